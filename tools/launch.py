@@ -12,7 +12,9 @@ from system_packages import install_qt_libraries, install_venv_module, say
 ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
-COMMANDS_WITHOUT_QT = {"inspect", "train", "predict", "example", "plugins", "lint", "--help", "--version"}
+COMMANDS_WITHOUT_QT = {
+    "inspect", "train", "predict", "forecast", "analyse", "export", "example", "plugins", "lint", "--help", "--version",
+}  # fmt: skip
 LINTERS = (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"])
 
 
