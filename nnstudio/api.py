@@ -8,28 +8,33 @@ from typing import Any
 
 from pandas import DataFrame
 
-from nnstudio.core import engine, prediction
-from nnstudio.core.compare_all import compare_all
+from nnstudio.core import analysing, engine, prediction
+from nnstudio.core.compare_all import compare_all, compare_presets
 from nnstudio.core.comparison import compare
 from nnstudio.core.project import Project
 from nnstudio.core.project_file import open_trained, save_project
 from nnstudio.core.reading import from_frame, read_table
-from nnstudio.core.registry import new_context, validated
+from nnstudio.core.recipe import Recipe
+from nnstudio.core.registry import new_context, registry, validated
 from nnstudio.core.run import RunRecord
 from nnstudio.core.settings import start_recipe, with_preset, with_settings
 from nnstudio.core.source import ReadChoices
+from nnstudio.core.study import RunStudy
 from nnstudio.core.summary import grid_frame
 from nnstudio.core.table import Table
 from nnstudio.core.verdict import verdict
-from nnstudio.sdk import Text, UserError
+from nnstudio.sdk import Text, UserError, View
 from nnstudio.sdk.context import Progress
 from nnstudio.sdk.learning import COLUMNS
+from nnstudio.sdk.options import AnalysisChoice
 from nnstudio.sdk.text import translate
 
 __all__ = ["Run", "UserError", "load", "read", "train"]
 
 FilePath = str | PathLike[str]
 Names = str | Sequence[str]
+Rows = DataFrame | FilePath
+Settings = Mapping[str, Any]
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,7 +70,7 @@ class Run:
 
     @property
     def verdict(self) -> str:
-        return translate(verdict(self._record.result).sentence)
+        return translate(verdict(self._record).sentence)
 
     @property
     def notes(self) -> list[str]:
@@ -73,7 +78,7 @@ class Run:
         record = self._record
         ended = [learning.stop_reason for learning in record.result.learning[:1]]
         read = self._project.table.source.notes if self._project.table else ()
-        notes = [verdict(record.result).warning, *record.warnings, record.tested, *ended, *record.notes, *read]
+        notes = [verdict(record).warning, *record.warnings, record.tested, *ended, *record.notes, *read]
         return [translate(note) for note in notes if note]
 
     @property
@@ -89,18 +94,82 @@ class Run:
         """Every run of its project as the window lists them, the best first."""
         return grid_frame(compare(self._project.runs)).infer_objects()
 
+    @property
+    def analyses(self) -> list[str]:
+        """The ids of the tabs that the window would show."""
+        return [cls.id for cls in analysing.analyses_for(self._study())]
+
     def predict(
-        self, table: DataFrame | FilePath, *, columns: Mapping[str, str] | None = None, **reading: Any
+        self, table: Rows, *, columns: Mapping[str, str] | None = None, options: Settings | None = None, **reading: Any
     ) -> DataFrame:
         """The given rows and columns, with the predictions. `columns` maps a model's input to another column name."""
-        choices = prediction.choices_for(self._record, validated(ReadChoices, reading), columns or {})
-        rows = _table(table, choices)
-        predicted = prediction.predict(self._record, rows, columns or {}, new_context())
+        rows = self._rows(table, reading, columns)
+        predicted = self._study(options).prediction(rows, columns or {})
         return predicted.beside(table if isinstance(table, DataFrame) else rows.frame)
+
+    def forecast(
+        self,
+        horizon: int | None = None,
+        *,
+        history: Rows | None = None,
+        future: Rows | None = None,
+        fill: bool | None = None,
+        **reading: Any,
+    ) -> DataFrame:
+        """The periods after the last actual value, with bands and no retraining. Its notes are in `attrs["notes"]`.
+
+        `history` holds later actuals, and `future` the drivers; with `fill`, missing drivers are forecast first.
+        """
+        study = self._study()
+        past = None if history is None or not study.clock else study.history_from(self._rows(history, reading))
+        plans = None if future is None else study.future_from(self._rows(future, reading))
+        whole = study.forecast(horizon, history=past, future=plans, fill=fill)
+        result = whole[[*study.setup.keys, *whole.columns[-3 * len(study.setup.targets) - 1 :]]]
+        result.attrs["notes"] = [translate(note) for note in dict.fromkeys(study.notes)]
+        return result
+
+    def analyse(
+        self, id: str, *, options: Settings | None = None, tables: Mapping[str, Rows] | None = None, **reading: Any
+    ) -> list[View]:
+        """One tab's views. `options` are its controls, and `tables` its further tables, by slot."""
+        settings = {key if "." in key else f"{id}.{key}": value for key, value in (options or {}).items()}
+        study = self._study(settings, tables, reading)
+        if id not in (known := [cls.id for cls in analysing.analyses_for(study)]):
+            raise UserError(Text("This run has no analysis “{id}”. It has: {known}.", id=id, known=", ".join(known)))
+        return analysing.views_of(study, id)
+
+    def export(
+        self,
+        format: str,
+        path: FilePath,
+        *,
+        options: Settings | None = None,
+        tables: Mapping[str, Rows] | None = None,
+        **reading: Any,
+    ) -> None:
+        """`options` are the format's own, or with a dot those of an analysis."""
+        own = {key: value for key, value in (options or {}).items() if "." not in key}
+        others = {key: value for key, value in (options or {}).items() if key not in own}
+        analysing.export(self._study(others, tables, reading), format, Path(path), own)
 
     def save(self, path: FilePath, *, data: bool = True) -> None:
         """Write a project file. With `data=False` it holds the model but not the table."""
         save_project(self._project if data else self._project.without_data(), Path(path))
+
+    def _rows(self, table: Rows, reading: Settings, columns: Mapping[str, str] | None = None) -> Table:
+        return _table(table, prediction.choices_for(self._record, validated(ReadChoices, reading), columns or {}))
+
+    def _study(
+        self, options: Settings | None = None, tables: Mapping[str, Rows] | None = None, reading: Settings | None = None
+    ) -> RunStudy:
+        project = analysing.with_analysis_options(self._project, options or {})
+        slots = {slot.id for cls in registry().of_kind("analysis") for slot in cls.slots}
+        for slot, table in (tables or {}).items():
+            if slot not in slots:
+                known = ", ".join(sorted(slots))
+                raise UserError(Text("There is no table “{id}” to give. There are: {known}.", id=slot, known=known))
+            project = project.with_attached(slot, self._rows(table, reading or {}))
+        return RunStudy(project, self._record, new_context())
 
     def __repr__(self) -> str:
         return f"<Run of {self._record.title}: {self.verdict}>"
@@ -112,32 +181,55 @@ def read(path: FilePath, **reading: Any) -> DataFrame:
 
 
 def train(
-    table: DataFrame | FilePath,
+    table: Rows,
     *,
     target: Names = (),
     task: str | None = None,
     time: str | None = None,
+    series: Names = (),
+    horizon: int | None = None,
+    roles: Mapping[str, Names] | None = None,
     ignore: Names = (),
     include: Names = (),
     domain: str | None = None,
     model: str | None = None,
     preset: str | None = None,
-    options: Mapping[str, Any] | None = None,
+    options: Settings | None = None,
     seed: int = 0,
     progress: Callable[[Progress], None] = lambda progress: None,
     **reading: Any,
 ) -> Run:
     """Train a model to predict the `target` columns from the others or, with no target, to find groups of rows.
 
-    `options` takes the keys of `--set`. `model="all"` trains every suitable model and gives the best.
+    `options` takes the keys of `--set`. `model="all"` trains every suitable model and gives the best, and
+    `preset="all"` does so with a domain's recommended and classic set-ups.
     """
-    given = {"targets": _names(target), "task": task, "ignore": _names(ignore), "include": _names(include)}
-    given |= {"time": None if time is None else str(time), "model": None if model == "all" else model}
-    recipe = with_settings(start_recipe(domain), {key: value for key, value in given.items() if value} | {"seed": seed})
-    recipe = with_settings(with_preset(recipe, preset) if preset else recipe, options or {})
-    rows, ctx = _table(table, validated(ReadChoices, reading)), new_context(listener=progress)
-    runs, notes = compare_all(rows, recipe, ctx) if model == "all" else ([engine.train(rows, recipe, ctx)], [])
-    project = Project(rows, runs[0].recipe).with_runs(runs)
+    given: dict[str, Any] = {
+        "targets": _names(target),
+        "task": task,
+        "ignore": _names(ignore),
+        "include": _names(include),
+    }
+    given |= {"time": None if time is None else str(time), "series": _names(series)}
+    given |= {"roles": {role: _names(names) for role, names in (roles or {}).items()}, "model": model}
+    given = {key: value for key, value in given.items() if value and (key, value) != ("model", "all")}
+    recipe = with_settings(
+        start_recipe(domain), given | {"seed": seed} | ({} if horizon is None else {"horizon": horizon})
+    )
+    # What is not the recipe's belongs to an analysis, such as a cut-off or a design limit.
+    later = {
+        key: value
+        for key, value in (options or {}).items()
+        if (head := key.partition(".")[0]) not in Recipe.model_fields and registry().has(AnalysisChoice(id=head))
+    }
+    recipe = with_preset(recipe, preset) if preset and preset != "all" else recipe
+    recipe = with_settings(recipe, {key: value for key, value in (options or {}).items() if key not in later})
+    project = analysing.with_analysis_options(Project(_table(table, validated(ReadChoices, reading)), recipe), later)
+    assert project.table
+    several = compare_all if model == "all" else compare_presets if preset == "all" else None
+    ctx = new_context(listener=progress)
+    runs, notes = several(project.table, recipe, ctx) if several else ([engine.train(project.table, recipe, ctx)], [])
+    project = replace(project, recipe=runs[0].recipe).with_runs(runs)
     assert project.run
     return Run(project, replace(project.run, notes=(*project.run.notes, *notes)))
 
@@ -147,7 +239,7 @@ def load(path: FilePath) -> Run:
     return Run(*open_trained(Path(path)))
 
 
-def _table(table: DataFrame | FilePath, choices: ReadChoices) -> Table:
+def _table(table: Rows, choices: ReadChoices) -> Table:
     if isinstance(table, DataFrame):
         return from_frame(
             table, choices.kinds, choices.changed(**{"join_dates": False} | choices.model_dump(exclude_unset=True))

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from nnstudio import __version__
-from nnstudio.cli import models, plugins, tables
+from nnstudio.cli import models, plugins, tables, using
 from nnstudio.cli.output import explain
 from nnstudio.sdk import UserError
 
@@ -18,7 +18,15 @@ app = typer.Typer(
     rich_markup_mode=None,
     help="Build neural-network models from tables. With no command, or only a FILE, it opens the window.",
 )
-for command in (tables.inspect, models.train, models.predict, models.example):
+for command in (
+    tables.inspect,
+    models.train,
+    models.predict,
+    using.forecast,
+    using.analyse,
+    using.export,
+    models.example,
+):
     app.command()(command)
 app.add_typer(plugins.app)
 

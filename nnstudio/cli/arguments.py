@@ -17,6 +17,12 @@ Read = Annotated[
 Write = Annotated[
     list[str] | None, typer.Option(metavar="KEY=VALUE", help="An option of the output format; see the manual.")
 ]
+AnalysisSettings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="An option of a tab, such as ahead.horizon=14.")
+]
+Tables = Annotated[
+    list[str] | None, typer.Option("--table", metavar="SLOT=FILE", help="A further table, such as actuals=may.xlsx.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 
@@ -25,6 +31,15 @@ def pairs(texts: list[str] | None) -> dict[str, str]:
         if "=" not in text:
             raise UserError(Text("“{text}” should have the form KEY=VALUE.", text=text))
     return {key.strip(): value for key, _, value in (text.partition("=") for text in texts or ())}
+
+
+def roles(texts: list[str] | None) -> dict[str, list[str]]:
+    """A role may be given several times. With no column, it is left empty."""
+    found: dict[str, list[str]] = {}
+    for text in texts or ():
+        ((role, name),) = pairs([text]).items()
+        found.setdefault(role, []).extend(filter(None, [name]))
+    return found
 
 
 def settings(texts: list[str] | None) -> dict[str, Any]:

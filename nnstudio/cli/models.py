@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from nnstudio.cli import arguments
-from nnstudio.cli.arguments import Encoding, Header, Json, Read, Sheet, Write, check_output
+from nnstudio.cli.arguments import AnalysisSettings, Encoding, Header, Json, Read, Sheet, Write, check_output
 from nnstudio.cli.output import ProgressLines, print_json, print_notes, print_table
 from nnstudio.core.folders import PROJECT_SUFFIX
 from nnstudio.core.registry import new_context, validated
@@ -20,22 +20,33 @@ from nnstudio.sdk.text import tr
 if TYPE_CHECKING:
     from nnstudio.api import Run
 
+MOST_PRINTED = 10  # targets; --json has them all
+
 
 def train(
     file: Path,
     output: Annotated[Path, typer.Option("-o", "--output", help="The project file to write.")],
     target: Annotated[list[str] | None, typer.Option(metavar="COL", help="A column to predict; may repeat.")] = None,
     task: Annotated[
-        str | None, typer.Option(help="regression, classification or clustering; else it is inferred.")
+        str | None, typer.Option(help="regression, classification, forecasting or clustering; else it is inferred.")
     ] = None,
     time: Annotated[str | None, typer.Option(metavar="COL", help="Test on the latest rows by this column.")] = None,
+    series: Annotated[
+        list[str] | None, typer.Option(metavar="COL", help="A column that tells the series apart; may repeat.")
+    ] = None,
+    horizon: Annotated[int | None, typer.Option(metavar="N", help="Forecast this many periods ahead.")] = None,
+    role: Annotated[
+        list[str] | None, typer.Option(metavar="ROLE=COL", help="A column's role in the domain; may repeat.")
+    ] = None,
     ignore: Annotated[list[str] | None, typer.Option(metavar="COL", help="A column to leave out; may repeat.")] = None,
     include: Annotated[list[str] | None, typer.Option(metavar="COL", help="Use a column that is left out.")] = None,
     domain: Annotated[str | None, typer.Option(metavar="ID", help="Start from this domain's settings.")] = None,
     model: Annotated[
         str | None, typer.Option(metavar="ID", help="The model: auto unless given, or all to compare.")
     ] = None,
-    preset: Annotated[str | None, typer.Option(metavar="ID", help="A named set-up, such as matlab-classic.")] = None,
+    preset: Annotated[
+        str | None, typer.Option(metavar="ID", help="A named set-up, such as matlab-classic; all compares a domain's.")
+    ] = None,
     settings: Annotated[
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="An option, such as model.hidden=20,10.")
     ] = None,
@@ -57,6 +68,9 @@ def train(
         target=target or (),
         task=task,
         time=time,
+        series=series or (),
+        horizon=horizon,
+        roles=arguments.roles(role),
         ignore=ignore or (),
         include=include or (),
         domain=domain,
@@ -78,6 +92,7 @@ def predict(
     renamed: Annotated[
         list[str] | None, typer.Option("--map", metavar="INPUT=COL", help="The column that holds a model's input.")
     ] = None,
+    settings: AnalysisSettings = None,
     sheet: Sheet = None,
     encoding: Encoding = None,
     header: Header = None,
@@ -87,15 +102,18 @@ def predict(
 ) -> None:
     """Add a project's predictions to every row of a table."""
     from nnstudio.core import prediction
+    from nnstudio.core.analysing import with_analysis_options
     from nnstudio.core.project_file import open_trained
     from nnstudio.core.reading import read_table
+    from nnstudio.core.study import RunStudy
     from nnstudio.core.writing import write_table
 
     check_output(output, project, file)
-    run, mapping, ctx = open_trained(project)[1], arguments.pairs(renamed), new_context(listener=ProgressLines())
+    (opened, run), mapping, ctx = open_trained(project), arguments.pairs(renamed), new_context(listener=ProgressLines())
+    opened = with_analysis_options(opened, arguments.settings(settings))
     choices = validated(ReadChoices, arguments.reading(sheet, encoding, header, read))
     table = read_table(file, prediction.choices_for(run, choices, mapping), ctx.part(0, 3, Text("Reading")))
-    predicted = prediction.predict(run, table, mapping, ctx.part(1, 3, Text("Predicting")))
+    predicted = RunStudy(opened, run, ctx.part(1, 3, Text("Predicting"))).prediction(table, mapping)
     write_table(predicted.beside(table.frame), output, ctx.part(2, 3, Text("Saving")), arguments.settings(write))
     notes = [*table.source.notes, *predicted.notes]
     if as_json:
@@ -127,7 +145,8 @@ def example(
     ctx = new_context(listener=ProgressLines())
     project = project.with_run(engine.train(project.table, project.recipe, ctx))
     run = Run(project, project.runs[0])
-    for frame, file in zip((sample.table, sample.new_rows, run.predict(sample.new_rows)), files, strict=False):
+    predictions = run.forecast(future=sample.new_rows) if run.task == "forecasting" else run.predict(sample.new_rows)
+    for frame, file in zip((sample.table, sample.new_rows, predictions), files, strict=False):
         write_table(frame, file, ctx)
     run.save(files[-1])
     if not as_json:
@@ -146,7 +165,7 @@ def _print_run(run: Run, files: list[Path], as_json: bool) -> None:
         )
         return
     print(run.verdict, *run.notes, sep="\n")
-    for target, scores in run.scores.items():
+    for target, scores in list(run.scores.items())[:MOST_PRINTED]:
         columns = [scores, *(baseline[target] for baseline in run.baselines.values())]
         rows = [[SCORES[id].title, *(SCORES[id].show(c[id]) if id in c else "–" for c in columns)] for id in scores]
         print()

@@ -1,4 +1,4 @@
-"""A tree of JSON values, Texts and NumPy arrays as a zip file. Reading one runs no code."""
+"""A tree of JSON values, Texts, NumPy arrays and tables as a zip file. Reading one runs no code."""
 
 import json
 import math
@@ -7,9 +7,10 @@ from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 import numpy as np
+from pandas import Categorical, DataFrame, Index, RangeIndex, Series
 from pydantic import BaseModel
 
-from nnstudio.sdk import Array, Text, UserError
+from nnstudio.sdk import Array, Text, UserError, kind_of
 
 INDEX = "project.json"
 LARGEST_INDEX = 512 * 2**20
@@ -43,6 +44,8 @@ def read_archive(file: IO[bytes]) -> Any:
                         arrays[number] = np.lib.format.read_array(member, allow_pickle=False)
                         member.read()  # the checksum is tested at the end
                 return arrays[number]
+            if "$frame" in node:
+                return _frame(node["$frame"], node["index"])
             if "$text" in node:
                 text = Text(node["$text"], **node["values"])
                 text.package = str(node["package"])
@@ -64,6 +67,10 @@ def _encode(node: Any, arrays: list[Array]) -> Any:
     if isinstance(node, np.ndarray) and not node.dtype.hasobject:
         arrays.append(node)
         return {"$array": len(arrays) - 1}
+    if isinstance(node, DataFrame):
+        index = None if node.index.equals(RangeIndex(len(node))) else node.index.to_numpy()
+        columns = [_column(str(name), column) for name, column in node.items()]
+        return {"$frame": _encode(columns, arrays), "index": _encode(index, arrays)}
     if isinstance(node, list | tuple):
         return [_encode(item, arrays) for item in node]
     if isinstance(node, BaseModel):
@@ -76,3 +83,21 @@ def _encode(node: Any, arrays: list[Array]) -> Any:
     if all(isinstance(key, str) and not key.startswith("$") for key in node):
         return {key: _encode(value, arrays) for key, value in node.items()}
     return {"$pairs": [[_encode(key, arrays), _encode(value, arrays)] for key, value in node.items()]}
+
+
+def _column(name: str, column: "Series[Any]") -> dict[str, Any]:
+    """`values` are numbers, dates, or for text each row's position in `labels` (-1 for a blank)."""
+    if kind_of(column) != "text":
+        return {"name": name, "values": column.to_numpy(), "labels": None}
+    text = column.astype("category").cat
+    return {"name": name, "values": text.codes.to_numpy(), "labels": [str(label) for label in text.categories]}
+
+
+def _frame(stored: list[dict[str, Any]], index: Array | None) -> DataFrame:
+    columns: dict[str, Any] = {}
+    for column in stored:
+        name, values, labels = str(column["name"]), column["values"], column["labels"]
+        if labels is None and values.dtype.kind not in "fiM":
+            raise ValueError(f"a column of {values.dtype}")
+        columns[name] = values if labels is None else Categorical.from_codes(values, Index(labels, dtype=str))
+    return DataFrame(columns, index, copy=False)

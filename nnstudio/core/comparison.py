@@ -23,8 +23,8 @@ def compare(runs: Sequence[RunRecord]) -> Grid:
     """The leaderboard: a row for each run and target, best first, with the settings in which like runs differ."""
     tests = list(dict.fromkeys(run.test_id for run in runs))
     runs = sorted(runs, key=lambda run: (tests.index(run.test_id), loss(run.result.scores)))
-    ids = list(dict.fromkeys(id for run in runs for id in KEY_SCORES[run.result.task]))
-    settings = [dict(_flat(run.recipe.model_dump(mode="json", exclude={"targets"}), "")) for run in runs]
+    ids = list(dict.fromkeys(id for run in runs for id in (run.result.score, *KEY_SCORES[run.result.task]) if id))
+    settings = [dict(_flat(run.recipe.model_dump(mode="json", exclude={"targets", "preset"}), "")) for run in runs]
     rows: list[tuple[Any, ...]] = []
     for run, own in zip(runs, settings, strict=True):
         differing = [
@@ -65,7 +65,7 @@ def _standing(run: RunRecord, best: RunRecord) -> str:
     if run.classes:
         gaps = np.subtract(*(np.log(np.maximum((h.actual * h.predicted).sum(axis=1), 1e-15)) for h in (theirs, ours)))
     else:
-        worse, better = ((held.predicted - held.actual) ** 2 for held in (ours, theirs))
+        worse, better = (np.nan_to_num(held.predicted - held.actual) ** 2 for held in (ours, theirs))
         gaps = ((worse - better) / np.maximum(better.mean(axis=0), 1e-300)).mean(axis=1)
     with np.errstate(all="ignore"):
         within = gaps.mean() <= 2 * gaps.std() / np.sqrt(len(gaps))

@@ -8,19 +8,26 @@ import numpy as np
 
 from nnstudio import __version__
 from nnstudio.core.clustering import CLUSTER, cluster_profiles, cluster_scores
-from nnstudio.core.evaluation import Fit, Trial, fit_model, run_trial, score_trials
-from nnstudio.core.inputs import remember
-from nnstudio.core.intervals import margin
+from nnstudio.core.domain_roles import domain_of
+from nnstudio.core.evaluation import Fit, Trial, fit_rows, run_trial
+from nnstudio.core.forecasting.backtest import backtest, fit_series
+from nnstudio.core.inputs import other_columns, remember
+from nnstudio.core.layout import spelled
 from nnstudio.core.leaks import in_brief
-from nnstudio.core.pipeline import prepare
-from nnstudio.core.plan import Plan, make_plan, spelled
+from nnstudio.core.lookback import lookbacks
+from nnstudio.core.plan import Plan, make_plan
+from nnstudio.core.project import Project
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.registry import blame, registry
-from nnstudio.core.run import RunRecord
-from nnstudio.core.settings import complete
+from nnstudio.core.run import RunRecord, Timeline
+from nnstudio.core.scoring import score_trials
+from nnstudio.core.settings import complete, preset_title
 from nnstudio.core.source import ReadChoices
 from nnstudio.core.splits import describe, make_splits
+from nnstudio.core.stacking import latest
+from nnstudio.core.study import RunStudy
 from nnstudio.core.table import Table
+from nnstudio.core.yardsticks import Yardsticks
 from nnstudio.sdk import Cancelled, Context, Result, Stopped, Text
 from nnstudio.sdk.threads import own_threads
 
@@ -31,15 +38,16 @@ class _Outcome:
     result: Result
     tested: str
     stopped: bool
+    timeline: Timeline | None = None
 
 
 def train(table: Table, recipe: Recipe, ctx: Context) -> RunRecord:
     """Split, fit, score, then fit on all rows. After Stop it delivers what it has, or is Cancelled if nothing."""
     began = time.perf_counter()
-    recipe = complete(spelled(recipe, table))
-    ctx = replace(ctx, seed=(recipe.seed,))
-    plan = make_plan(table, recipe)
-    inputs = remember(table, plan.inputs)  # now, so that Stop does not wait for it
+    plan = make_plan(table, complete(spelled(recipe, table)))
+    recipe, tidied, domain = plan.layout.recipe, plan.layout.tidied, domain_of(recipe)
+    ctx = replace(ctx, seed=(recipe.seed,), setup=plan.setup)
+    inputs = remember(table, plan.given)  # now, so that Stop does not wait for it
     with own_threads():
         try:
             outcome = _cluster(plan, recipe, ctx) if plan.task == "clustering" else _learn(plan, recipe, ctx)
@@ -47,21 +55,31 @@ def train(table: Table, recipe: Recipe, ctx: Context) -> RunRecord:
             raise Cancelled from None
         fit, data, result = outcome.fit, outcome.fit.prepared.data, outcome.result
         with blame(fit.model):
-            pictures = result.pictures | {"model": tuple(fit.model.views(fit.state, data)), "search": fit.search}
-            result = replace(result, diagram=fit.model.diagram(data.shape, fit.state), pictures=pictures)
-            keeps_rows = fit.model.keeps_rows(fit.state)
-    warnings, held = in_brief(plan.leaks), result.held_out
+            pictures = {"model": tuple(fit.model.views(fit.state, data)), "search": fit.search, "tidied": tidied.views}
+            diagram, keeps_rows = fit.model.diagram(data.shape, fit.state), fit.model.keeps_rows(fit.state)
+    result = replace(result, diagram=diagram, pictures=result.pictures | pictures, score=domain.score if domain else "")
+    warnings, held = [*tidied.warnings, *in_brief(plan.leaks)], result.held_out
     if outcome.stopped:
         warnings.append(Text("You stopped this run early. The scores are those of the model as it was then."))
     elif len(fit.rows) < len(plan.rows):
-        inputs = remember(table, plan.inputs.iloc[fit.rows])
-    plugins = [registry().find(c.kind, c.id) for c in (*recipe.steps, *recipe.target_steps, recipe.model)]
-    return RunRecord(
-        title=fit.model.title,
-        recipe=recipe.changed(time=plan.time),
+        inputs = remember(table, plan.given.iloc[fit.rows])
+    others, past = other_columns(plan.layout, inputs), None
+    if recipe.time and (plan.lattice or lookbacks(recipe.steps)):
+        past = latest(plan.layout.given[[seen.name for seen in (*inputs, *others)]], recipe.time)
+    choices = filter(None, [recipe.domain, *recipe.steps, *recipe.target_steps, recipe.model])
+    plugins = [registry().find(choice.kind, choice.id) for choice in choices]
+    scored = held.rows.tobytes() + held.actual.tobytes() if held else data.X.tobytes()
+    run = RunRecord(
+        title=preset_title(recipe) or registry().title(recipe.model),
+        recipe=recipe,
         revision=table.revision,
         reading=(table.source.taken or ReadChoices(join_dates=False)).for_new_rows(),
         inputs=inputs,
+        others=others,
+        setup=plan.setup,
+        learned=tidied.learned,
+        past=past,
+        timeline=outcome.timeline,
         classes=plan.classes,
         preparation=fit.prepared.preparation,
         model=fit.choice,
@@ -69,57 +87,57 @@ def train(table: Table, recipe: Recipe, ctx: Context) -> RunRecord:
         keeps_rows=keeps_rows,
         result=result,
         tested=outcome.tested,
-        test_id=hashlib.sha256(held.rows.tobytes() + held.actual.tobytes() if held else data.X.tobytes()).hexdigest()[
-            :16
-        ],
+        test_id=hashlib.sha256(scored).hexdigest()[:16],
         notes=plan.notes,
         warnings=tuple(warnings),
         seconds=time.perf_counter() - began,
         versions={"nnstudio": __version__} | {f"{cls.kind} {cls.id}": cls.version for cls in plugins},
     )
+    if domain is None:
+        return run
+    study = RunStudy(Project(table, recipe, (run,)), run, replace(ctx.silent(), stoppable=False), tidied.frame)
+    with blame(domain):
+        return replace(run, conclusion=domain.conclude(study))
 
 
 def _learn(plan: Plan, recipe: Recipe, ctx: Context) -> _Outcome:
     splits = make_splits(plan, recipe)
     parts = len(splits) + recipe.validation.refit
+    try_split, fit_on = (backtest, fit_series) if plan.lattice else (run_trial, fit_rows)
+    yardsticks = Yardsticks(plan, recipe, try_split)
     recipe = recipe.changed(tuning=recipe.tuning.changed(seconds=recipe.tuning.seconds / parts))
     trials: list[Trial] = []
     try:
         for index, split in enumerate(splits):
             stage = Text("Fold {number} of {count}", number=index + 1, count=len(splits))
             part = ctx.part(index, parts, stage if len(splits) > 1 else Text("Learning from the training rows"))
-            trial = run_trial(plan, recipe, split, part)
+            trial = yardsticks.beside(recipe, split, part)
             if trials:
                 ctx.check()  # a half-trained fold would spoil the scores of those that are finished
             trials.append(trial)
         ctx.check()
         fit, stopped = trials[-1].fit, False
         if recipe.validation.refit:
-            fit = _fit_on_all(plan, recipe, ctx.part(len(splits), parts, Text("Finishing on all rows")))
+            last = ctx.part(len(splits), parts, Text("Finishing on all rows"))
+            fit = fit_on(plan, recipe, np.arange(len(plan.rows)), last)
             ctx.check()  # the scores would not hold for a half-trained model
     except Stopped:
         if not trials:
             raise
         fit, stopped = trials[-1].fit, True
-    held, scores, baselines = score_trials(plan, trials)
-    margins = () if plan.classes else tuple(margin(errors) for errors in (held.actual - held.predicted).T)
-    result = Result(plan.task, plan.targets, plan.outputs, scores, baselines, margins, held, fit.learning, None, {})
-    return _Outcome(fit, result, describe([trial.test for trial in trials], plan, recipe), stopped)
+    result, timeline = score_trials(plan, trials, yardsticks.titles)
+    result = replace(result, learning=fit.learning, pictures=yardsticks.pictures())
+    return _Outcome(fit, result, describe([trial.test for trial in trials], plan, recipe), stopped, timeline)
 
 
 def _cluster(plan: Plan, recipe: Recipe, ctx: Context) -> _Outcome:
-    fit = _fit_on_all(plan, recipe, ctx.between(0, 0.9, Text("Finding groups")))
+    fit = fit_rows(plan, recipe, np.arange(len(plan.rows)), ctx.between(0, 0.9, Text("Finding groups")))
     X, stopped = fit.prepared.data.X, ctx.control.stop
     memberships = fit.predict(X)
     labels, names = memberships.argmax(axis=1), tuple(str(k + 1) for k in range(memberships.shape[1]))
     scores = {CLUSTER: cluster_scores(X, labels, ctx.rng())}
-    pictures = {"clusters": cluster_profiles(plan.inputs, X, labels, ctx.rng())}
+    pictures = {"clusters": cluster_profiles(plan.given, X, labels, ctx.rng())}
     result = Result(plan.task, (), names, scores, (), (), None, fit.learning, None, pictures)
     return _Outcome(
         fit, result, Text("With no target to test against, all {count} rows were used.", count=len(X)), stopped
     )
-
-
-def _fit_on_all(plan: Plan, recipe: Recipe, ctx: Context) -> Fit:
-    rows = np.arange(len(plan.rows))
-    return fit_model(recipe.model, recipe.tuning, prepare(plan, rows, recipe, ctx.silent()), rows, ctx)

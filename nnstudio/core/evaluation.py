@@ -1,24 +1,23 @@
-"""Training on one split, and scoring what the splits predicted."""
+"""Training on one split."""
 
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from nnstudio.core.intervals import coverage
 from nnstudio.core.pipeline import Prepared, features, outputs, prepare
 from nnstudio.core.plan import Plan
 from nnstudio.core.recipe import Recipe, Tuning
 from nnstudio.core.registry import blame, registry
 from nnstudio.core.splits import Split
 from nnstudio.core.tuning import tune
-from nnstudio.sdk import Array, Context, HeldOut, Model, ModelChoice, State, Stopped, Text, UserError, View
+from nnstudio.sdk import Array, Context, Model, ModelChoice, State, Stopped, Text, UserError, View
 from nnstudio.sdk.learning import Learning
-from nnstudio.sdk.result import Baseline, Scores
-from nnstudio.sdk.scores import class_scores, regression_scores
 
 TEST_BLOCK, SCORING_SECONDS = 500, 0.05
+EACH_TARGET = "each-target"
+FEWEST_TO_LEARN = 4
 LINEAR = {"regression": "ridge", "classification": "logistic"}
 
 
@@ -29,7 +28,7 @@ class Fit:
     rows: Array
     prepared: Prepared
     choice: ModelChoice  # as tuned
-    model: Model
+    model: Any  # a Model or a Forecaster
     state: State
     learning: tuple[Learning, ...]
     search: tuple[View, ...]
@@ -46,10 +45,14 @@ class Trial:
     test: Array
     predicted: Array
     baselines: dict[str, Array]
+    steps: Array | None = None  # periods ahead, in a backtest
 
 
 def fit_model(choice: ModelChoice, tuning: Tuning, prepared: Prepared, rows: Array, ctx: Context) -> Fit:
     data, model = prepared.data, ctx.create(choice)
+    if isinstance(model, Model) and not model.takes_blanks and np.isnan(data.Y).any():
+        choice = ModelChoice(id=EACH_TARGET, options={"model": choice.model_dump()})
+        model = ctx.create(choice)
     data.X.flags.writeable = data.Y.flags.writeable = False  # the baseline and the model share them
     finished: list[Learning] = []
     search: tuple[View, ...] = ()
@@ -66,20 +69,27 @@ def fit_model(choice: ModelChoice, tuning: Tuning, prepared: Prepared, rows: Arr
     return Fit(rows, prepared, choice, model, state, tuple(replace(each, diagram=None) for each in finished), search)
 
 
-def run_trial(plan: Plan, recipe: Recipe, split: Split, ctx: Context) -> Trial:
+def fit_rows(plan: Plan, recipe: Recipe, rows: Array, ctx: Context) -> Fit:
+    return fit_model(recipe.model, recipe.tuning, prepare(plan, rows, recipe, ctx.silent()), rows, ctx)
+
+
+def run_trial(plan: Plan, recipe: Recipe, split: Split, ctx: Context, bare: bool = False) -> Trial:
+    """A `bare` one has no baselines."""
     ctx.report(0)
     prepared = prepare(plan, split.train, recipe, ctx.silent())
     X = features(prepared.preparation, plan.inputs.iloc[split.test])
     # The baselines go first, so that nothing is left to train when the user presses Stop.
     baselines = {}
     choice = ModelChoice(id=LINEAR[plan.task])
-    if recipe.model.id != choice.id and registry().has(choice):
+    if not bare and recipe.model.id != choice.id and registry().has(choice):
         linear = fit_model(choice, Tuning(), prepared, split.train, ctx.silent())
-        baselines[linear.model.title] = linear.predict(X)
-    guess = Text("Always the usual class") if plan.classes else Text("Always the average")
-    baselines[guess] = np.tile(plan.Y[split.train].mean(axis=0), (len(X), 1))
+        baselines[registry().title(choice)] = linear.predict(X)
+    guess, learned = Text("Always the usual class") if plan.classes else Text("Always the average"), plan.Y[split.train]
+    counts = np.count_nonzero(~np.isnan(learned), axis=0)
+    baselines[guess] = np.tile(np.nansum(learned, axis=0) / np.maximum(counts, 1), (len(X), 1))
     fit = fit_model(recipe.model, recipe.tuning, prepared, split.train, ctx)
     rows, predicted = _predict_test(fit, X, ctx)
+    predicted[:, counts < FEWEST_TO_LEARN] = np.nan  # a target whose readings begin later is not scored yet
     return Trial(fit, split.test[rows], predicted, {title: each[rows] for title, each in baselines.items()})
 
 
@@ -96,25 +106,5 @@ def _predict_test(fit: Fit, X: Array, ctx: Context) -> tuple[Array, Array]:
             deadline = min(deadline, time.perf_counter() + SCORING_SECONDS)
             if time.perf_counter() > deadline:
                 break
-    return np.concatenate(rows), np.concatenate(predicted)
-
-
-def score_trials(plan: Plan, trials: Sequence[Trial]) -> tuple[HeldOut, Scores, tuple[Baseline, ...]]:
-    test = np.concatenate([trial.test for trial in trials])
-    order, actual = np.argsort(test), plan.Y[np.sort(test)]
-
-    def scores(predicted: Array) -> Scores:
-        if plan.classes:
-            return {plan.targets[0]: class_scores(actual, predicted)}
-        return {name: regression_scores(actual[:, k], predicted[:, k]) for k, name in enumerate(plan.targets)}
-
-    held = HeldOut(plan.rows[test[order]], actual, np.concatenate([trial.predicted for trial in trials])[order])
-    ours = scores(held.predicted)
-    if not plan.classes and len(test) > 1:
-        for name, errors in zip(plan.targets, (actual - held.predicted).T, strict=True):
-            ours[name]["coverage"] = coverage(errors)
-    baselines = tuple(
-        Baseline(title, scores(np.concatenate([trial.baselines[title] for trial in trials])[order]))
-        for title in trials[0].baselines
-    )
-    return held, ours, baselines
+    order = np.argsort(np.concatenate(rows))
+    return np.concatenate(rows)[order], np.concatenate(predicted)[order]

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
+from nnstudio.core.domain_roles import with_found_roles
 from nnstudio.core.project import Project
 from nnstudio.core.reading import from_frame
 from nnstudio.core.registry import blame, registry
-from nnstudio.core.settings import start_recipe
+from nnstudio.core.settings import start_recipe, with_settings
 from nnstudio.core.source import Source
 from nnstudio.sdk import Example
 from nnstudio.sdk.options import DomainChoice
@@ -16,4 +17,6 @@ def example_project(domain_id: str) -> tuple[Project, Example]:
     with blame(domain):
         example = domain.example()
     table = replace(from_frame(example.table), source=Source(example.name))
-    return Project(table, start_recipe(domain_id).changed(targets=example.targets)), example
+    recipe = with_settings(start_recipe(domain_id).changed(targets=example.targets), example.settings)
+    attached = {slot: replace(from_frame(frame), source=Source(example.name)) for slot, frame in example.tables.items()}
+    return Project(table, with_found_roles(recipe, table.frame), attached=attached), example

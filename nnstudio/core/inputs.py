@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,13 +11,13 @@ from pandas import DataFrame, Series
 
 from nnstudio.core.editing.formula_columns import formulas, with_formulas
 from nnstudio.core.editing.formula_syntax import columns_in, parse
+from nnstudio.core.layout import Layout, as_floats
 from nnstudio.core.names import find_columns, match_inputs, respelled
-from nnstudio.core.plan import as_floats
-from nnstudio.core.reading import convert
-from nnstudio.core.run import Input, RunRecord
+from nnstudio.core.reading import convert, match_names
+from nnstudio.core.run import RunRecord
 from nnstudio.core.source import ReadChoices
 from nnstudio.core.table import Table
-from nnstudio.sdk import Text, UserError, kind_of
+from nnstudio.sdk import Input, Text, UserError, kind_of
 
 
 def remember(table: Table, trained: DataFrame) -> tuple[Input, ...]:
@@ -31,20 +31,47 @@ def remember(table: Table, trained: DataFrame) -> tuple[Input, ...]:
             _seen(name, (trained if name in trained else table.frame)[name]),
             formula=made.get(name, ""),
             used=name in trained,
-            complete=name in trained and not trained[name].hasnans,
+            blanks=float(trained[name].isna().mean()) if name in trained else 0.0,
         )
         for name in names
         if name in needed
     )
 
 
-def conform(run: RunRecord, table: Table, mapping: Mapping[str, str], notes: list[str]) -> DataFrame:
-    """The run's inputs from this table: found by name, of the same types, with formulas worked out."""
-    found = match_inputs([seen.name for seen in run.given], list(table.frame.columns), mapping)
-    columns = {s.name: _as_trained(s, table.frame[found[s.name]], table.source.taken, notes) for s in run.given}
+def other_columns(layout: Layout, inputs: Sequence[Input]) -> tuple[Input, ...]:
+    """The targets, time, series and roles that are not among the `inputs`. Only a series' labels are remembered."""
+    recipe, known = layout.recipe, {seen.name for seen in inputs}
+    wanted = {*recipe.targets, recipe.time, *recipe.series}.union(*recipe.roles.values()) - known
+    return tuple(
+        _seen(name, column) if name in recipe.series else Input(name, kind_of(column))
+        for key, column in layout.given.items()
+        if (name := str(key)) in wanted
+    )
+
+
+def conform(
+    run: RunRecord, table: Table, mapping: Mapping[str, str], notes: list[str], needed: Sequence[str], rest: bool
+) -> DataFrame:
+    """The `needed` columns of this table, found by name and given the types of training, with formulas worked out.
+
+    With `rest`, also the run's other columns that it has.
+    """
+    known, present = {seen.name: seen for seen in (*run.given, *run.others)}, list(table.frame.columns)
+    mapping = dict(zip(find_columns(list(mapping), list(known)), mapping.values(), strict=False))
+    found = match_inputs(list(dict.fromkeys([*needed, *mapping])), present, mapping)
+    if rest:
+        spare = [name for name in present if name not in found.values()]
+        found |= match_names([name for name in known if name not in found], spare)
+    columns = {
+        name: _as_trained(seen, table.frame[found[name]], table.source.taken, notes, name in needed)
+        for name, seen in known.items()
+        if name in found
+    }
     frame = DataFrame(columns, table.frame.index, copy=False)
-    frame = with_formulas(frame, {seen.name: seen.formula for seen in run.inputs if seen.formula})
-    return as_floats(frame[[seen.name for seen in run.inputs if seen.used]])
+    for seen in run.inputs:
+        if seen.formula and len(match_names(sources := columns_in(parse(seen.formula)), frame.columns)) == len(sources):
+            frame = with_formulas(frame, {seen.name: seen.formula})
+    return as_floats(frame, but=run.recipe.series)
 
 
 def _seen(name: str, column: Series[Any]) -> Input:
@@ -56,13 +83,15 @@ def _seen(name: str, column: Series[Any]) -> Input:
     return Input(name, kind, float(values.min()), float(values.max())) if len(values) else Input(name, kind)
 
 
-def _as_trained(seen: Input, given: Series[Any], choices: ReadChoices | None, notes: list[str]) -> Series[Any]:
+def _as_trained(
+    seen: Input, given: Series[Any], choices: ReadChoices | None, notes: list[str], strict: bool
+) -> Series[Any]:
     column, unreadable = (
         (given, np.empty(0, int)) if kind_of(given) == seen.kind else convert(given, seen.kind, choices)
     )
     if len(unreadable):
         place = {"name": given.name, "row": unreadable[0] + 1, "value": str(given.iloc[unreadable[0]])}
-        if len(unreadable) >= column.count():
+        if len(unreadable) >= column.count() and strict:
             message = Text(
                 "“{name}” does not hold the kind of values that the model learned from: row {row} has “{value}”. "
                 "Correct the column and try again.",

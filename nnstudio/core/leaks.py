@@ -48,7 +48,7 @@ def _gives_number(column: Series[Any], answer: Array) -> bool:
     if kind_of(column) != "number":
         return False
     values = column.to_numpy(float)
-    known = np.isfinite(values)
+    known = np.isfinite(values) & np.isfinite(answer)
     with np.errstate(all="ignore"):
         return bool(known.sum() >= FEWEST_ROWS and abs(np.corrcoef(values[known], answer[known])[0, 1]) > NEARLY_ALL)
 

@@ -1,15 +1,19 @@
 """What training would do, worked out beforehand for the Data and Model pages."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from pandas import DataFrame
 
+from nnstudio.core.domain_roles import with_found_roles
+from nnstudio.core.forecasting.panels import forecaster_for
+from nnstudio.core.lookback import lookbacks
 from nnstudio.core.pipeline import fit_steps, planned_shape, some_rows
-from nnstudio.core.plan import make_plan
+from nnstudio.core.plan import make_plan, plan_of
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.registry import blame, registry
 from nnstudio.core.roles import Role, column_roles
+from nnstudio.core.run import Timeline
 from nnstudio.core.splits import describe, make_splits
 from nnstudio.core.table import Table
 from nnstudio.core.tuning import check_tunable
@@ -27,6 +31,10 @@ class Outlook:
     obstacle: str = ""
     task: Task | None = None
     leaks: dict[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    horizon: int | None = None
+    timeline: Timeline | None = None
     tested: str = ""
     strips: Array | None = None  # (splits, some of the rows): 0 unused, 1 trains, 2 is scored
     unsuitable: dict[str, str] = field(default_factory=dict)  # why, by the id of each model that is for another task
@@ -35,6 +43,7 @@ class Outlook:
 
 
 def look_ahead(table: Table, recipe: Recipe, ctx: Context) -> Outlook:
+    recipe = with_found_roles(recipe, table.frame)
     outlook = Outlook(column_roles(table, recipe))
     try:
         with own_threads():  # this also loads SciPy, so that the first Train does not wait for it
@@ -49,7 +58,10 @@ def _fill(outlook: Outlook, table: Table, recipe: Recipe, ctx: Context) -> None:
         return
     ctx.check()
     plan = make_plan(table, recipe)
-    outlook.task, outlook.leaks = plan.task, plan.leaks
+    outlook.task, outlook.leaks, outlook.roles = plan.task, plan.leaks, plan.layout.roles
+    outlook.notes, outlook.warnings = plan.notes, plan.layout.tidied.warnings
+    outlook.horizon, outlook.timeline = plan.setup.horizon, plan.timeline
+    ctx = replace(ctx, setup=plan.setup)
     ctx.check()
     splits = [] if plan.task == "clustering" else make_splits(plan, recipe)
     if splits:
@@ -60,7 +72,7 @@ def _fill(outlook: Outlook, table: Table, recipe: Recipe, ctx: Context) -> None:
     for cls in registry().of_kind(Model.kind):
         if reason := cls.wrong_task(shape.task):
             outlook.unsuitable[cls.id] = reason
-    model = ctx.create(recipe.model)
+    model = ctx.create(forecaster_for(recipe) if plan.lattice else recipe.model)
     with blame(model):
         if reason := model.refusal(shape, ctx):
             raise UserError(reason)
@@ -78,8 +90,12 @@ def preview_step(
     table: Table, recipe: Recipe, field: str, index: int, ctx: Context
 ) -> tuple[DataFrame, DataFrame, list[View]]:
     """The columns before and after one of the recipe's `steps` or `target_steps`, and what that step found."""
-    inputs, answers = some_rows(make_plan(table, recipe))
-    steps = getattr(recipe, field)
+    plan, steps = make_plan(table, recipe), getattr(recipe, field)
+    (inputs, answers), ctx = some_rows(plan), replace(ctx, setup=plan.setup)
+    if lookbacks(steps[index : index + 1]):
+        plans = (plan_of(plan.layout, recipe.changed(steps=steps[:count])) for count in (index, index + 1))
+        before, after = (some_rows(each)[0] for each in plans)
+        return before, after, []
     before = fit_steps(steps[:index], inputs if field == "steps" else answers, answers, ctx)[1]
     (fitted,), after = fit_steps(steps[index : index + 1], before, answers, ctx)
     step = ctx.create(fitted.choice)

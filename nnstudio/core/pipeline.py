@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from pandas import DataFrame
 
-from nnstudio.core.plan import Plan
+from nnstudio.core.plan import Plan, rows_of
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.registry import blame, registry
 from nnstudio.core.run import FittedStep, Preparation
@@ -32,51 +33,64 @@ FARTHEST = 1e30  # scaled inputs are held within this, so that sums of them cann
 @dataclass(frozen=True, eq=False)
 class Prepared:
     preparation: Preparation
-    data: Dataset
+    data: Any  # a Dataset or, for a forecast, a Panel
 
 
 def prepare(plan: Plan, rows: Array, recipe: Recipe, ctx: Context) -> Prepared:
     """Fit every step on these rows alone."""
-    inputs, answers = (_rows_of(frame, rows) for frame in (plan.inputs, plan.answers))
+    inputs, answers = (rows_of(frame, rows) for frame in (plan.inputs, plan.answers))
     fitted, columns = fit_steps(recipe.steps, inputs, answers, ctx)
-    fitted = _without_previews(fitted)
+    fitted = without_previews(fitted)
     if columns.empty:
         raise UserError(Text("The preprocessing steps left no input. Remove a step, or add input columns."))
     groups, names = group_numbers(plan, recipe), tuple(str(name) for name in columns.columns)
-    data = Dataset(_matrix(columns), plan.Y[rows], plan.task, names, plan.outputs, plan.times is not None)
+    data = Dataset(matrix(columns), plan.Y[rows], plan.task, names, plan.outputs, plan.times is not None)
     data = replace(data, groups=None if groups is None else groups[rows], x_units=_units(inputs, names, data.X))
     if plan.task != "regression":
         return Prepared(Preparation(fitted, ()), data)
-    for choice in recipe.target_steps:
-        if not isinstance(step := ctx.create(choice), Invertible):
-            raise UserError(Text("“{step}” cannot be undone, so it cannot serve targets.", step=step.title))
-    fitted_targets, scaled = fit_steps(recipe.target_steps, answers, answers, ctx)
-    Y = scaled.to_numpy(float)
+    fitted_targets, scaled = fit_steps(recipe.target_steps, answers, answers, ctx, targets=True)
+    Y = np.where(np.isnan(data.Y), np.nan, scaled.to_numpy(float))
     error_scale = float(data.Y.var() / Y.var()) if len(plan.targets) == 1 and Y.var() > 0 else 1.0
     data = replace(data, Y=Y, error_scale=error_scale, y_units=_units(answers, plan.targets, Y))
-    return Prepared(Preparation(fitted, _without_previews(fitted_targets)), data)
+    return Prepared(Preparation(fitted, without_previews(fitted_targets)), data)
 
 
 def some_rows(plan: Plan) -> tuple[DataFrame, DataFrame]:
     """Inputs and targets, few enough for a quick look ahead."""
     rows = np.arange(0, len(plan.rows), max(1, len(plan.rows) // 10_000))
-    return _rows_of(plan.inputs, rows), _rows_of(plan.answers, rows)
+    return rows_of(plan.inputs, rows), rows_of(plan.answers, rows)
 
 
 def planned_shape(plan: Plan, steps: Sequence[StepChoice], ctx: Context) -> Shape:
     """The shape that a model will meet."""
     columns = fit_steps(steps, *some_rows(plan), ctx)[1]
-    _matrix(columns)
+    if plan.lattice and plan.timeline:
+        inputs = (*plan.timeline.companions, *(str(name) for name in columns.columns))
+        return Shape(plan.task, len(plan.rows), inputs, plan.outputs, plan.lattice.periods, plan.lattice.horizon)
+    matrix(columns)
     return Shape(plan.task, len(plan.rows), tuple(str(name) for name in columns.columns), plan.outputs)
 
 
 def features(preparation: Preparation, inputs: DataFrame) -> Array:
-    inputs = inputs.reset_index(drop=True)
-    for fitted in preparation.steps:
+    return matrix(transformed(preparation.steps, inputs))
+
+
+def transformed(steps: Sequence[FittedStep], columns: DataFrame) -> DataFrame:
+    columns = columns.reset_index(drop=True)
+    for fitted in steps:
         step = registry().create(fitted.choice)
-        with blame(step):
-            inputs = step.transform(fitted.state, inputs)
-    return _matrix(inputs)
+        with blame(step), np.errstate(over="ignore"):
+            columns = step.transform(fitted.state, columns)
+    return columns
+
+
+def inverted(preparation: Preparation, Y: Array, names: Sequence[str]) -> Array:
+    """(rows, names) from a model's outputs to the user's units."""
+    for fitted in reversed(preparation.target_steps):
+        step = registry().create(fitted.choice)
+        with blame(step), np.errstate(all="ignore"):
+            Y = step.invert(fitted.state, DataFrame(Y, columns=list(names))).to_numpy(float)
+    return Y
 
 
 def outputs(preparation: Preparation, model: Model, state: State, X: Array, names: Sequence[str]) -> Array:
@@ -84,11 +98,7 @@ def outputs(preparation: Preparation, model: Model, state: State, X: Array, name
     with blame(model), np.errstate(all="ignore"):
         Y = np.asarray(model.predict(state, X), float)
         Y = Y.reshape(len(X), len(names)) if names else Y  # the number of clusters is not known beforehand
-    for fitted in reversed(preparation.target_steps):
-        step = registry().create(fitted.choice)
-        with blame(step), np.errstate(all="ignore"):
-            Y = step.invert(fitted.state, DataFrame(Y, columns=list(names))).to_numpy(float)
-    if not np.isfinite(Y).all():
+    if not np.isfinite(Y := inverted(preparation, Y, names)).all():
         message = Text(
             "{model} gave predictions that are not numbers, so none are shown. "
             "Look for extreme values in the inputs, or try other settings.",
@@ -99,12 +109,14 @@ def outputs(preparation: Preparation, model: Model, state: State, X: Array, name
 
 
 def fit_steps(
-    choices: Sequence[StepChoice], columns: DataFrame, answers: DataFrame, ctx: Context
+    choices: Sequence[StepChoice], columns: DataFrame, answers: DataFrame, ctx: Context, targets: bool = False
 ) -> tuple[tuple[FittedStep, ...], DataFrame]:
     fitted = []
     for index, choice in enumerate(choices):
         ctx.check()
         step = ctx.create(choice)
+        if targets and not isinstance(step, Invertible):
+            raise UserError(Text("“{step}” cannot be undone, so it cannot serve targets.", step=step.title))
         with blame(step):
             state = step.fit(columns, answers, ctx.part(index, len(choices)))
             columns = step.transform_training(state, columns)
@@ -112,7 +124,7 @@ def fit_steps(
     return tuple(fitted), columns
 
 
-def _matrix(columns: DataFrame) -> Array:
+def matrix(columns: DataFrame) -> Array:
     for name, dtype in columns.dtypes.items():
         if dtype.kind in "fiub":
             continue
@@ -128,12 +140,8 @@ def _matrix(columns: DataFrame) -> Array:
     return X
 
 
-def _without_previews(steps: tuple[FittedStep, ...]) -> tuple[FittedStep, ...]:
+def without_previews(steps: tuple[FittedStep, ...]) -> tuple[FittedStep, ...]:
     return tuple(replace(step, state={k: v for k, v in step.state.items() if k != "preview"}) for step in steps)
-
-
-def _rows_of(frame: DataFrame, rows: Array) -> DataFrame:
-    return frame if len(rows) == len(frame) else frame.iloc[rows].reset_index(drop=True)
 
 
 def _units(raw: DataFrame, names: Sequence[str], values: Array) -> Units:

@@ -2,109 +2,125 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from pandas import Categorical, DataFrame, Index, Series
 
+from nnstudio.core.forecasting.lattice import Lattice, first_lattice
+from nnstudio.core.layout import Layout, as_floats, lay_out
 from nnstudio.core.leaks import leak_warnings
-from nnstudio.core.names import find_columns, listed
-from nnstudio.core.reading import convert
+from nnstudio.core.lookback import lookbacks, with_lookbacks
 from nnstudio.core.recipe import Recipe
-from nnstudio.core.roles import column_roles
+from nnstudio.core.run import Timeline
 from nnstudio.core.table import Table
-from nnstudio.sdk import Array, Task, Text, UserError, kind_of, names_of
+from nnstudio.core.targets import ClassValue, as_classes, as_numbers, task_of
+from nnstudio.sdk import Array, Setup, Task, Text, UserError, kind_of
 
 FEWEST_ROWS = 10
-MOST_CLASSES = 200
-LARGEST_TARGET = 1e100  # squared errors must fit a float
-ClassValue = bool | int | float | str
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """Its arrays and `inputs` hold only the rows that can train, in time order if there is a time column."""
+    """Its arrays and frames hold only the rows that can train, in time order if there is a time column."""
 
+    layout: Layout
+    setup: Setup
     task: Task
-    targets: tuple[str, ...]
     outputs: tuple[str, ...]  # the targets, or the classes
     classes: tuple[ClassValue, ...]  # as the user wrote them
     rows: Array  # positions in the table
-    inputs: DataFrame
-    Y: Array  # in the user's units, or a 0/1 column for each class
+    given: DataFrame  # the input columns
+    inputs: DataFrame  # those that the steps get: with the lookback steps' columns, and without a forecast's companions
+    Y: Array  # in the user's units, or a 0/1 column for each class; of several targets, some may be NaN
     answers: DataFrame  # the targets as preprocessors see them
-    time: str | None
     times: Array | None
     marks: Series[Any] | None  # the column that splits the rows
     notes: tuple[str, ...]  # what was left out
     leaks: dict[str, str]  # a warning for each input that gives the answer away
+    timeline: Timeline | None = None
+    lattice: Lattice | None = None  # of a forecast
+    cells: Array | None = None  # each row's place in it
 
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return self.setup.targets
 
-def spelled(recipe: Recipe, table: Table) -> Recipe:
-    """The recipe with its columns as the table spells them."""
-    present = list(table.frame.columns)
-    names = {field: find_columns(getattr(recipe, field), present) for field in ("targets", "ignore", "include")}
-    if recipe.split_column:
-        recipe = recipe.changed(
-            validation=recipe.validation.changed(column=find_columns([recipe.split_column], present)[0])
-        )
-    return recipe.changed(**names, time=None if recipe.time is None else find_columns([recipe.time], present)[0])
+    @property
+    def time(self) -> str | None:
+        return self.setup.time
 
 
 def make_plan(table: Table, recipe: Recipe) -> Plan:
-    if not recipe.targets and recipe.task not in (None, "clustering"):
-        known = listed(list(table.frame.columns))
-        raise UserError(Text("Say which column is the target to predict: {known}.", known=known))
-    roles = column_roles(table, recipe)
-    recipe = recipe.changed(time=next((name for name, role in roles.items() if role.name == "time"), recipe.time))
-    notes = [role.reason for role in roles.values() if role.reason]
-    used = [name for name, role in roles.items() if role.name != "ignored"]
-    frame = as_floats(table.frame[used])
-    rows = _usable_rows(frame, table.excluded, recipe, notes)
-    if len(rows) < len(frame) or recipe.time:
-        frame = frame.iloc[rows].reset_index(drop=True)
-    dated = recipe.time is not None and kind_of(frame[recipe.time]) == "date"
-    names = [name for name in used if roles[name].name == "input" or (name == recipe.time and dated)]
-    if not names and roles.get(recipe.time or "") and recipe.time not in recipe.targets:
-        names = [str(recipe.time)]
-    if not names:
-        raise UserError(Text("No column is left to predict from. Make at least one column an input."))
-    targets, inputs = frame[list(recipe.targets)], frame[names]
-    task = _task(targets, recipe.task)
+    return plan_of(lay_out(table, recipe), recipe)
+
+
+def plan_of(layout: Layout, recipe: Recipe) -> Plan:
+    """The columns are the layout's, and the steps the recipe's."""
+    frame, setup, notes, steps = layout.tidied.frame, layout.setup, list(layout.notes), lookbacks(recipe.steps)
+    lattice, timeline = None, None
+    if recipe.forecasts:
+        task_of(frame[list(setup.targets)], "forecasting")
+        lattice, timeline = first_lattice(frame, setup, layout.inputs, recipe.forecast, notes)
+        setup = replace(setup, horizon=lattice.horizon)
+        lattice = lattice.with_inputs(timeline, steps)
+        frame, inputs = lattice.frame, lattice.inputs
+        rows = np.flatnonzero(frame[list(setup.targets)].notna().any(axis=1))
+        rows = rows[np.argsort(rows % lattice.periods, kind="stable")]
+        names = [*timeline.drivers, *timeline.companions, *timeline.constants]
+    else:
+        rows, names = _usable_rows(frame, frame.index.isin(layout.excluded), setup, notes), _input_names(layout)
+        inputs = with_lookbacks(as_floats(frame), names, steps, setup)
+    positions = frame.index.to_numpy()[rows]
+    targets, given, inputs = (rows_of(each, rows) for each in (frame[list(setup.targets)], frame[names], inputs))
+    task = task_of(targets, "forecasting" if recipe.forecasts else recipe.task)
     classes: tuple[ClassValue, ...] = ()
     if task == "classification":
-        outputs, classes, Y = _classes(targets.iloc[:, 0])
-        targets = DataFrame({recipe.targets[0]: Categorical.from_codes(Y.argmax(axis=1), Index(outputs))})
+        outputs, classes, Y = as_classes(targets.iloc[:, 0])
+        targets = DataFrame({setup.targets[0]: Categorical.from_codes(Y.argmax(axis=1), Index(outputs))})
     else:
-        outputs, Y = recipe.targets, _numbers(targets)
-    leaks = leak_warnings(inputs, targets, bool(classes))
-    times = frame[recipe.time].to_numpy() if recipe.time else None
-    marks = table.frame[recipe.split_column].iloc[rows] if recipe.split_column else None
+        outputs, Y = setup.targets, as_numbers(targets)
+    leaks = leak_warnings(given.drop(columns=list(timeline.companions if timeline else ())), targets, bool(classes))
+    times = frame[setup.time].to_numpy()[rows] if setup.time else None
+    marks = layout.given[recipe.split_column].iloc[positions] if recipe.split_column else None
     return Plan(
-        task, recipe.targets, outputs, classes, rows, inputs, Y, targets, recipe.time, times, marks, tuple(notes), leaks
-    )
+        layout, setup, task, outputs, classes, positions, as_floats(given), inputs, Y, targets, times, marks,
+        tuple(notes), leaks, timeline, lattice, rows if lattice else None,
+    )  # fmt: skip
 
 
-def as_floats(frame: DataFrame) -> DataFrame:
-    """Preprocessors are promised float64."""
-    whole = [name for name, dtype in frame.dtypes.items() if dtype.kind == "i"]
-    return frame.astype(dict.fromkeys(whole, float)) if whole else frame
+def rows_of(frame: DataFrame, rows: Array) -> DataFrame:
+    """Numbered from 0. No copy is made if they are all the rows, in order."""
+    whole = len(rows) == len(frame) and (np.diff(rows) > 0).all()
+    return (frame if whole else frame.iloc[rows]).reset_index(drop=True)
 
 
-def _usable_rows(frame: DataFrame, excluded: tuple[int, ...], recipe: Recipe, notes: list[str]) -> Array:
-    usable = np.ones(len(frame), bool)
-    usable[list(excluded)] = False
-    for name in [*recipe.targets, *filter(None, [recipe.time])]:
-        if (blank := frame[name].isna().to_numpy() & usable).any():
-            usable &= ~blank
-            message = Text(
-                "Rows with no “{name}” do not train: {count}, the first is row {row}.",
-                name=name,
-                count=blank.sum(),
-                row=blank.argmax() + 1,
+def _input_names(layout: Layout) -> list[str]:
+    frame, setup = layout.tidied.frame, layout.setup
+    dated = setup.time is not None and kind_of(frame[setup.time]) == "date"
+    wanted = {*layout.inputs, *setup.series, *[setup.time] * dated}
+    names = [str(name) for name in frame.columns if name in wanted]
+    if not names and setup.time and setup.time not in setup.targets:
+        return [setup.time]
+    if not names:
+        raise UserError(Text("No column is left to predict from. Make at least one column an input."))
+    return names
+
+
+def _usable_rows(frame: DataFrame, excluded: Array, setup: Setup, notes: list[str]) -> Array:
+    """A row trains if it has its time and at least one target."""
+    usable = np.ones(len(frame), bool) if setup.targets else ~excluded  # those have no targets left anyway
+    for names in filter(None, [setup.targets, (setup.time,) if setup.time else ()]):
+        blank = frame[list(names)].isna().all(axis=1).to_numpy() & usable
+        usable &= ~blank
+        if (blank := blank & ~excluded).any():
+            values = {"name": names[0], "count": blank.sum(), "row": frame.index[int(blank.argmax())] + 1}
+            notes.append(
+                Text("Rows with no “{name}” do not train: {count}, the first is row {row}.", **values)
+                if len(names) == 1
+                else Text("Rows with none of the targets do not train: {count}, the first is row {row}.", **values)
             )
-            notes.append(message)
     if usable.sum() < FEWEST_ROWS:
         raise UserError(
             Text(
@@ -115,69 +131,4 @@ def _usable_rows(frame: DataFrame, excluded: tuple[int, ...], recipe: Recipe, no
             )
         )
     rows = np.flatnonzero(usable)
-    if recipe.time is None:
-        return rows
-    if kind_of(frame[recipe.time]) == "text":
-        raise UserError(Text("The time column “{name}” holds text. Choose dates or numbers.", name=recipe.time))
-    return rows[np.argsort(frame[recipe.time].to_numpy()[rows], kind="stable")]
-
-
-def _task(targets: DataFrame, asked: Task | None) -> Task:
-    if not targets.shape[1]:
-        return "clustering"
-    if asked == "clustering":
-        raise UserError(Text("Clustering finds groups without a target. Leave the target out, or choose another task."))
-    for name, column in targets.items():
-        if kind_of(column) == "date":
-            raise UserError(Text("The target “{name}” holds dates. Choose numbers or classes.", name=name))
-        if (column == column.iloc[0]).all():
-            value = convert(column.iloc[:1], "text")[0].iloc[0]
-            message = Text(
-                "The target “{name}” is “{value}” in every row, so there is nothing to learn. "
-                "Choose another column, or add rows with other values.",
-                name=name,
-                value=value,
-            )
-            raise UserError(message)
-    texts, several = names_of(targets, "text"), targets.shape[1] > 1
-    if several and (texts or asked == "classification"):
-        raise UserError(Text("Classes are predicted one column at a time. Keep one target, or only numbers."))
-    if texts and asked == "regression":
-        raise UserError(Text("The target “{name}” holds text, which cannot be predicted as a number.", name=texts[0]))
-    first = targets.iloc[:, 0]
-    return asked or ("classification" if texts or (not several and first.nunique() == 2) else "regression")
-
-
-def _numbers(targets: DataFrame) -> Array:
-    Y = targets.to_numpy(float)
-    for name, largest in zip(targets.columns, np.abs(Y).max(axis=0, initial=0), strict=True):
-        if largest > LARGEST_TARGET:
-            raise UserError(
-                Text(
-                    "The target “{name}” holds the value {value}, which is too large. Correct or rescale it.",
-                    name=name,
-                    value=largest,
-                )
-            )
-    return Y
-
-
-def _classes(column: Series[Any]) -> tuple[tuple[str, ...], tuple[ClassValue, ...], Array]:
-    numeric = kind_of(column) == "number"
-    codes, values = (column if numeric else column.astype(str)).factorize(sort=True)
-    if len(values) > min(MOST_CLASSES, len(column) / 2):
-        message = Text(
-            "The target “{name}” has {count} different values in {rows} rows: too many to learn as classes. "
-            "Choose another column or, if these are numbers, predict it as a number.",
-            name=column.name,
-            count=len(values),
-            rows=len(column),
-        )
-        raise UserError(message)
-    labels = tuple(convert(Series(values), "text")[0]) if numeric else tuple(values)
-    classes: tuple[ClassValue, ...] = labels
-    if numeric:
-        classes = tuple(int(value) if value.is_integer() else value for value in np.asarray(values).tolist())
-    elif labels == ("False", "True"):
-        classes = (False, True)
-    return labels, classes, np.eye(len(values))[codes]
+    return rows if setup.time is None else rows[np.argsort(frame[setup.time].to_numpy()[rows], kind="stable")]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,12 +10,17 @@ import numpy as np
 from pandas import Categorical, DataFrame, Index
 
 from nnstudio.core.clustering import CLUSTER
+from nnstudio.core.domain_roles import domain_of
 from nnstudio.core.inputs import conform
+from nnstudio.core.layout import as_floats, setup_of, tidy
+from nnstudio.core.lookback import lacking_past, lookbacks, with_lookbacks
 from nnstudio.core.pipeline import features, outputs
+from nnstudio.core.registry import blame
 from nnstudio.core.run import RunRecord
 from nnstudio.core.source import ReadChoices
+from nnstudio.core.stacking import merged
 from nnstudio.core.table import Table
-from nnstudio.sdk import Array, Context, Text, fresh_name
+from nnstudio.sdk import Array, Context, Input, Study, Text, fresh_name
 from nnstudio.sdk.text import translate
 
 BLOCK_ROWS = 50_000
@@ -40,61 +45,95 @@ def choices_for(run: RunRecord, choices: ReadChoices, mapping: Mapping[str, str]
     Columns that were text stay text, even if the new rows have only digits there. No cell is blanked or
     respelled, since the rows are written back with their predictions.
     """
-    kinds = {mapping.get(seen.name, seen.name): seen.kind for seen in run.given if seen.kind == "text"}
+    kinds = {mapping.get(seen.name, seen.name): seen.kind for seen in (*run.given, *run.others) if seen.kind == "text"}
     given = {name: value for name in choices.model_fields_set if (value := getattr(choices, name)) is not None}
     return run.reading.changed(**{"merge_labels": False, "as_written": True} | given | {"kinds": kinds | choices.kinds})
 
 
-def predict(run: RunRecord, table: Table, mapping: Mapping[str, str], ctx: Context) -> Prediction:
-    model, frame, result = ctx.create(run.model), table.frame, run.result
+def predict(run: RunRecord, table: Table, mapping: Mapping[str, str], study: Study) -> Prediction:
     notes: list[str] = []
-    inputs = conform(run, table, mapping, notes)
-    Y = np.empty((len(frame), len(result.outputs)))
-    for start in range(0, len(frame), BLOCK_ROWS):
+    setup, domain, steps = setup_of(run.recipe), domain_of(run.recipe), lookbacks(run.recipe.steps)
+    needed = [*(seen.name for seen in run.given), *(setup.keys if steps else ())]
+    given = conform(run, table, mapping, notes, needed, rest=domain is not None)
+    frame = given if run.past is None else merged([run.past, given], setup)
+    earlier = len(frame) - len(given)
+    frame = as_floats(tidy(frame, run.recipe, run.learned).frame)
+    inputs, new = model_inputs(run, frame), frame.index >= earlier
+    doubts: dict[str, Array] = {Text("Earlier rows are missing"): lacking_past(frame, steps, run.setup)[new]}
+    if earlier:
+        frame, inputs = frame[new], inputs[new]
+    used = [seen for seen in run.inputs if seen.used]
+    added = _columns(run, frame, predicted(run, inputs, study.ctx))
+    added[FLAGS] = flags(doubts_about(used, frame, run.recipe.time) | doubts, len(frame))
+    result = DataFrame(added, copy=False).set_axis(frame.index - earlier)
+    if domain:
+        with blame(domain):
+            result = domain.finish(result, given, study)
+    result = result.reindex(given.index)
+    if FLAGS in result and (flagged := np.count_nonzero(result[FLAGS].notna() & (result[FLAGS] != ""))):
+        message = Text(
+            "Rows to treat with care: {count} of {rows}. The column “flags” says why.", count=flagged, rows=len(given)
+        )
+        notes.append(message)
+    return Prediction(result, tuple(notes))
+
+
+def model_inputs(run: RunRecord, frame: DataFrame) -> DataFrame:
+    """Of tidied rows: what the fitted steps get."""
+    names = [seen.name for seen in run.inputs if seen.used]
+    return with_lookbacks(frame, names, lookbacks(run.recipe.steps), run.setup)
+
+
+def predicted(run: RunRecord, inputs: DataFrame, ctx: Context) -> Array:
+    """(rows, outputs), a block at a time so that memory does not grow with the rows."""
+    model, names = ctx.create(run.model), run.result.outputs
+    Y = np.empty((len(inputs), len(names)))
+    for start in range(0, len(inputs), BLOCK_ROWS):
         ctx.check()
-        ctx.report(start / len(frame))
-        with np.errstate(over="ignore"):
-            X = features(run.preparation, inputs.iloc[start : start + BLOCK_ROWS])
-        Y[start : start + BLOCK_ROWS] = outputs(run.preparation, model, run.state, X, result.outputs)
-    added: dict[str, Any] = {}
+        ctx.report(start / len(inputs))
+        X = features(run.preparation, inputs.iloc[start : start + BLOCK_ROWS])
+        Y[start : start + BLOCK_ROWS] = outputs(run.preparation, model, run.state, X, names)
+    return Y
+
+
+def _columns(run: RunRecord, frame: DataFrame, Y: Array) -> dict[str, Any]:
+    result, added = run.result, dict[str, Any]()
     if run.classes:
         added[f"{result.targets[0]}_predicted"] = Index(run.classes).take(Y.argmax(axis=1))
         added |= {f"probability_{label}": Y[:, k] for k, label in enumerate(result.outputs)}
     if result.task == "clustering":
         added |= {CLUSTER: Y.argmax(axis=1) + 1, "membership": Y.max(axis=1)}
-    lost = (
-        inputs[[seen.name for seen in run.inputs if seen.complete]].isna().sum(axis=1).to_numpy(float) / inputs.shape[1]
-    )
+    used = [seen for seen in run.inputs if seen.used]
+    lost = frame[[seen.name for seen in used if not seen.blanks]].isna().to_numpy().sum(axis=1) / len(used)
     for k, known in enumerate(result.margins):
         name, values = result.targets[k], Y[:, k]
         # The test rows say nothing of blanks that training never met. With each such input that is lost, the band
         # widens toward that of a constant guess.
-        blind = 1.96 * result.baselines[-1].scores[name].get("rmse", 0)
+        blind = 1.96 * result.baselines[-1].scores.get(name, {}).get("rmse", 0)
         margin = np.sqrt(known**2 + lost * max(blind**2 - known**2, 0))
         added |= {f"{name}_predicted": values, f"{name}_lower": values - margin, f"{name}_upper": values + margin}
-    added[FLAGS] = flags = _flags(run, inputs)
-    if flagged := np.count_nonzero(flags != ""):
-        message = Text(
-            "Rows to treat with care: {count} of {rows}. The column “flags” says why.", count=flagged, rows=len(frame)
-        )
-        notes.append(message)
-    return Prediction(DataFrame(added), tuple(notes))
+    return added
 
 
-def _flags(run: RunRecord, inputs: DataFrame) -> Categorical[str]:
+def doubts_about(inputs: Sequence[Input], frame: DataFrame, time: str | None) -> dict[str, Array]:
+    """The rows to which each doubt applies."""
     doubts: dict[str, Array] = {}
-    for seen in (each for each in run.inputs if each.used):
-        column = inputs[seen.name]
+    for seen in inputs:
+        column = frame[seen.name]
         blank = column.isna().to_numpy()
         doubts[Text("{name} is blank", name=seen.name)] = blank
         if seen.kind == "text":
             doubts[Text("{name} has a new value", name=seen.name)] = ~column.isin(seen.labels).to_numpy() & ~blank
-        elif seen.name != run.recipe.time:  # later times are what the model is for
+        elif seen.name != time:  # later times are what the model is for
             values = column.to_numpy().view(np.int64) if seen.kind == "date" else column.to_numpy()
             outside = ((values < seen.low) | (values > seen.high)) & ~blank
             doubts[Text("{name} is outside the training range", name=seen.name)] = outside
+    return doubts
+
+
+def flags(doubts: Mapping[str, Array], count: int) -> Categorical[str]:
     # Rows with the same doubts share one text, so that a million rows need only a few.
-    codes: Array = np.zeros(len(inputs), np.intp)
+    codes: Array = np.zeros(count, np.intp)
     texts = [""]
     for doubt, rows in doubts.items():
         if rows.any():

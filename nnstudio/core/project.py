@@ -1,10 +1,11 @@
 """A user's work: the table, the settings and the runs. Immutable, so that undo is a list of these."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from nnstudio.core.recipe import Recipe
+from nnstudio.core.registry import registry
 from nnstudio.core.run import RunRecord
 from nnstudio.core.table import Table
 from nnstudio.core.verdict import loss
@@ -18,6 +19,7 @@ class Project:
     runs: tuple[RunRecord, ...] = ()
     chosen: int = 0  # the number of the run that is shown and that predicts
     analyses: dict[str, dict[str, Any]] = field(default_factory=dict)  # each analysis's options, by id
+    attached: dict[str, Table] = field(default_factory=dict)  # the analyses' further tables, by slot
 
     @property
     def run(self) -> RunRecord | None:
@@ -34,11 +36,18 @@ class Project:
             project = project.with_run(run)
         return replace(project, chosen=min(project.runs[-len(runs) :], key=lambda run: loss(run.result.scores)).number)
 
+    def with_options(self, analysis: str, values: Mapping[str, Any]) -> Self:
+        return replace(self, analyses=self.analyses | {analysis: self.analyses.get(analysis, {}) | dict(values)})
+
+    def with_attached(self, slot: str, table: Table | None) -> Self:
+        others = {id: each for id, each in self.attached.items() if id != slot}
+        return replace(self, attached=others | ({slot: table} if table else {}))
+
     def without_run(self, number: int) -> Self:
         return replace(self, runs=tuple(run for run in self.runs if run.number != number))
 
     def without_data(self) -> Self:
-        """The models and their scores, without the table, the test rows, the pictures or any model that holds rows."""
+        """The models and their scores, without any table, test row, picture, typed figure or model that holds rows."""
         if self.run and self.run.keeps_rows:
             message = Text(
                 "{model} predicts from the training rows themselves, so it cannot be saved without them. "
@@ -47,5 +56,12 @@ class Project:
             )
             raise UserError(message)
         runs = [run for run in self.runs if not run.keeps_rows]
-        bare = tuple(replace(run, result=replace(run.result, held_out=None, pictures={})) for run in runs)
-        return replace(self, table=None, runs=bare)
+        bare = tuple(replace(run, result=replace(run.result, held_out=None, pictures={}), past=None) for run in runs)
+        # The options that have a control stay, since a cut-off or a score's scale is part of the model.
+        controls = {cls.id: cls.Options.model_fields for cls in registry().of_kind("analysis")}
+        analyses = {
+            id: {name: value for name, value in values.items() if name in controls[id] and controls[id][name].title}
+            for id, values in self.analyses.items()
+            if id in controls
+        }
+        return replace(self, table=None, runs=bare, analyses=analyses, attached={})

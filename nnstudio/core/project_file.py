@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
-from pandas import Categorical, DataFrame, Index, Series
-from pydantic import TypeAdapter
+from pandas import DataFrame
+from pydantic import InstanceOf, TypeAdapter
 
 from nnstudio import __version__
 from nnstudio.core.archive import read_archive, write_archive
@@ -21,7 +21,7 @@ from nnstudio.core.recipe import Recipe
 from nnstudio.core.run import RunRecord
 from nnstudio.core.source import Source
 from nnstudio.core.table import Table
-from nnstudio.sdk import Array, Text, UserError, kind_of
+from nnstudio.sdk import Text, UserError
 
 FORMAT = 1
 _DAMAGE = (
@@ -31,15 +31,8 @@ _DAMAGE = (
 
 
 @dataclass(frozen=True)
-class _Column:
-    name: str
-    values: Array  # numbers, dates, or for text each row's position in `labels` (-1 for a blank)
-    labels: list[str] | None
-
-
-@dataclass(frozen=True)
 class _Table:
-    columns: list[_Column]
+    frame: InstanceOf[DataFrame]
     source: Source
     edits: tuple[dict[str, Any], ...]
     excluded: tuple[int, ...]
@@ -56,6 +49,7 @@ class _File:
     runs: tuple[RunRecord, ...]
     chosen: int
     analyses: dict[str, dict[str, Any]]
+    attached: dict[str, _Table]
 
 
 def check_project_path(path: Path) -> None:
@@ -65,11 +59,7 @@ def check_project_path(path: Path) -> None:
 
 def save_project(project: Project, path: Path) -> None:
     check_project_path(path)
-    table, stored = project.table, None
-    if table is not None:
-        columns = [_stored_column(str(name), column) for name, column in table.frame.items()]
-        stored = _Table(columns, table.source, table.edits, table.excluded, table.pasted, table.revision)
-    content = _File(FORMAT, __version__, stored, project.recipe, project.runs, project.chosen, project.analyses)
+    content = {"format": FORMAT, "written_by": __version__, **vars(project)}
     with replacing(path) as temporary, temporary.open("wb") as file:
         write_archive(file, content)
 
@@ -91,10 +81,11 @@ def open_project(path: Path) -> Project:
             raise UserError(message)
         content = _checker().validate_python(tree)
         table = _table(content.table) if content.table else None
+        attached = {slot: _table(each) for slot, each in content.attached.items()}
     except _DAMAGE as error:
         message = Text("“{name}” is damaged, or is not an NN Studio project. Try another copy of it.", name=path.name)
         raise UserError(message) from error
-    return Project(table, content.recipe, content.runs, content.chosen, content.analyses)
+    return Project(table, content.recipe, content.runs, content.chosen, content.analyses, attached)
 
 
 def open_trained(path: Path) -> tuple[Project, RunRecord]:
@@ -109,22 +100,7 @@ def _checker() -> TypeAdapter[_File]:
     return TypeAdapter(_File)
 
 
-def _stored_column(name: str, column: Series[Any]) -> _Column:
-    if kind_of(column) == "text":
-        return _Column(name, column.cat.codes.to_numpy(), column.cat.categories.tolist())
-    return _Column(name, column.to_numpy(), None)
-
-
 def _table(stored: _Table) -> Table:
-    columns: dict[str, Any] = {}
-    for column in stored.columns:
-        if column.labels is not None:
-            columns[column.name] = Categorical.from_codes(column.values, Index(column.labels, dtype=str))
-        elif column.values.dtype.kind in "fiM":
-            columns[column.name] = column.values
-        else:
-            raise ValueError(f"a column of {column.values.dtype}")
-    frame = DataFrame(columns, copy=False)
-    if not all(0 <= row < len(frame) for row in stored.excluded):
+    if not all(0 <= row < len(stored.frame) for row in stored.excluded):
         raise ValueError("an excluded row is not in the table")
-    return Table(frame, stored.source, stored.edits, stored.excluded, stored.pasted, stored.revision)
+    return Table(**vars(stored))

@@ -157,11 +157,12 @@ def _reason(error: ErrorDetails) -> str:
 
 
 @contextmanager
-def blame(source: Plugin | type[Plugin]) -> Iterator[None]:
+def blame(source: Plugin | type[Plugin], *not_its_fault: type[Exception]) -> Iterator[None]:
     """Turn a plugin's crash into a message that names the plugin."""
+    passed: tuple[type[Exception], ...] = (UserError, Stopped, *not_its_fault)
     try:
         yield
-    except (UserError, Stopped):
+    except passed:
         raise
     except MemoryError as error:
         raise UserError(Text("{plugin} ran out of memory. Try fewer rows or columns.", plugin=source.title)) from error

@@ -9,12 +9,15 @@ from typing import Any, Literal
 import numpy as np
 from pandas import DataFrame, Series
 
+from nnstudio.core.domain_roles import GENERAL, declared_roles
 from nnstudio.core.editing.formula_columns import worked_out_from
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.table import Table
 from nnstudio.sdk import Text, kind_of, names_of
 
-RoleName = Literal["input", "target", "time", "ignored"]
+RoleName = Literal["input", "target", "time", "series", "ignored"]
+NAME_LISTS = ("targets", "series", "ignore", "include")  # the recipe's
+FEW_REPEATS = 0.02
 _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|no|nr|number|index|row|key|code|unnamed)\b[\W\d]*$)|[a-z](Id|ID|No)$|(序|编|账|帐|卡|单|学|工)号|编码"
 )
@@ -24,11 +27,14 @@ _ID_NAME = re.compile(
 class Role:
     name: RoleName
     reason: str = ""  # why it has this role, if that was not the user's choice
+    title: str = ""  # of its role in the domain
 
 
 def column_roles(table: Table, recipe: Recipe) -> dict[str, Role]:
     frame, roles, counters = table.frame, {}, []
     time, tainted = time_column(frame, recipe), worked_out_from(table, recipe.targets)
+    series = recipe.series or (_series_columns(frame, recipe, time) if recipe.forecasts and time else ())
+    played = {name: role for role in declared_roles(recipe) for name in recipe.roles.get(role.id, ())}
     for key, column in frame.items():
         name = str(key)
         if name in recipe.targets:
@@ -36,6 +42,11 @@ def column_roles(table: Table, recipe: Recipe) -> dict[str, Role]:
         elif name == time:
             reason = Text("The rows follow one another by “{name}”, so the test is on the latest.", name=name)
             roles[name] = Role("time", "" if recipe.time else reason)
+        elif name in series:
+            reason = Text("Each value of “{name}” is taken as a series of its own.", name=name)
+            roles[name] = Role("series", "" if recipe.series else reason)
+        elif name in played:
+            roles[name] = Role("input" if played[name].input else "ignored", title=played[name].title)
         elif name in recipe.ignore:
             roles[name] = Role("ignored")
         elif name == recipe.split_column:
@@ -46,12 +57,14 @@ def column_roles(table: Table, recipe: Recipe) -> dict[str, Role]:
             roles[name] = Role("ignored", Text("“{name}” is left out because its formula uses the target.", name=name))
         elif useless := _no_use(name, column):
             roles[name] = Role("ignored", useless)
+        elif recipe.forecasts and time and _part_of_date(column, frame[time]):
+            roles[name] = Role("ignored", Text("“{name}” is left out because the time already says it.", name=name))
         elif _counts_rows(column):
             roles[name] = Role("ignored", Text("“{name}” is left out because it only counts the rows.", name=name))
             counters.append(name)
         else:
             roles[name] = Role("input")
-    if not any(role.name == "input" for role in roles.values()):
+    if not recipe.forecasts and not any(role.name == "input" for role in roles.values()):
         # x = 1, 2, 3, ... with nothing else beside the target is a curve to fit.
         roles |= dict.fromkeys(counters, Role("input"))
     return roles
@@ -64,8 +77,13 @@ def time_column(frame: DataFrame, recipe: Recipe) -> str | None:
     """
     if recipe.time or recipe.split_column or not recipe.targets:
         return recipe.time
-    for name in names_of(frame, "date"):
-        if name not in (*recipe.targets, *recipe.ignore, *recipe.include) and not frame[name].hasnans:
+    given = {*recipe.targets, *recipe.ignore, *recipe.include}.union(*recipe.roles.values())
+    dates = [name for name in names_of(frame, "date") if name not in given]
+    needed = recipe.forecasts or any(role.id == "time" and role.required for role in declared_roles(recipe))
+    if needed and len(dates) == 1:
+        return dates[0]
+    for name in dates:
+        if not frame[name].hasnans:
             steps = np.sign(np.diff(frame[name].to_numpy().view(np.int64)))
             # Nearly all one way, since a table of several series starts again with each.
             if abs(steps.sum()) >= max(0.8 * np.count_nonzero(steps), 9) and frame[name].nunique() >= 10:
@@ -73,16 +91,22 @@ def time_column(frame: DataFrame, recipe: Recipe) -> str | None:
     return None
 
 
-def with_role(recipe: Recipe, column: str, role: RoleName) -> Recipe:
-    """The recipe in which the user has given one column a role."""
+def with_role(recipe: Recipe, column: str, role: str) -> Recipe:
+    """The recipe in which the user has given one column a role: a RoleName, or the id of one of the domain's."""
 
-    def members(names: tuple[str, ...], wanted: RoleName) -> tuple[str, ...]:
+    def members(names: tuple[str, ...], wanted: str) -> tuple[str, ...]:
         return tuple(name for name in names if name != column) + (column,) * (role == wanted)
 
     targets = members(recipe.targets, "target")
+    roles = dict(recipe.roles)
+    for own in (each for each in declared_roles(recipe) if each.id not in GENERAL):
+        if own.id == role or own.id in roles:
+            roles[own.id] = members(roles.get(own.id, ()) if own.many or own.id != role else (), own.id)
     return recipe.changed(
         targets=targets,
-        task=recipe.task if targets == recipe.targets else None,
+        task=recipe.task if targets == recipe.targets or recipe.forecasts else None,
+        series=members(recipe.series, "series"),
+        roles=roles,
         ignore=members(recipe.ignore, "ignored"),
         include=members(recipe.include, "input"),
         time=column if role == "time" else None if recipe.time == column else recipe.time,
@@ -96,9 +120,43 @@ def with_target(recipe: Recipe, column: str) -> Recipe:
 
 def for_columns(recipe: Recipe, frame: DataFrame) -> Recipe:
     """The recipe without the roles of columns that the table no longer has."""
-    kept = {field: [n for n in getattr(recipe, field) if n in frame] for field in ("targets", "ignore", "include")}
+    kept: dict[str, Any] = {field: [n for n in getattr(recipe, field) if n in frame] for field in NAME_LISTS}
+    kept["roles"] = {id: [name for name in names if name in frame] for id, names in recipe.roles.items()}
+    if known := recipe.forecast.known:
+        kept["forecast"] = recipe.forecast.changed(known=[name for name in known if name in frame])
     validation = recipe.validation if recipe.validation.column in frame else recipe.validation.changed(column=None)
     return recipe.changed(**kept, validation=validation, time=recipe.time if recipe.time in frame else None)
+
+
+def _series_columns(frame: DataFrame, recipe: Recipe, time: str) -> tuple[str, ...]:
+    """If times repeat, the fewest text columns that tell those rows apart."""
+    given = {*recipe.targets, *recipe.ignore, *recipe.include}.union(*recipe.roles.values())
+    free = [name for name in names_of(frame, "text") if name not in given and frame[name].nunique() <= len(frame) / 4]
+    chosen: list[str] = []
+
+    def repeats(*more: str) -> float:
+        return float(frame.duplicated([time, *chosen, *more]).mean())
+
+    while recipe.forecast.repeats == "auto" and repeats() > FEW_REPEATS:
+        if len(chosen) == min(len(free), 3):
+            return ()
+        chosen.append(min((name for name in free if name not in chosen), key=repeats))
+    return tuple(chosen)
+
+
+def _part_of_date(column: Series[Any], times: Series[Any]) -> bool:
+    """Such as the month or the weekday, by name or number. Nobody should have to type those for the future."""
+    if kind_of(column) == "date":
+        return True
+    rows = np.linspace(0, len(column) - 1, min(len(column), 5000)).astype(int)
+    column, times = column.iloc[rows], times.iloc[rows]
+    if kind_of(times) != "date":
+        return kind_of(column) == kind_of(times) == "number" and (column - times).nunique() == 1
+    distinct = column.nunique()
+    parts = (getattr(times.dt, part) for part in ("year", "quarter", "month", "day", "day_of_week", "hour"))
+    if kind_of(column) == "number":
+        return any((column - part).nunique() == 1 for part in parts)
+    return any(part.nunique() == distinct == len(set(zip(part, column, strict=True))) for part in parts)
 
 
 def _no_use(name: str, column: Series[Any]) -> str:

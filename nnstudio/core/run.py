@@ -1,24 +1,13 @@
 """A finished run: the delivered model, and what was found about it. Plain data throughout."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from pandas import DataFrame
+from pydantic import InstanceOf
 
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.source import ReadChoices
-from nnstudio.sdk import Kind, Label, ModelChoice, Result, State, StepChoice
-
-
-@dataclass(frozen=True)
-class Input:
-    """What training saw in one column. Dates are in microseconds since 1970."""
-
-    name: str
-    kind: Kind
-    low: float = 0.0
-    high: float = 0.0
-    labels: tuple[str, ...] = ()  # the commonest first
-    complete: bool = True  # no training row was blank
-    formula: str = ""  # if it is worked out from other columns
-    used: bool = True  # False if it only feeds a formula
+from nnstudio.sdk import Array, Clock, Conclusion, Input, Label, ModelChoice, Result, Setup, State, StepChoice
 
 
 @dataclass(frozen=True)
@@ -34,12 +23,40 @@ class Preparation:
 
 
 @dataclass(frozen=True, eq=False)
+class Bands:
+    """A band is ± widths[step] * noise * (forecast / level) ** power wide."""
+
+    widths: Array  # (horizon, targets)
+    powers: Array  # (targets,)
+    keys: tuple[tuple[str, ...], ...]
+    noise: Array  # (series, targets)
+    level: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """What a run needs, beside its model, to forecast."""
+
+    clock: Clock
+    drivers: tuple[str, ...]  # the inputs that the user supplies for the future
+    companions: tuple[str, ...]  # those that are not known in advance
+    constants: tuple[str, ...]  # those that never change within a series
+    never_negative: tuple[bool, ...]  # for each target
+    bands: Bands | None = None  # until it has been tested
+
+
+@dataclass(frozen=True, eq=False)
 class RunRecord:
     title: Label  # the model's, kept for when its plugin is missing
     recipe: Recipe
     revision: str  # of the table that it was trained on
     reading: ReadChoices  # what gave the training cells their meaning, for new rows too
     inputs: tuple[Input, ...]
+    others: tuple[Input, ...]  # the targets, time, series and roles that are not inputs: only their names and kinds
+    setup: Setup  # as the domain tidied the table
+    learned: State  # by that tidying
+    past: InstanceOf[DataFrame] | None  # the latest rows as they were given, if later rows need them
+    timeline: Timeline | None
     classes: tuple[bool | int | float | str, ...]
     preparation: Preparation
     model: ModelChoice  # the recipe's, with any options that a search found
@@ -52,6 +69,7 @@ class RunRecord:
     warnings: tuple[Label, ...]
     seconds: float
     versions: dict[str, str]
+    conclusion: Conclusion = field(default_factory=Conclusion)
     number: int = 1  # in its project
 
     @property

@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.registry import registry, validated
-from nnstudio.sdk import Choice, Options, Text, UserError
+from nnstudio.sdk import Choice, Options, Preset, Text, UserError
 
 T = TypeVar("T")
-_SETTINGS = ("steps", "target_steps", "validation", "tuning")
+_SETTINGS = ("steps", "target_steps", "forecast", "validation", "tuning")
 
 
 def complete(value: T) -> T:
@@ -51,20 +51,38 @@ def start_recipe(domain: str | None) -> Recipe:
 
 
 def with_preset(recipe: Recipe, id: str) -> Recipe:
-    """A preset of the recipe's model or, failing that, of the first model that has it. It starts from the defaults."""
+    """A preset of the recipe's domain or model or, failing that, of the first model that has it."""
+    own = registry().find("domain", recipe.domain.id).presets if recipe.domain else ()
+    for preset in own:
+        if preset.id == id:
+            return from_preset(recipe, preset)
     models = sorted(registry().of_kind("model"), key=lambda cls: cls.id != recipe.model.id)
     for cls in models:
         for preset in cls.presets:
             if preset.id == id:
                 return with_settings(with_defaults(recipe, cls.id), preset.settings)
-    known = ", ".join(dict.fromkeys(preset.id for cls in models for preset in cls.presets))
+    known = ", ".join(dict.fromkeys(preset.id for each in (own, *(cls.presets for cls in models)) for preset in each))
     raise UserError(Text("There is no preset “{id}”. There are: {known}.", id=id, known=known))
 
 
-def with_defaults(recipe: Recipe, model: str) -> Recipe:
+def from_preset(recipe: Recipe, preset: Preset) -> Recipe:
+    """A domain's preset is tested on the same rows as the recipe, so that the two can be compared."""
+    fresh = with_defaults(recipe).changed(validation=recipe.validation)
+    return with_settings(fresh, preset.settings).changed(preset=preset.id)
+
+
+def with_defaults(recipe: Recipe, model: str | None = None) -> Recipe:
     """The same columns and seed, with every other setting at its default."""
-    fresh = start_recipe(recipe.domain.id if recipe.domain else None)
-    return complete(recipe.changed(model=model, **{name: getattr(fresh, name) for name in _SETTINGS}))
+    fresh = start_recipe(recipe.domain_id)
+    fresh = fresh.changed(forecast=fresh.forecast.changed(known=recipe.forecast.known, repeats=recipe.forecast.repeats))
+    chosen = fresh.model if model in (None, fresh.model.id) else model
+    return complete(recipe.changed(model=chosen, preset=None, **{name: getattr(fresh, name) for name in _SETTINGS}))
+
+
+def preset_title(recipe: Recipe) -> str | None:
+    """That of the domain's preset from which the recipe was made, if it has not been changed since."""
+    own = registry().find("domain", recipe.domain.id).presets if recipe.domain else ()
+    return next((p.title for p in own if p.id == recipe.preset and from_preset(recipe, p) == recipe), None)
 
 
 def _depth(key: str) -> int:

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nnstudio.core.names import listed
 from nnstudio.core.plan import Plan
 from nnstudio.core.reading import convert, label_key
-from nnstudio.core.recipe import Recipe
+from nnstudio.core.recipe import Recipe, Validation
 from nnstudio.sdk import Array, Text, UserError
 from nnstudio.sdk.dataset import deal, hold_out
 
@@ -25,10 +26,14 @@ class Split:
 
 def make_splits(plan: Plan, recipe: Recipe) -> list[Split]:
     count, validation, groups = len(plan.rows), recipe.validation, group_numbers(plan, recipe)
+    if validation.method in ("groups", "column") and plan.lattice:
+        raise UserError(Text("A forecast is always tested on later periods. Set “Test on” to Automatic."))
     if validation.method in ("groups", "column") and plan.marks is None:
         raise UserError(Text("Choose the column that splits the rows."))
     if validation.method == "column":
         return [_split(count, _marked(plan))]
+    if plan.lattice:
+        return _backtests(plan, validation)
     few = count < FEW_ROWS or (groups is not None and groups.max() < FEW_GROUPS)
     folded = validation.method == "kfold" or (validation.method != "holdout" and few)
     held = min(max(round(count * validation.test_share), 2), count - 4)
@@ -84,8 +89,30 @@ def _forward(times: Array, cuts: Array, column: str | None) -> list[Split]:
     return [Split(np.arange(start), np.arange(start, end)) for start, end in zip(starts, ends, strict=True)]
 
 
+def _backtests(plan: Plan, validation: Validation) -> list[Split]:
+    """The latest periods, and enough of them to see the last step of the horizon a few times."""
+    assert plan.lattice and plan.cells is not None
+    count, horizon, periods = plan.lattice.periods, plan.lattice.horizon, plan.cells % plan.lattice.periods
+    folded = validation.method == "kfold" or (validation.method == "auto" and len(periods) < FEW_ROWS)
+    share = max(validation.test_share, 1 / 3 if folded else 0)
+    tested = min(max(round(share * count), min(horizon + 3, count // 2), 2), count - 4)
+    cuts = np.linspace(count - tested, count, (min(validation.folds, tested) if folded else 1) + 1).astype(int)
+    return _forward(periods, np.searchsorted(periods, cuts), plan.time)
+
+
 def describe(tests: list[Array], plan: Plan, recipe: Recipe) -> str:
     tested = sum(map(len, tests))
+    if plan.lattice and plan.timeline and plan.times is not None:
+        count = len(np.unique(plan.times[np.concatenate(tests)]))
+        values = {"count": count, "periods": plan.lattice.clock.plural, "horizon": plan.lattice.horizon}
+        if plan.timeline.drivers:
+            return Text(
+                "Tested by forecasting up to {horizon} ahead through the last {count} {periods}, with the values of "
+                "{names} that really came. Errors in forecasting those will add to these.",
+                names=listed(plan.timeline.drivers),
+                **values,
+            )
+        return Text("Tested by forecasting up to {horizon} ahead through the last {count} {periods}.", **values)
     if recipe.split_column and recipe.validation.method == "column":
         return Text("Tested on the {count} rows that “{name}” marks.", count=tested, name=recipe.split_column)
     if recipe.split_column:

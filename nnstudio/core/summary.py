@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from pandas import DataFrame, Series, Timestamp
+from pandas import DataFrame, Series, concat, to_datetime
 
 from nnstudio.core.table import Table
-from nnstudio.sdk import Array, Context, Grid, Kind, Text, fresh_name, kind_of
-from nnstudio.sdk.text import translate
+from nnstudio.sdk import Array, Cell, Context, Grid, HeatMap, Kind, Plot, Text, fresh_name, kind_of
+from nnstudio.sdk.text import date_text, translate
 
 BARS = 20
 KIND_TITLES: dict[Kind, str] = {"number": Text("Number"), "text": Text("Text"), "date": Text("Date")}
@@ -65,8 +65,37 @@ def statistics(summaries: dict[str, Summary]) -> Grid:
 
 def grid_frame(grid: Grid) -> DataFrame:
     """Translated, with each cell as the object that it is."""
-    cells = [[translate(cell) if isinstance(cell, str) else cell for cell in row] for row in grid.rows]
+    values = ([cell.value if isinstance(cell, Cell) else cell for cell in row] for row in grid.rows)
+    cells = [[translate(value) if isinstance(value, str) else value for value in row] for row in values]
     return DataFrame(cells, columns=distinct_titles(*grid.header), dtype=object)
+
+
+def frame_of(view: Plot | HeatMap | Grid) -> DataFrame:
+    if isinstance(view, Grid):
+        return grid_frame(view)
+    if isinstance(view, HeatMap):
+        corner, *names = distinct_titles(view.y_label or view.title, *view.columns)
+        frame = DataFrame(view.values, columns=names)
+        frame.insert(0, corner, [translate(name) for name in view.rows])
+        return frame
+    name, x, y, upper, row = distinct_titles(Text("Series"), view.x_label, view.y_label, Text("Upper"), Text("Row"))
+    kinds = np.array([translate(category) for category in view.categories], object)
+
+    def across(values: Array) -> Any:
+        return (
+            to_datetime(values, unit="s") if view.dates else kinds[values.round().astype(int)] if len(kinds) else values
+        )
+
+    parts = [
+        DataFrame(
+            {name: translate(each.name), x: across(each.x), y: each.y}
+            | ({} if each.upper is None else {upper: each.upper})
+            | ({} if each.rows is None else {row: each.rows + 1})
+        )
+        for each in view.series
+        if each.style != "guide"
+    ]
+    return concat(parts, ignore_index=True) if parts else DataFrame()
 
 
 def distinct_titles(*labels: str) -> list[str]:
@@ -74,11 +103,6 @@ def distinct_titles(*labels: str) -> list[str]:
     for label in labels:
         names.append(fresh_name(translate(label), names))
     return names
-
-
-def date_text(moment: Any) -> str:
-    """2024-03-01, with the time of day only if it has one."""
-    return Timestamp(moment).isoformat(" ").removesuffix(" 00:00:00")
 
 
 def bar_counts(values: Array, bars: int) -> tuple[Array, Array]:

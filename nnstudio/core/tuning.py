@@ -10,8 +10,9 @@ import numpy as np
 from nnstudio.core.recipe import Tuning
 from nnstudio.core.registry import registry
 from nnstudio.core.settings import complete
-from nnstudio.sdk import Array, Choice, Context, Dataset, Grid, ModelChoice, Span, Text, UserError, View, show
+from nnstudio.sdk import Array, Choice, Context, Dataset, Grid, ModelChoice, Panel, Span, Text, UserError, View, show
 from nnstudio.sdk.members import mean_loss, member_unsuitable
+from nnstudio.sdk.scores import SCORES
 from nnstudio.sdk.search import minimise
 
 MOST_LISTED = 200
@@ -52,17 +53,25 @@ def check_tunable(choice: ModelChoice, task: str) -> None:
         )
 
 
-def tune(choice: ModelChoice, tuning: Tuning, data: Dataset, ctx: Context) -> tuple[ModelChoice, tuple[View, ...]]:
+def tune(
+    choice: ModelChoice, tuning: Tuning, data: Dataset | Panel, ctx: Context
+) -> tuple[ModelChoice, tuple[View, ...]]:
     """The best options found, which are the given ones unless others do better, and the record of the search."""
     assert tuning.search
-    check_tunable(choice, data.task)
-    turned, splits = list(dials(choice)), _splits(data, tuning.folds, ctx)
+    check_tunable(choice, data.shape.task)
+    turned, name = list(dials(choice)), data.error_name if isinstance(data, Dataset) else SCORES["mae"].title
+    splits = _splits(data, tuning.folds, ctx) if isinstance(data, Dataset) else []
+
+    def loss(candidate: ModelChoice) -> float:
+        error = _loss(candidate, splits, ctx) if isinstance(data, Dataset) else _backtest_loss(candidate, data, ctx)
+        return float(np.nan_to_num(error, nan=np.inf, posinf=np.inf))
+
     tried: dict[str, tuple[float, ModelChoice, list[Any]]] = {}
 
     def judge(candidate: ModelChoice, values: list[Any]) -> float:
         if (key := repr(values)) not in tried:
             unsuitable = member_unsuitable(candidate, data.shape, ctx)
-            tried[key] = np.inf if unsuitable else _loss(candidate, splits, ctx), candidate, values
+            tried[key] = np.inf if unsuitable else loss(candidate), candidate, values
         return tried[key][0]
 
     def evaluate(points: Array) -> Array:
@@ -73,7 +82,6 @@ def tune(choice: ModelChoice, tuning: Tuning, data: Dataset, ctx: Context) -> tu
             return np.array([np.inf])
 
     judge(choice, [Text("As given")] * len(turned))
-    name = data.error_name
     found = minimise(
         ctx.create(tuning.search), evaluate, len(turned), tuning.trials, ctx, name, tuning.seconds, batch=1
     )
@@ -108,4 +116,14 @@ def _loss(choice: ModelChoice, splits: list[tuple[Dataset, Dataset]], ctx: Conte
         ctx.check()  # after Stop, a model returns half trained
         with np.errstate(all="ignore"):
             losses.append(mean_loss(model.predict(state, judged.X), judged))
-    return float(np.nan_to_num(np.mean(losses), nan=np.inf, posinf=np.inf))
+    return float(np.mean(losses))
+
+
+def _backtest_loss(choice: ModelChoice, panel: Panel, ctx: Context) -> float:
+    """The average error of forecasts through the last quarter of the training periods."""
+    model, first = ctx.create(choice), panel.periods - max(panel.periods // 4, 1)
+    state, origins = model.fit(panel.before(first), ctx.silent()), panel.origins(first, 100)
+    ctx.check()
+    with np.errstate(all="ignore"):
+        errors = np.abs(model.backtest(state, panel, origins, ctx.silent()) - panel.outcomes(origins))
+        return float(np.nansum(errors) / np.count_nonzero(~np.isnan(errors)))

@@ -12,6 +12,7 @@ from nnstudio.sdk.scores import SCORES, judged_classes
 LEVEL = 0.02  # a smaller gain or loss than this is called a tie
 KEY_SCORES = {
     "regression": ("mae", "rmse", "mape", "r2", "coverage"),
+    "forecasting": ("wape", "mape", "mae", "rmse", "coverage"),
     "classification": ("accuracy", "auc", "recall", "precision", "log_loss"),
     "clustering": ("clusters", "silhouette", "explained"),
 }
@@ -33,6 +34,9 @@ def loss(scores: Scores) -> float:
 def headline(result: Result, scores: Scores) -> str:
     """The shortest summary, for the list of runs."""
     first = next(iter(scores.values()))
+    id = _heading_score(result)
+    if values := [each[id] for each in scores.values() if id in each]:
+        return Text("{score} {value}", score=SCORES[id].title, value=SCORES[id].show(float(np.mean(values))))
     if result.task == "classification":
         return Text("{share} right", share=percent(first["accuracy"]))
     if result.task == "clustering":
@@ -42,14 +46,23 @@ def headline(result: Result, scores: Scores) -> str:
     return Text("R² {value}", value=f"{np.mean([each.get('r2', 0) for each in scores.values()]):.3f}")
 
 
+def _heading_score(result: Result) -> str:
+    return result.score or ("wape" if result.task == "forecasting" else "")
+
+
 def purpose(run: RunRecord) -> str:
     values = {"number": run.number, "model": run.title, "targets": ", ".join(run.result.targets)}
+    if run.result.task == "forecasting":
+        return Text("Run {number}: {model}, forecasting {targets}", **values)
     if run.result.task == "clustering":
         return Text("Run {number}: {model}, finding groups", **values)
     return Text("Run {number}: {model}, predicting {targets}", **values)
 
 
-def key_figures(result: Result) -> Figures:
+def key_figures(run: RunRecord) -> Figures:
+    result = run.result
+    if run.conclusion.figures:
+        return run.conclusion.figures
     if len(result.targets) > 1:
         return Figures(
             tuple(
@@ -66,8 +79,10 @@ def key_figures(result: Result) -> Figures:
     return Figures(tuple(Figure(titles[name], SCORES[name].show(scores[name]), SCORES[name].help) for name in shown))
 
 
-def verdict(result: Result) -> Verdict:
-    return _on_clusters(result) if result.task == "clustering" else Verdict(_sentence(result), _warning(result))
+def verdict(run: RunRecord) -> Verdict:
+    result, own = run.result, run.conclusion
+    usual = _on_clusters(result) if result.task == "clustering" else Verdict(_sentence(result), _warning(result))
+    return Verdict(own.sentence or usual.sentence, own.warning or usual.warning)
 
 
 def _on_clusters(result: Result) -> Verdict:
@@ -84,7 +99,7 @@ def _on_clusters(result: Result) -> Verdict:
 
 
 def _sentence(result: Result) -> str:
-    baseline, target = result.baselines[0], result.targets[0]
+    baseline, target = result.baselines[0], next(iter(result.scores))
     ours, theirs = result.scores[target], baseline.scores[target]
     if result.task == "classification":
         return Text(
@@ -96,6 +111,14 @@ def _sentence(result: Result) -> str:
     gain = _gain(result)
     size = percent(min(gain, 0.99) if gain > 0 else -gain, 0)
     values = {"error": ours["mae"], "gain": size, "baseline": baseline.title, "count": len(result.targets)}
+    if result.task == "forecasting":
+        shares = [each[id] for each in result.scores.values() if (id := _heading_score(result)) in each]
+        values["error"] = percent(float(np.mean(shares))) if shares else ours["mae"]
+        if abs(gain) < LEVEL:
+            return Text("Its past forecasts were off by {error}: about as good as “{baseline}”.", **values)
+        if gain > 0:
+            return Text("Its past forecasts were off by {error}: {gain} better than “{baseline}”.", **values)
+        return Text("Its past forecasts were off by {error}: {gain} worse than “{baseline}”.", **values)
     if len(result.targets) > 1:
         if abs(gain) < LEVEL:
             return Text("On rows it has not seen, it is about as good as “{baseline}” over {count} targets.", **values)
@@ -119,9 +142,9 @@ def _gain(result: Result) -> float:
 
 def _warning(result: Result) -> str:
     ours, *others = (loss(scores) for scores in (result.scores, *(each.scores for each in result.baselines)))
-    if min(ours, *others) > others[-1] * (1 - LEVEL):
+    if result.task != "forecasting" and min(ours, *others) > others[-1] * (1 - LEVEL):
         return Text("This model does no better than guessing. The inputs may say too little about the target.")
-    if ours > others[0] * (1 + LEVEL) or (result.task == "regression" and _gain(result) <= -LEVEL):
+    if ours > others[0] * (1 + LEVEL) or (result.task != "classification" and _gain(result) <= -LEVEL):
         return Text(
             "The simpler “{baseline}” does better here. Prefer it, or try more rows or other settings.",
             baseline=result.baselines[0].title,

@@ -18,15 +18,8 @@ def write_table(frame: DataFrame, path: Path, ctx: Context, options: Mapping[str
     """Write every row of `frame`, or leave `path` as it was. `options` are the writer's."""
     writer = writer_for(path)
     values = dict(validated(writer.Options, options or {}))
-    with replacing(path) as temporary:
-        with blame(writer):
-            try:
-                writer(**values).write(frame, temporary, ctx)
-                return
-            except OSError as error:
-                failure = error
-        # A full disk is not the plugin's fault, and `replacing` has the words for it.
-        raise failure
+    with replacing(path) as temporary, blame(writer, OSError):  # `replacing` has the words for a full disk
+        writer(**values).write(frame, temporary, ctx)
 
 
 def writer_for(path: Path) -> type[TableWriter]:

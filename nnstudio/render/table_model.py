@@ -10,11 +10,11 @@ from pandas import DataFrame, Series, isna
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor
 
-from nnstudio.core.summary import date_text
 from nnstudio.render.painted import LEFT, RIGHT
 from nnstudio.render.theme import theme
 from nnstudio.render.widgets import tooltip
 from nnstudio.sdk import Array, kind_of
+from nnstudio.sdk.text import date_text
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

@@ -6,16 +6,17 @@ from pandas import DataFrame
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFrame, QWidget
 
+from nnstudio.core.summary import frame_of
 from nnstudio.render.diagram import DiagramView
 from nnstudio.render.dialogs import ask_save
-from nnstudio.render.export import frame_of, image_of, save_image
+from nnstudio.render.export import image_of, save_image
 from nnstudio.render.heat_map import HeatMapView
 from nnstudio.render.painted import Painted
 from nnstudio.render.plot import PlotView
 from nnstudio.render.table import FrameView
 from nnstudio.render.tree import TreeView
 from nnstudio.render.widgets import Elided, box, button, column, label, row, tooltip
-from nnstudio.sdk import Diagram, Figures, Grid, HeatMap, Note, Plot, Tree, UserError, View, show
+from nnstudio.sdk import Buttons, Diagram, Figures, Grid, HeatMap, Note, Plot, Tree, UserError, View, show
 from nnstudio.sdk.text import tr, translate
 
 Picture = Plot | HeatMap | Grid | Diagram | Tree
@@ -73,6 +74,7 @@ class ViewCard(QFrame):
 def view_widget(view: View, save_table: SaveTable) -> QWidget:
     if isinstance(view, Note):
         return label(view.text, wrap=True)
+    assert not isinstance(view, Buttons)
     return figures_widget(view) if isinstance(view, Figures) else ViewCard(view, save_table)
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from nnstudio.sdk.errors import Cancelled, Stopped
 from nnstudio.sdk.learning import Learning
 from nnstudio.sdk.options import Choice
+from nnstudio.sdk.setup import Setup
 from nnstudio.sdk.views import Plot
 
 T = TypeVar("T")
@@ -46,6 +47,7 @@ class Context:
     span: tuple[float, float] = (0.0, 1.0)
     stages: tuple[str, ...] = ()
     stoppable: bool = True
+    setup: Setup = field(default_factory=Setup)  # which column is which, for plugins that serve a domain
 
     def rng(self) -> np.random.Generator:
         """A new generator, which depends only on the run's seed and this part's position."""

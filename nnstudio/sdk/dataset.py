@@ -1,4 +1,4 @@
-"""Rows as a model sees them: numbers only, with no blanks."""
+"""Rows as a model sees them: numbers only, with no blanks among the inputs."""
 
 from dataclasses import dataclass, replace
 from typing import Literal, Self
@@ -8,7 +8,7 @@ import numpy as np
 from nnstudio.sdk.arrays import Array
 from nnstudio.sdk.text import Text
 
-Task = Literal["regression", "classification", "clustering"]
+Task = Literal["regression", "classification", "clustering", "forecasting"]
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,8 @@ class Shape:
     rows: int
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
+    periods: int = 0  # for a forecast: the length of the history; `rows` counts that of every series
+    horizon: int = 0
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,37 @@
-"""The contract of a domain: a card on the start page."""
+"""The contract of a domain: a card on the start page, and what it knows about its field's tables."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from nnstudio.sdk.plugin import Plugin
+from nnstudio.sdk.columns import Kind
+from nnstudio.sdk.model import Preset
+from nnstudio.sdk.plugin import Plugin, State
+from nnstudio.sdk.setup import Setup
+from nnstudio.sdk.text import Label, Text
+from nnstudio.sdk.views import Figures, View
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+    from nnstudio.sdk.study import Study
+
+
+@dataclass(frozen=True)
+class Role:
+    """A column that the domain knows. The ids "target", "time" and "series" describe those three for this domain."""
+
+    id: str
+    title: Label
+    help: Label
+    unit: Label = ""
+    headers: tuple[str, ...] = ()  # usual names, English and Chinese, by which the column is found
+    kind: Kind | None = "number"  # None: any
+    required: bool = False
+    many: bool = False  # it may hold several columns
+    input: bool = True  # False: the model never sees it
 
 
 @dataclass(frozen=True)
@@ -17,11 +39,43 @@ class Example:
     name: str  # says so if the data are simulated
     table: DataFrame
     targets: tuple[str, ...]
-    new_rows: DataFrame  # rows to predict, without the targets
+    new_rows: DataFrame  # rows to predict, without the targets; for a forecast, the future drivers
+    settings: dict[str, Any] = field(default_factory=dict)  # with the keys of `--set`: time, series, roles, ...
+    tables: dict[str, DataFrame] = field(default_factory=dict)  # by slot, so that the analyses have something to show
+
+
+@dataclass(frozen=True)
+class Tidied:
+    """A table as the engine should see it. Each row's index is that of the row, or last row, that it came from."""
+
+    frame: DataFrame
+    setup: Setup | None = None  # if it is not the one that was given
+    learned: State = field(default_factory=dict)  # what is needed to tidy later rows in the same way
+    ignored: dict[str, Label] = field(default_factory=dict)  # why, by column; the user can include them again
+    notes: tuple[Label, ...] = ()
+    warnings: tuple[Label, ...] = ()
+    views: tuple[View, ...] = ()  # kept as `result.pictures["tidied"]`
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    """A domain's reading of a finished run. What is left empty is said in the usual way."""
+
+    state: State = field(default_factory=dict)  # it stays in a copy without data, so it must hold no rows
+    sentence: Label = ""
+    warning: Label = ""
+    figures: Figures | None = None
 
 
 class Domain(Plugin, ABC):
     kind = "domain"
+    group: ClassVar[Label] = Text("Other")  # its heading in the gallery
+    guide: ClassVar[tuple[Label, ...]] = ()  # what it is for, what data it needs, what it cannot tell you
+    roles: ClassVar[tuple[Role, ...]] = ()
+    presets: ClassVar[tuple[Preset, ...]] = ()  # each starts from `settings()`
+    comparison: ClassVar[tuple[str, ...]] = ()  # the presets that one click trains beside the recommended set-up
+    yardsticks: ClassVar[tuple[Preset, ...]] = ()  # scored beside every run, the accepted one first; they must be quick
+    score: ClassVar[str] = ""  # the id of the score that heads the list of runs
 
     @abstractmethod
     def example(self) -> Example:
@@ -30,3 +84,28 @@ class Domain(Plugin, ABC):
     def settings(self) -> dict[str, Any]:
         """This domain's defaults, with the keys of `--set`. The user's own come after them."""
         return {}
+
+    def blank_sheet(self) -> DataFrame:
+        """The headings that a user should fill in below: by default those of the example."""
+        return self.example().table[:0]
+
+    def tidy(self, frame: DataFrame, setup: Setup, learned: State | None) -> Tidied:
+        """Mend or reshape the rows before the engine sees them, or raise UserError to say what is lacking.
+
+        Rows that the user has excluded have blank targets.
+        `learned` is None for the training table. Otherwise the rows are new, and may lack the targets and any column
+        that is not an input; rows in time order come after those that the run has kept, as the user first gave them.
+        Inputs must keep their names, `frame` must not be changed, and a row's values must not depend on later rows.
+        """
+        return Tidied(frame)
+
+    def conclude(self, study: Study) -> Conclusion:
+        """Called once, when training has ended."""
+        return Conclusion()
+
+    def finish(self, added: DataFrame, given: DataFrame, study: Study) -> DataFrame:
+        """The columns to add to the `given` rows, such as a score, a grade or an alarm: one row for each.
+
+        `added` has the usual predictions, and the index of the tidied rows.
+        """
+        return added

@@ -8,7 +8,7 @@ from nnstudio.sdk.dataset import Dataset, Shape
 from nnstudio.sdk.errors import UserError
 from nnstudio.sdk.model import Model
 from nnstudio.sdk.options import ModelChoice
-from nnstudio.sdk.plugin import State
+from nnstudio.sdk.plugin import Plugin, State
 
 
 def member_unsuitable(choice: ModelChoice, shape: Shape, ctx: Context) -> str | None:
@@ -22,11 +22,11 @@ def fit_member(choice: ModelChoice, data: Dataset, ctx: Context) -> State:
     return {"model": choice.model_dump(mode="json"), "state": ctx.create(choice).fit(data, ctx)}
 
 
-def member_model(owner: Model, member: State) -> Model:
+def member_model(owner: Plugin, member: State) -> Model:
     return owner.create(ModelChoice(**member["model"]))
 
 
-def predict_member(owner: Model, member: State, X: Array) -> Array:
+def predict_member(owner: Plugin, member: State, X: Array) -> Array:
     return member_model(owner, member).predict(member["state"], X)
 
 
@@ -45,7 +45,7 @@ def mean_loss(predicted: Array, data: Dataset) -> float:
     """Log loss for classes, else the mean squared error in the units that the user sees."""
     if data.task == "classification":
         return float(-np.log(np.maximum((predicted * data.Y).sum(axis=1), 1e-6)).mean())
-    return float(np.mean((predicted - data.Y) ** 2) * data.error_scale)
+    return float(np.mean(((predicted - data.Y) ** 2)[~np.isnan(data.Y)]) * data.error_scale)
 
 
 def blend_weights(predictions: Array, data: Dataset, caution: float = 3.0) -> Array:

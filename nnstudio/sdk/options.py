@@ -19,7 +19,11 @@ class Options(BaseModel):
     def _typed_list(cls, value: Any, info: ValidationInfo) -> Any:
         """People type a list as `10`, `20, 10` or `[20 10]`."""
         field = cls.model_fields[info.field_name or ""]
-        if get_origin(field.annotation) is list and isinstance(value, str | int | float):
+        if not isinstance(value, str | int | float):
+            return value
+        if field.annotation in (list[str], list[str] | None):  # names may have spaces in them
+            return [name for part in re.split(r"[,;，；、]", str(value)) if (name := part.strip())]
+        if get_origin(field.annotation) is list:
             return re.findall(r"[^\s,;，；、\[\]]+", str(value))
         return value
 
@@ -44,6 +48,7 @@ def option(
     advanced: bool = False,
     labels: Mapping[str, str] | None = None,
     tune: Span | Sequence[Any] | None = None,
+    slider: float | None = None,
     **limits: Any,
 ) -> Any:
     """One field of an `Options` class.
@@ -51,10 +56,16 @@ def option(
     `help` is its tooltip, `advanced` folds it away in the form, `labels` name the values of a Literal
     (and under "", None),
     `tune` is the Span or the list of values that a search may try,
+    `slider` is the step of a slider from `ge` to `le`,
     and `limits` are pydantic's (`ge`, `le`, `max_length`, ...).
     """
-    extra: dict[str, Any] = {"advanced": advanced, "labels": dict(labels or {}), "tune": tune}
+    extra: dict[str, Any] = {"advanced": advanced, "labels": dict(labels or {}), "tune": tune, "slider": slider}
     return Field(default, title=title, description=help, json_schema_extra=extra, **limits)
+
+
+def kept(default: Any) -> Any:
+    """A field that has no control, but is saved like the rest: overrides, locks, scenarios. It holds JSON values."""
+    return Field(default)
 
 
 class Choice(Options):
@@ -88,3 +99,7 @@ class SearchChoice(Choice):
 
 class DomainChoice(Choice):
     kind = "domain"
+
+
+class AnalysisChoice(Choice):
+    kind = "analysis"

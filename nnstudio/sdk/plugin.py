@@ -23,6 +23,7 @@ class Plugin:
     summary: ClassVar[str] = ""
     version: ClassVar[str] = "1"
     order: ClassVar[int] = 100  # lists show lower numbers first
+    domains: ClassVar[tuple[str, ...]] = ()  # if any, the window offers it only in projects of these
 
     # The plugin that a choice names. The host sets this, for plugins that use others outside `fit`.
     create: Callable[[options.Choice], Any]
@@ -32,6 +33,10 @@ class Plugin:
 
     def __init__(self, **values: Any) -> None:
         self.options: Any = self.Options(**values)
+
+    @classmethod
+    def serves(cls, domain: str | None) -> bool:
+        return not cls.domains or domain in cls.domains
 
 
 @hookspec

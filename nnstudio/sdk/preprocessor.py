@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from nnstudio.sdk.context import Context
 from nnstudio.sdk.plugin import Plugin, State
+from nnstudio.sdk.setup import Setup
 from nnstudio.sdk.views import View
 
 if TYPE_CHECKING:
@@ -22,7 +23,8 @@ class Preprocessor(Plugin, ABC):
     def fit(self, columns: DataFrame, targets: DataFrame, ctx: Context) -> State:
         """Learn from the training rows, without changing them.
 
-        `targets` has numbers in the user's units, or one text column of classes, or for clustering no column.
+        `targets` has numbers in the user's units (if several, some may be blank), or one text column of classes,
+        or for clustering no column.
         """
 
     @abstractmethod
@@ -43,3 +45,32 @@ class Invertible(Preprocessor):
 
     @abstractmethod
     def invert(self, state: State, columns: DataFrame) -> DataFrame: ...
+
+
+class Reach(NamedTuple):
+    """How far back a step looks."""
+
+    rows: int = 0
+    days: float = 0
+
+
+class Lookback(Preprocessor):
+    """Works out columns from earlier rows, such as lags and moving averages. It learns nothing.
+
+    These steps run before all others, on every row of a series: those with no target too, and before new rows, those
+    that the run has kept.
+    """
+
+    @abstractmethod
+    def derive(self, columns: DataFrame, setup: Setup) -> DataFrame:
+        """`columns` are the inputs and the time of one series, in time order. No row may depend on a later one."""
+
+    @abstractmethod
+    def reach(self) -> Reach:
+        """New rows are flagged if the earlier rows that matter to them are missing."""
+
+    def fit(self, columns: DataFrame, targets: DataFrame, ctx: Context) -> State:
+        return {}
+
+    def transform(self, state: State, columns: DataFrame) -> DataFrame:
+        return columns

@@ -23,6 +23,7 @@ SCORES = {
     "rmse": Score(Text("RMSE"), Text("Like the average error, but large misses count for more.")),
     "mse": Score(Text("MSE"), Text("The mean of the squared errors.")),
     "mape": Score(Text("MAPE"), Text("The average error as a share of the actual value."), share=True),
+    "wape": Score(Text("WAPE"), Text("All the errors added up, as a share of all the actual values."), share=True),
     "max_relative_error": Score(
         Text("Largest relative error"), Text("The worst miss, as a share of the actual value."), share=True
     ),
@@ -61,6 +62,11 @@ SCORES = {
 
 
 def regression_scores(actual: Array, predicted: Array) -> dict[str, float]:
+    """Rows with no actual value are passed over."""
+    known = ~np.isnan(actual)
+    if not known.any():
+        return {}
+    actual, predicted = actual[known], predicted[known]
     error = np.abs(predicted - actual)
     with np.errstate(all="ignore"):
         mse, relative = np.mean(error**2), error / np.abs(actual)
@@ -70,6 +76,7 @@ def regression_scores(actual: Array, predicted: Array) -> dict[str, float]:
             "rmse": np.sqrt(mse),
             "mse": mse,
             "mape": relative.mean(),
+            "wape": error.sum() / np.abs(actual).sum(),
             "max_relative_error": relative.max(),
             "r": np.corrcoef(actual, predicted)[0, 1] if varies else np.nan,
             "r2": 1 - mse / actual.var(),

@@ -4,11 +4,13 @@ import gettext
 import math
 import re
 import sys
+from datetime import datetime
 from functools import cache
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Annotated, Self
 
+import numpy as np
 from pydantic import SkipValidation
 
 import nnstudio_resources
@@ -42,6 +44,8 @@ def show(value: object) -> str:
     """A value as people write it: 12,345 or 0.01235, and a dash for no number."""
     if isinstance(value, str):
         return value
+    if isinstance(value, datetime | np.datetime64):
+        return date_text(value)
     if isinstance(value, bool) or not isinstance(value, Real):
         return str(value)
     if isinstance(value, Integral):
@@ -50,6 +54,13 @@ def show(value: object) -> str:
     if math.isnan(number):
         return "–"
     return f"{number:,.0f}" if 1000 <= abs(number) < 1e15 else f"{number:.4g}"
+
+
+def date_text(moment: datetime | np.datetime64) -> str:
+    """2024-03-01, with the time of day only if it has one."""
+    text = str(moment).replace("T", " ")
+    text = text.rstrip("0").rstrip(".") if "." in text else text
+    return "–" if text == "NaT" else text.removesuffix(" 00:00:00")
 
 
 def percent(share: float, digits: int = 1) -> str:

@@ -1,7 +1,9 @@
 """Things to show, as plain data. The host draws them, so a plugin needs no Qt."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
+
+import numpy as np
 
 from nnstudio.sdk.arrays import Array
 from nnstudio.sdk.text import Label
@@ -9,13 +11,18 @@ from nnstudio.sdk.text import Label
 
 @dataclass(frozen=True)
 class Series:
-    """`marks` are a few emphasised points, `guide` is a dashed reference line, and `bars` stand centred on x."""
+    """`marks` are a few emphasised points, `guide` is a dashed reference line, and `bars` stand centred on x.
 
-    style: Literal["line", "points", "marks", "bars", "guide"]
+    A `band` is shaded from `y` to `upper`, in the colour of the series after it; `spans` are error bars likewise.
+    """
+
+    style: Literal["line", "points", "marks", "bars", "guide", "band", "spans"]
     name: Label  # an empty name keeps it out of the legend
     x: Array
     y: Array
     rows: Array | None = None  # each point's row of the table, from 0, for the hover text
+    upper: Array | None = None
+    colour: int | None = None  # from 0; by default each series takes the next
 
 
 @dataclass(frozen=True)
@@ -25,7 +32,10 @@ class Plot:
     y_label: Label
     series: tuple[Series, ...]
     log_y: bool = False
-    dates: bool = False  # x is seconds since 1970
+    dates: bool = False  # x is seconds since 1970: see `seconds`
+    categories: tuple[Label, ...] = ()  # the names of x = 0, 1, 2, ...
+    sideways: bool = False  # x runs down the page, which leaves room for long category names
+    wide: bool = False  # it takes the whole width of the page
 
 
 @dataclass(frozen=True)
@@ -39,14 +49,49 @@ class HeatMap:
     shades: Array  # the same shape, from -1 to 1; the sign picks the colour
 
 
+Look = Literal["", "muted", "total", "good", "watch", "alarm", "locked", "open", "edited", "missing"]
+EDITABLE: tuple[Look, ...] = ("open", "edited", "missing")
+
+
+@dataclass(frozen=True)
+class Cell:
+    """A grid's cell with a look. In a grid that has an id, the user can type or paste into those that are EDITABLE."""
+
+    value: Label | float
+    look: Look = ""
+    tip: Label = ""
+
+
 @dataclass(frozen=True)
 class Grid:
-    """A small table. `tips`, if given, holds a tooltip for each row."""
+    """A table of up to some 100,000 cells. `tips`, if given, holds a tooltip for each row."""
 
     title: Label
     header: tuple[Label, ...]
-    rows: tuple[tuple[Label | float, ...], ...]
+    rows: tuple[tuple[Label | float | Cell, ...], ...]
     tips: tuple[Label, ...] = ()
+    digits: int | None = None  # decimals of every float; by default four significant digits
+    id: str = ""  # of the Event that typing in it sends to its analysis; such a grid keeps its order
+    ask: Label = ""  # a question to put with each change, such as the reason for it
+    links: tuple[int, ...] = ()  # each row's row of the table, from 0, which a double-click shows
+    wide: bool = False  # it takes the whole width even with few columns
+
+
+@dataclass(frozen=True)
+class Button:
+    """Sends an Event with its id to its analysis or, with `export`, saves a file by the exporter of that id."""
+
+    id: str
+    title: Label
+    help: Label
+    grid: str = ""  # the id of the grid on whose selected cells it acts
+    ask: Label = ""  # a question to put first
+    export: bool = False
+
+
+@dataclass(frozen=True)
+class Buttons:
+    items: tuple[Button, ...]
 
 
 @dataclass(frozen=True)
@@ -97,6 +142,13 @@ class Tree:
 @dataclass(frozen=True)
 class Note:
     text: Label
+    level: Literal["plain", "lead", "info", "warning"] = "plain"
 
 
-View = Plot | HeatMap | Grid | Figures | Diagram | Tree | Note
+View = Plot | HeatMap | Grid | Figures | Diagram | Tree | Note | Buttons
+
+
+def seconds(times: Any) -> Array:
+    """Times as a plot's x: dates as seconds since 1970, and numbers as they are."""
+    values = np.asarray(times)
+    return (values - np.datetime64(0, "s")) / np.timedelta64(1, "s") if values.dtype.kind == "M" else values

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from nnstudio.sdk import Plugin
+from nnstudio.sdk import Forecaster, Plugin
 from nnstudio.sdk.threads import own_threads
-from nnstudio.testing import any_kind, formats, models, others
+from nnstudio.testing import any_kind, forecasters, formats, models, others, runs
 
 __all__ = ["check_plugin"]
 
@@ -13,8 +13,10 @@ CHECKS: dict[str, list[Callable[[type], None]]] = {
     "trainer": [models.trains],
     "preprocessor": [others.transforms],
     "search": [others.searches],
-    "analysis": [others.shows],
-    "domain": [others.has_example],
+    "forecaster": [forecasters.forecasts, forecasters.sees_only_the_past, forecasters.repeats_and_stops],
+    "analysis": [runs.shows],
+    "exporter": [runs.exports],
+    "domain": [runs.has_example],
     "importer": [formats.passes_over_noise],
     "writer": [formats.writes],
 }
@@ -22,8 +24,8 @@ CHECKS: dict[str, list[Callable[[type], None]]] = {
 
 def check_plugin(plugin: type[Plugin]) -> None:
     """Raise AssertionError, saying what to change, if the class breaks its contract."""
-    failures = []
-    for check in (any_kind.describes_itself, any_kind.imports_lightly, *CHECKS[plugin.kind]):
+    failures, kind = [], "forecaster" if issubclass(plugin, Forecaster) else plugin.kind
+    for check in (any_kind.describes_itself, any_kind.imports_lightly, *CHECKS[kind]):
         try:
             with own_threads():  # as in a run
                 check(plugin)

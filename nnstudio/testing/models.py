@@ -11,6 +11,7 @@ from nnstudio.sdk import Array, Cancelled, Dataset, Stopped, Task, View
 from nnstudio.sdk.neural import Limits, Network, predict_network, train_network
 from nnstudio.testing.comparing import reopened, require, saved
 from nnstudio.testing.problems import easy_problem
+from nnstudio.testing.runs import context_for, example_data
 
 SHAPES: tuple[tuple[Task, int], ...] = (
     ("regression", 1),
@@ -23,13 +24,14 @@ SHAPES: tuple[tuple[Task, int], ...] = (
 
 def learns(plugin: Any) -> None:
     for data in _problems(plugin):
-        before, unseen = saved([data.X, data.Y]), easy_problem(data.task, len(data.outputs) or 3, seed=1)
-        state = _new(plugin).fit(data, new_context())
+        before = saved([data.X, data.Y])
+        unseen = data if plugin.domains else easy_problem(data.task, len(data.outputs) or 3, seed=1)
+        state = _new(plugin).fit(data, context_for(plugin))
         require(saved([data.X, data.Y]) == before, "fit changed its data. Work on a copy.")
         before = saved([state, unseen.X])
         predicted = _new(plugin).predict(state, unseen.X)
         require(saved([state, unseen.X]) == before, "predict changed its state or its rows. Work on a copy.")
-        _judge(predicted, unseen)
+        _judge(predicted, unseen, easy=not plugin.domains)
         views = _new(plugin).views(state, data)
         require(all(isinstance(view, View) for view in views) and saved(views), "views must return the SDK's views.")
         alone = _new(plugin).predict(state, unseen.X[:1])
@@ -38,19 +40,19 @@ def learns(plugin: Any) -> None:
 
 def repeats(plugin: Any) -> None:
     data = next(_problems(plugin))
-    first, second = (saved(_new(plugin).fit(data, new_context())) for _ in range(2))
+    first, second = (saved(_new(plugin).fit(data, context_for(plugin))) for _ in range(2))
     require(first == second, "Two fits with one seed differ. Take all randomness from ctx.rng().")
 
 
 def survives_saving(plugin: Any) -> None:
     data, model = next(_problems(plugin)), _new(plugin)
-    state = model.fit(data, new_context())
+    state = model.fit(data, context_for(plugin))
     same = np.array_equal(model.predict(state, data.X), _new(plugin).predict(reopened(state), data.X))
     require(same, "It predicts other values after saving. Keep all that fit learns in the state, none on self.")
 
 
 def stops(plugin: Any) -> None:
-    data, ctx = next(_problems(plugin)), new_context()
+    data, ctx = next(_problems(plugin)), context_for(plugin)
     ctx.control.stop = True
     with suppress(Stopped):
         predicted = _new(plugin).predict(_new(plugin).fit(data, ctx), data.X)
@@ -76,13 +78,15 @@ def _new(plugin: Any) -> Any:
 
 
 def _problems(plugin: Any) -> Iterator[Dataset]:
+    if plugin.domains:
+        return iter([example_data(plugin.domains[0])])
     problems = [easy_problem(task, outputs) for task, outputs in SHAPES if task in plugin.tasks]
     suitable = [data for data in problems if not _new(plugin).unsuitable(data.shape, new_context())]
     require(suitable, "At its defaults it suits none of the easy problems.")
     return iter(suitable)
 
 
-def _judge(predicted: Array, data: Dataset) -> None:
+def _judge(predicted: Array, data: Dataset, easy: bool = True) -> None:
     if data.task == "clustering":
         require(np.allclose(np.sum(predicted, axis=1), 1), "predict must return memberships that add up to 1.")
         clouds = predicted.argmax(axis=1) * 3 + np.arange(len(predicted)) % 3
@@ -92,8 +96,8 @@ def _judge(predicted: Array, data: Dataset) -> None:
     require(np.shape(predicted) == data.Y.shape, f"predict must return (rows, outputs), here {data.Y.shape}.")
     require(np.isfinite(predicted).all(), "It predicts NaN or infinity.")
     if data.task == "regression":
-        learned = np.mean((predicted - data.Y) ** 2) < 0.3 * data.Y.var()
+        learned = np.nanmean((predicted - data.Y) ** 2) < (0.3 if easy else 1) * np.nanvar(data.Y)
     else:
         require((predicted >= 0).all() and np.allclose(predicted.sum(axis=1), 1), "Probabilities must add up to 1.")
-        learned = np.mean(predicted.argmax(axis=1) == data.Y.argmax(axis=1)) > 0.9
+        learned = np.mean(predicted.argmax(axis=1) == data.Y.argmax(axis=1)) > (0.9 if easy else 0.5)
     require(learned, f"It did not learn an easy {data.task} problem with {len(data.outputs)} outputs.")

@@ -1,34 +1,34 @@
-"""The checks for preprocessors, analyses, domains and searches."""
+"""The checks for preprocessors and searches."""
 
-from functools import cache
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 from pandas import DataFrame
 
-from nnstudio.core import engine
+from nnstudio.core.examples import example_project
+from nnstudio.core.pipeline import fit_steps
 from nnstudio.core.plan import make_plan
-from nnstudio.core.reading import from_frame
-from nnstudio.core.recipe import Recipe
-from nnstudio.core.registry import new_context
-from nnstudio.core.settings import with_settings
-from nnstudio.sdk import Array, Invertible, Result, Task, View, names_of
+from nnstudio.core.registry import new_context, registry
+from nnstudio.sdk import Array, Context, Invertible, Lookback, Setup, View, names_of
 from nnstudio.sdk.search import minimise
 from nnstudio.testing.comparing import reopened, require, saved
-from nnstudio.testing.problems import easy_problem, mixed_columns
+from nnstudio.testing.problems import mixed_columns
 
 
 def transforms(plugin: Any) -> None:
-    columns, step = mixed_columns(), plugin()
-    targets = DataFrame({"y": columns["weight"] ** 2})
-    state = step.fit(columns, targets, new_context())
+    if issubclass(plugin, Lookback):
+        return _looks_back(plugin)
+    step, (columns, targets, ctx) = registry().make(plugin, {}), _step_problem(plugin)
+    before = columns.copy()
+    state = step.fit(columns, targets, ctx)
     result = step.transform(state, columns)
     require(list(step.transform_training(state, columns)) == list(result), "Give training rows the same columns.")
     require(all(isinstance(view, View) for view in step.views(state)), "views must return the SDK's views.")
-    require(columns.equals(mixed_columns()), "It changed the columns that it was given. Work on a copy.")
+    require(columns.equals(before), "It changed the columns that it was given. Work on a copy.")
     require(len(result) == len(columns) and result.columns.is_unique, "Keep every row, and name each column once.")
     require(
-        saved(plugin().fit(columns, targets, new_context())) == saved(state),
+        saved(plugin().fit(columns, targets, ctx)) == saved(state),
         "Two fits differ. Take randomness from ctx.rng().",
     )
     same = plugin().transform(reopened(state), columns).equals(result)
@@ -37,38 +37,33 @@ def transforms(plugin: Any) -> None:
     require(_close(some, result[:7]), "A row's result depends on the other rows beside it. Learn in fit only.")
     if isinstance(step, Invertible):
         numbers = columns[names_of(columns, "number")].dropna().reset_index(drop=True)
-        state = step.fit(numbers, numbers, new_context())
+        state = step.fit(numbers, numbers, ctx)
         require(_close(step.invert(state, step.transform(state, numbers)), numbers), "invert does not undo transform.")
 
 
-def shows(plugin: Any) -> None:
-    results = [result for result in map(_result, plugin.tasks) if plugin().applies(result)]
-    for result in results:
-        before, views = saved(result), plugin().views(result)
-        require(saved(result) == before, "It changed the result that it was given. Work on a copy.")
-        require(views and all(isinstance(view, View) for view in views), "Return a list of the SDK's views.")
-        require(saved(plugin().views(result)) == saved(views), "Its views differ from one call to the next.")
-    require(results, "It applies to no ordinary run.")
+def _looks_back(plugin: Any) -> None:
+    columns, _, ctx = _step_problem(plugin)
+    step, before = registry().make(plugin, {}), columns.copy()
+    result = step.derive(columns, ctx.setup)
+    require(columns.equals(before), "It changed the columns that it was given. Work on a copy.")
+    require(len(result) == len(columns) and result.columns.is_unique, "Keep every row, and name each column once.")
+    for count in (1, 7, len(columns) // 2):
+        same = _close(step.derive(columns[:count], ctx.setup), result[:count])
+        require(same, "A row's result depends on later rows. Look back only.")
 
 
-def has_example(plugin: Any) -> None:
-    example = plugin().example()
-    require(example.table.equals(plugin().example().table), "Its example differs from one call to the next. Seed it.")
-    plan = make_plan(from_frame(example.table), with_settings(Recipe(targets=example.targets), plugin().settings()))
-    require(set(plan.inputs) <= set(example.new_rows), "The example's new rows lack some of its inputs.")
-
-
-@cache
-def _result(task: Task) -> Result:
-    data = easy_problem(task, 2)
-    frame = DataFrame(data.X, columns=list(data.inputs))
-    if task == "clustering":
-        return engine.train(from_frame(frame), Recipe(), new_context()).result
-    frame["y"] = data.Y[:, 0]
-    recipe = with_settings(
-        Recipe(targets=("y",)), {"model": "bp", "model.epochs": 5, "tuning.search": "random", "tuning.trials": 2}
-    )
-    return engine.train(from_frame(frame), recipe, new_context()).result
+def _step_problem(plugin: Any) -> tuple[DataFrame, DataFrame, Context]:
+    """Columns and targets: for a step that serves a domain, what reaches it in that domain's example."""
+    if not plugin.domains:
+        columns = mixed_columns().sort_values(time := names_of(mixed_columns(), "date")[0], ignore_index=True)
+        return columns, DataFrame({"y": columns["weight"] ** 2}), new_context(setup=Setup(("y",), time))
+    project = example_project(plugin.domains[0])[0]
+    assert project.table
+    earlier = list(takewhile(lambda step: step.id != plugin.id, project.recipe.steps))
+    earlier = earlier if len(earlier) < len(project.recipe.steps) else []
+    plan = make_plan(project.table, project.recipe.changed(steps=earlier))
+    ctx = new_context(setup=plan.setup)
+    return fit_steps(earlier, plan.inputs, plan.answers, ctx)[1], plan.answers, ctx
 
 
 def _close(left: DataFrame, right: DataFrame) -> bool:

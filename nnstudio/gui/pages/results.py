@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from nnstudio.core.registry import blame, registry, validated
+from nnstudio.core.registry import blame, new_context, registry, validated
 from nnstudio.core.run import RunRecord
+from nnstudio.core.study import RunStudy
 from nnstudio.core.verdict import key_figures, purpose, verdict
 from nnstudio.gui.banner import Banner, Message, failure
 from nnstudio.gui.forms import OptionsForm
@@ -52,9 +53,12 @@ class AnalysisTab(QWidget):
             self.form.show_options(self.analysis.Options, {})
         options = dict(validated(self.analysis.Options, self.form.values))
 
+        project = self._space.document.project
+        assert project
+
         def work(ctx: Context) -> list[View]:
             with blame(self.analysis):
-                return self.analysis(**options).views(run.result)
+                return self.analysis(**options).views(RunStudy(project, run, ctx))
 
         self._worker.restart(work, self._show)
 
@@ -92,7 +96,7 @@ class ResultsPage(Page):
         assert run
         self.hint = purpose(run)
         self.next = "use", tr("Use this model")
-        found, table = verdict(run.result), self.document.table
+        found, table = verdict(run), self.document.table
         stale = tr("The table has changed since this run. Train again to use it.") * bool(
             table and table.revision != run.revision
         )
@@ -103,7 +107,7 @@ class ResultsPage(Page):
             self._notes.setText(" ".join(map(translate, (run.tested, *run.notes[:3], *["…"] * (len(run.notes) > 3)))))
             self._notes.setToolTip(tooltip(*run.notes))
             clear(self._figures)
-            self._figures.addWidget(figures_widget(key_figures(run.result)))
+            self._figures.addWidget(figures_widget(key_figures(run)))
             self._list_tabs(run)
         self._show_tab()
 
@@ -114,7 +118,7 @@ class ResultsPage(Page):
         for cls, tab in self._tabs.items():
             try:
                 with blame(cls):
-                    applies = cls().applies(run.result)
+                    applies = cls().applies(RunStudy(self.document.project, run, new_context()))  # type: ignore[arg-type]
             except UserError:
                 applies = True  # its own tab will show the failure
             if applies:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from nnstudio import sdk
-from nnstudio.sdk import HeatMap, HeldOut, HeldOutAnalysis, Note, Plot, Result, Series, Text, View, hookimpl
+from nnstudio.sdk import HeatMap, HeldOut, HeldOutAnalysis, Note, Plot, Series, Study, Text, View, hookimpl
 from nnstudio.sdk.scores import confusion, judged_classes, roc
 
 MOST_CURVES = 12
@@ -16,7 +16,8 @@ class Confusion(HeldOutAnalysis):
     order = 10
     tasks = ("classification",)
 
-    def held_out_views(self, result: Result, held: HeldOut) -> list[View]:
+    def held_out_views(self, study: Study, held: HeldOut) -> list[View]:
+        result = study.result
         counts, target = confusion(held.actual, held.predicted), result.targets[0]
         shades = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1) * (2 * np.eye(len(counts)) - 1)
         across, down = Text("Predicted {name}", name=target), Text("Actual {name}", name=target)
@@ -30,7 +31,8 @@ class Roc(HeldOutAnalysis):
     order = 11
     tasks = ("classification",)
 
-    def held_out_views(self, result: Result, held: HeldOut) -> list[View]:
+    def held_out_views(self, study: Study, held: HeldOut) -> list[View]:
+        result = study.result
         judged = sorted(judged_classes(held.actual), key=lambda k: -held.actual[:, k].sum())
         if not judged:
             return [Note(Text("The unseen rows are all of one class, so there is no curve to draw."))]

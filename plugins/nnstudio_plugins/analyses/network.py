@@ -1,7 +1,7 @@
 """The delivered network, and how it learned."""
 
 from nnstudio import sdk
-from nnstudio.sdk import Analysis, Note, Result, Text, View, hookimpl
+from nnstudio.sdk import Analysis, Note, Study, Text, View, hookimpl
 
 
 class NetworkPicture(Analysis):
@@ -10,10 +10,11 @@ class NetworkPicture(Analysis):
     summary = Text("Thicker lines are larger weights. Blue ones add and orange ones subtract.")
     order = 40
 
-    def applies(self, result: Result) -> bool:
-        return result.diagram is not None
+    def applies(self, study: Study) -> bool:
+        return study.result.diagram is not None
 
-    def views(self, result: Result) -> list[View]:
+    def views(self, study: Study) -> list[View]:
+        result = study.result
         return [result.diagram] if result.diagram else []
 
 
@@ -23,10 +24,11 @@ class LearningRecord(Analysis):
     summary = Text("The error of the delivered network at each epoch. For a committee, that of its first member.")
     order = 41
 
-    def applies(self, result: Result) -> bool:
-        return bool(result.learning)
+    def applies(self, study: Study) -> bool:
+        return bool(study.result.learning)
 
-    def views(self, result: Result) -> list[View]:
+    def views(self, study: Study) -> list[View]:
+        result = study.result
         return [view for first in result.learning[:1] for view in (first.error_plot(), Note(first.stop_reason or ""))]
 
 

@@ -1,26 +1,39 @@
 """The standard plots of predicted numbers."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from nnstudio import sdk
-from nnstudio.sdk import Array, HeldOut, HeldOutAnalysis, Plot, Result, Series, Text, View, hookimpl, option
+from nnstudio.sdk import Array, HeldOut, HeldOutAnalysis, Plot, Series, Study, Text, View, hookimpl, option
+from nnstudio.sdk.picking import shown_targets, target_choices, target_option
 
+MOST_AT_ONCE = 4
 GAP = np.nan  # breaks a line in two
 
 
 class EachTarget(HeldOutAnalysis):
     tasks = ("regression",)
 
+    class Options(sdk.Options):
+        target: str | None = target_option()
+
     @abstractmethod
     def plot(self, target: str, actual: Array, predicted: Array, margin: float, rows: Array) -> Plot: ...
 
-    def held_out_views(self, result: Result, held: HeldOut) -> list[View]:
-        return [
-            self.plot(target, held.actual[:, k], held.predicted[:, k], result.margins[k], held.rows)
-            for k, target in enumerate(result.targets)
-        ]
+    def held_out_views(self, study: Study, held: HeldOut) -> list[View]:
+        plots: list[View] = []
+        for target in shown_targets(study, self.options.target, MOST_AT_ONCE):
+            k = study.result.targets.index(target)
+            known = ~np.isnan(held.actual[:, k])
+            actual, predicted = held.actual[known, k], held.predicted[known, k]
+            plots.append(self.plot(target, actual, predicted, study.result.margins[k], held.rows[known]))
+        return plots
+
+    def choices(self, study: Study) -> dict[str, Sequence[tuple[Any, str]]]:
+        return {"target": target_choices(study, MOST_AT_ONCE)}
 
 
 class PredictedAgainstActual(EachTarget):
@@ -60,7 +73,7 @@ class ErrorHistogram(EachTarget):
     summary = Text("How often errors of each size occur. A narrow peak at zero is best.")
     order = 12
 
-    class Options(sdk.Options):
+    class Options(EachTarget.Options):
         bars: int = option(30, Text("Bars"), Text("How finely the errors are grouped."), ge=2, le=200)
 
     def plot(self, target: str, actual: Array, predicted: Array, margin: float, rows: Array) -> Plot:

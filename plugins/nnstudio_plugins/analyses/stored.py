@@ -1,8 +1,7 @@
 """The pictures that were made during training."""
 
 from nnstudio import sdk
-from nnstudio.sdk import Text, hookimpl
-from nnstudio.sdk.result import StoredAnalysis
+from nnstudio.sdk import StoredAnalysis, Text, hookimpl
 
 
 class Clusters(StoredAnalysis):

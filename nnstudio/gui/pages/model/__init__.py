@@ -35,7 +35,7 @@ class Testing(Validation):
 class ModelPage(Page):
     def __init__(self, window: Window) -> None:
         super().__init__(window.space, "model")
-        self._models = registry().of_kind(Model.kind)
+        self._models = [cls for cls in registry().of_kind(Model.kind) if cls.offered]
         self._last_options: dict[str, dict[str, Any]] = {}  # so that looking at another model loses nothing
         self.picker, self._summary = Picker(tr("Model"), self._pick), label(look="muted", wrap=True)
         self.form, self.validation = OptionsForm(), OptionsForm()

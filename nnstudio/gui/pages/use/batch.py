@@ -9,9 +9,10 @@ from pandas import DataFrame
 from PySide6.QtWidgets import QFormLayout, QStackedWidget
 
 from nnstudio.core.names import MissingColumns, listed
-from nnstudio.core.prediction import Prediction, choices_for, predict
+from nnstudio.core.prediction import Prediction, choices_for
 from nnstudio.core.run import RunRecord
 from nnstudio.core.source import ReadChoices
+from nnstudio.core.study import RunStudy
 from nnstudio.core.summary import describe_source
 from nnstudio.core.table import Table
 from nnstudio.gui.banner import Banner, Button, Message
@@ -100,8 +101,10 @@ class Batch(QStackedWidget):
             if rows and (run, rows) == (self._run, self._rows):
                 self._show(rows, prediction)
 
-        if run and rows:
-            self._space.chores.start(tr("Predicting"), lambda ctx: predict(run, rows, mapping, ctx), show, self._failed)
+        if run and rows and (project := self._space.document.project):
+            self._space.chores.start(
+                tr("Predicting"), lambda ctx: RunStudy(project, run, ctx).prediction(rows, mapping), show, self._failed
+            )
 
     def _show(self, rows: Table, prediction: Prediction) -> None:
         self.predictions = prediction.beside(rows.frame)

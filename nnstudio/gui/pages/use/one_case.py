@@ -6,16 +6,16 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from nnstudio.core.clustering import CLUSTER
 from nnstudio.core.editing.cells import typed_values
-from nnstudio.core.prediction import FLAGS, Prediction, predict
+from nnstudio.core.prediction import FLAGS, Prediction
 from nnstudio.core.reading import from_frame
-from nnstudio.core.run import Input, RunRecord
-from nnstudio.core.summary import date_text
+from nnstudio.core.run import RunRecord
+from nnstudio.core.study import RunStudy
 from nnstudio.gui.banner import Banner, Message, failure
 from nnstudio.gui.worker import Worker
 from nnstudio.gui.workspace import Workspace
 from nnstudio.render.widgets import STRETCH, Elided, Picker, card, clear, column, label, line_edit, row, scrolled
-from nnstudio.sdk import Context, percent, show
-from nnstudio.sdk.text import tr
+from nnstudio.sdk import Context, Input, percent, show
+from nnstudio.sdk.text import date_text, tr
 
 MOST_CLASSES = 8
 
@@ -23,6 +23,7 @@ MOST_CLASSES = 8
 class OneCase(QWidget):
     def __init__(self, space: Workspace) -> None:
         super().__init__()
+        self._document = space.document
         self._run: RunRecord | None = None
         self.fields: dict[str, QLineEdit | Picker] = {}
         self._worker, self._form = Worker(self, self._failed), column()
@@ -56,8 +57,8 @@ class OneCase(QWidget):
         return line
 
     def _predict(self) -> None:
-        run = self._run
-        assert run
+        run, project = self._run, self._document.project
+        assert run and project
         texts = {name: f.value() if isinstance(f, Picker) else f.text() for name, f in self.fields.items()}
         if not any(texts.values()):
             self._worker.cancel()
@@ -69,7 +70,8 @@ class OneCase(QWidget):
             values = {
                 seen.name: typed_values([texts[seen.name]], seen.name, seen.kind, run.reading) for seen in run.given
             }
-            return predict(run, from_frame(DataFrame(values), {seen.name: seen.kind for seen in run.given}), {}, ctx)
+            case = from_frame(DataFrame(values), {seen.name: seen.kind for seen in run.given})
+            return RunStudy(project, run, ctx).prediction(case, {})
 
         self._worker.restart(work, lambda prediction: self._show(run, prediction))
 

@@ -1,0 +1,99 @@
+"""Running analyses and exporters on a study."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pandas import Series
+
+from nnstudio.core.atomic import replacing
+from nnstudio.core.project import Project
+from nnstudio.core.reading import convert, from_frame
+from nnstudio.core.registry import blame, registry, validated
+from nnstudio.core.source import Source
+from nnstudio.core.study import RunStudy
+from nnstudio.sdk import Analysis, Entry, Event, Exporter, Note, Text, UserError, View
+from nnstudio.sdk.threads import own_threads
+
+
+def analyses_for(study: RunStudy) -> list[type[Analysis]]:
+    """Those that apply, the domain's own first. One that fails to say is listed, and will show its failure."""
+
+    def applies(cls: type[Analysis]) -> bool:
+        try:
+            with blame(cls):
+                return cls.serves(study.run.recipe.domain_id) and study.analysis(cls.id).applies(study)
+        except UserError:
+            return True
+
+    return sorted(filter(applies, registry().of_kind(Analysis.kind)), key=lambda cls: not cls.domains)
+
+
+def views_of(study: RunStudy, id: str) -> list[View]:
+    analysis = study.analysis(id)
+    with blame(analysis), own_threads():
+        views = list(analysis.views(study))
+    return [*views, *(Note(note, "info") for note in dict.fromkeys(study.notes))]
+
+
+def respond(study: RunStudy, id: str, event: Event) -> Project:
+    """The project after the event. Its cells need only their texts."""
+    analysis, project = study.analysis(id), study.project
+    with blame(analysis):
+        response = analysis.respond(study, replace(event, cells=tuple(map(_with_value, event.cells))))
+    project = with_analysis_options(project, {f"{id}.{name}": value for name, value in response.options.items()})
+    for slot, frame in response.tables.items():
+        typed = None if frame is None else replace(from_frame(frame), source=Source(Text("Typed here")))
+        project = project.with_attached(slot, typed)
+    return project
+
+
+def with_analysis_options(project: Project, settings: Mapping[str, Any]) -> Project:
+    """By keys such as `ahead.horizon`: an analysis's id, then its option."""
+    changes: dict[str, dict[str, Any]] = {}
+    for key, value in settings.items():
+        id, _, name = key.partition(".")
+        changes.setdefault(id, {})[name] = value
+    for id, values in changes.items():
+        options = registry().find("analysis", id).Options
+        before = {name: value for name, value in project.analyses.get(id, {}).items() if name in options.model_fields}
+        project = project.with_options(id, validated(options, before | values).model_dump(mode="json"))
+    return project
+
+
+def exporters_for(study: RunStudy) -> dict[type[Exporter], str | None]:
+    """Each with its reason to refuse, if it has one."""
+    offered = [cls for cls in registry().of_kind(Exporter.kind) if cls.serves(study.run.recipe.domain_id)]
+    return {cls: _refusal(registry().make(cls, {}), study) for cls in sorted(offered, key=lambda cls: not cls.domains)}
+
+
+def export(study: RunStudy, id: str, path: Path, options: Mapping[str, Any]) -> None:
+    """Write the whole file, or leave `path` as it was."""
+    exporter = registry().make(registry().find(Exporter.kind, id), options)
+    if not exporter.serves(study.run.recipe.domain_id):
+        message = Text("“{format}” is only for projects of {domains}.", format=id, domains=", ".join(exporter.domains))
+        raise UserError(message)
+    if reason := _refusal(exporter, study):
+        raise UserError(reason)
+    with replacing(path) as temporary, blame(exporter, OSError):
+        exporter.export(study, temporary)
+
+
+def _refusal(exporter: Exporter, study: RunStudy) -> str | None:
+    try:
+        with blame(exporter):
+            return exporter.refusal(study)
+    except UserError as error:
+        return error.message
+
+
+def _with_value(entry: Entry) -> Entry:
+    text = entry.text.strip()
+    figure = text.lstrip("=＝").rstrip("%％")
+    try:
+        values = convert(Series([figure or None], dtype="category"), "number")[0]
+    except UserError:
+        return replace(entry, text=text)
+    share = 100 if text.endswith(("%", "％")) else 1
+    return replace(entry, text=text, value=float(values.iloc[0]) / share if values.count() else None)

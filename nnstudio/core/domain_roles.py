@@ -1,0 +1,103 @@
+"""Which column plays each of a domain's roles."""
+
+import re
+
+from pandas import DataFrame
+
+from nnstudio.core.names import find_columns, listed
+from nnstudio.core.reading import label_key
+from nnstudio.core.recipe import Recipe
+from nnstudio.core.registry import registry
+from nnstudio.sdk import Domain, Role, Text, UserError, kind_of
+
+GENERAL = ("target", "time", "series")  # the recipe has a field for each of these
+
+
+def domain_of(recipe: Recipe) -> Domain | None:
+    return registry().create(recipe.domain) if recipe.domain else None
+
+
+def declared_roles(recipe: Recipe) -> tuple[Role, ...]:
+    """None if the domain's plugin is missing."""
+    return registry().find("domain", recipe.domain.id).roles if recipe.domain and registry().has(recipe.domain) else ()
+
+
+def columns_in_role(recipe: Recipe, id: str) -> tuple[str, ...]:
+    general = {"target": recipe.targets, "time": tuple(filter(None, [recipe.time])), "series": recipe.series}
+    return general[id] if id in general else recipe.roles.get(id, ())
+
+
+def with_found_roles(recipe: Recipe, frame: DataFrame) -> Recipe:
+    """Each role that the user has said nothing about goes to the column that has one of its usual headers.
+
+    A header that is only part of a name counts if it is part of just one.
+    """
+    taken = {*recipe.targets, *recipe.series, recipe.time, *recipe.ignore, *recipe.include}
+    taken.update(*recipe.roles.values())
+    keys = {str(name): _key(str(name)) for name in frame.columns}
+    roles = [r for r in declared_roles(recipe) if r.id not in recipe.roles and not columns_in_role(recipe, r.id)]
+    found: dict[str, tuple[str, ...]] = {}
+    wanted = sorted(((_key(header), role) for role in roles for header in role.headers), key=lambda p: -len(p[0]))
+    for whole in (True, False):
+        for header, role in wanted:
+            telling = len(header) >= (4 if header.isascii() else 2)
+            names = [
+                name
+                for name, key in keys.items()
+                if name not in taken
+                and role.kind in (None, kind_of(frame[name]))
+                and (header == key if whole else telling and header in key)
+            ]
+            if names and (role.many or (len(names) == 1 and role.id not in found)):
+                found[role.id] = (*found.get(role.id, ()), *names)
+                taken.update(names)
+    found = {id: tuple(name for name in keys if name in names) for id, names in found.items()}
+    return recipe.changed(
+        targets=found.pop("target", recipe.targets),
+        time=found.pop("time", [recipe.time])[0],
+        series=found.pop("series", recipe.series),
+        roles=recipe.roles | found,
+    )
+
+
+def spelled_roles(recipe: Recipe, present: list[str]) -> dict[str, tuple[str, ...]]:
+    known = [role.id for role in declared_roles(recipe) if role.id not in GENERAL]
+    for id in recipe.roles:
+        if id not in known:
+            message = Text(
+                "There is no role “{id}” here. The roles are: {known}.", id=id, known=", ".join(known) or "–"
+            )
+            raise UserError(message)
+    return {id: find_columns(names, present) for id, names in recipe.roles.items()}
+
+
+def check_roles(recipe: Recipe, frame: DataFrame) -> None:
+    for role in declared_roles(recipe):
+        names = columns_in_role(recipe, role.id)
+        values = {"role": role.title, "id": role.id, "names": listed(names)}
+        if role.required and not names:
+            message = Text(
+                "Say which column holds “{role}” (the role {id}). The columns are: {known}.",
+                known=listed(list(frame.columns)),
+                **values,
+            )
+            raise UserError(message)
+        if role.id in GENERAL:
+            continue
+        if len(names) > 1 and not role.many:
+            raise UserError(Text("“{role}” takes one column, not {names}.", **values))
+        for name in names:
+            if name in (*recipe.targets, *recipe.series, recipe.time):
+                raise UserError(Text("“{name}” cannot be “{role}” too. Choose another column.", name=name, **values))
+            if role.kind not in (None, kind_of(frame[name])):
+                messages = {
+                    "number": Text("“{role}” needs numbers, which “{name}” does not hold.", name=name, **values),
+                    "date": Text("“{role}” needs dates, which “{name}” does not hold.", name=name, **values),
+                    "text": Text("“{role}” needs text, which “{name}” does not hold.", name=name, **values),
+                }
+                raise UserError(messages[role.kind or "text"])
+
+
+def _key(name: str) -> str:
+    """Without its unit in brackets, and without marks between its words."""
+    return re.sub(r"[\W_]+", "", re.sub(r"\(.*?\)|\[.*?\]", "", label_key(name)))

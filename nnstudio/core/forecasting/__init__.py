@@ -1,0 +1,1 @@
+"""Forecasting, written once around any model. See docs/forecasting.md."""

@@ -1,0 +1,183 @@
+"""Forecasting the periods after a history, with no retraining."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from pandas import DataFrame
+
+from nnstudio.core.editing.formula_columns import with_formulas
+from nnstudio.core.forecasting.bands import margins, noise_and_level
+from nnstudio.core.forecasting.drivers import filled, missing_cells
+from nnstudio.core.forecasting.irregular import written
+from nnstudio.core.forecasting.lattice import Lattice, regular
+from nnstudio.core.forecasting.panels import in_user_units, panel_of
+from nnstudio.core.lookback import lookbacks
+from nnstudio.core.names import listed
+from nnstudio.core.prediction import FLAGS, doubts_about, flags
+from nnstudio.core.recipe import LONGEST_HORIZON
+from nnstudio.core.registry import blame
+from nnstudio.core.run import RunRecord
+from nnstudio.core.stacking import stacked
+from nnstudio.sdk import Array, Context, Text, UserError
+from nnstudio.sdk.forecaster import neighbours
+from nnstudio.sdk.scenarios import Change, changed
+
+
+@dataclass(frozen=True, eq=False)
+class Ahead:
+    """A lattice whose last `horizon` periods are still to come."""
+
+    lattice: Lattice
+    notes: tuple[str, ...]
+
+    @property
+    def coming(self) -> Array:
+        """The positions of those periods' rows."""
+        lattice = self.lattice
+        return np.flatnonzero(np.arange(len(lattice.frame)) % lattice.periods >= lattice.periods - lattice.horizon)
+
+    def rows(self, run: RunRecord) -> DataFrame:
+        assert run.timeline
+        asked = [seen.name for seen in run.given if seen.name not in (*run.timeline.constants, *run.setup.keys)]
+        return self.lattice.frame[[*run.setup.keys, *asked]].iloc[self.coming].reset_index(drop=True)
+
+
+def ahead_of(run: RunRecord, history: DataFrame, future: DataFrame | None, horizon: int | None) -> Ahead:
+    """Rows of the history after its last actual value are plans, as those of `future` are, which come first."""
+    timeline, setup, notes = run.timeline, run.setup, list[str]()
+    assert timeline and setup.time and setup.horizon
+    horizon, clock, targets = setup.horizon if horizon is None else horizon, timeline.clock, list(setup.targets)
+    if not 1 <= horizon <= LONGEST_HORIZON:
+        raise UserError(Text("The horizon must be from 1 to {most} periods.", most=LONGEST_HORIZON))
+    names = list(dict.fromkeys([*setup.keys, *targets, *(seen.name for seen in run.inputs)]))
+    history = history.reindex(columns=names).dropna(subset=setup.keys)
+    periods = clock.periods(history[setup.time].to_numpy())
+    actual = periods[history[targets].notna().any(axis=1)]
+    if not len(actual):
+        raise UserError(Text("The history has no value of {names} to forecast from.", names=listed(targets)))
+    start, origin, repeats = actual.min(), actual.max() + 1, run.recipe.forecast.repeats
+    lattice = regular(history, setup, timeline, start, origin + horizon, repeats, notes)
+    lattice = replace(_without_ended(lattice, int(origin - start), setup.horizon, notes), horizon=horizon)
+    ahead = Ahead(lattice, tuple(notes))
+    return ahead if future is None else _with_plans(ahead, future, run, int(origin))
+
+
+def forecast(run: RunRecord, ahead: Ahead, changes: Sequence[Change], fill: bool, ctx: Context) -> DataFrame:
+    timeline, targets, coming = run.timeline, run.setup.targets, ahead.coming
+    assert timeline and timeline.bands
+    lattice, given = ahead.lattice, ahead.rows(run)
+    horizon, count = lattice.horizon, len(lattice.keys)
+    missing = missing_cells(run, given, fill)
+    rows = changed(filled(lattice, given, missing, ctx), changes)
+    values = _forecast(run, lattice, coming, rows, ctx)
+    companions = list(timeline.companions)
+    expected = DataFrame(values[:, len(targets) :], columns=companions)
+    if any(change.column in companions for change in changes):
+        # What is not known in advance is changed from what the model expects of it.
+        rows = changed(filled(lattice, given, missing, ctx).fillna(expected), changes)
+        values = _forecast(run, lattice, coming, rows, ctx)
+    predicted, steps = values[:, : len(targets)], np.tile(np.arange(1, horizon + 1), count)
+    sizes = np.repeat(_noise_and_level(lattice, run), horizon, axis=1)
+    widths, floors = margins(timeline.bands, predicted, steps, *sizes), np.where(timeline.never_negative, 0, -np.inf)
+    added = {}
+    for k, name in enumerate(targets):
+        added[f"{name}_predicted"] = predicted[:, k]
+        added[f"{name}_lower"] = np.maximum(predicted[:, k] - widths[:, k], floors[k])
+        added[f"{name}_upper"] = predicted[:, k] + widths[:, k]
+    doubts = doubts_about(
+        [seen for seen in run.inputs if seen.name in timeline.drivers and not seen.formula], rows, None
+    )
+    doubts |= {Text("{name} was itself forecast", name=name): cells for name, cells in missing.items()}
+    doubts[Text("Further ahead than was tested")] = steps > len(timeline.bands.widths)
+    return (rows.fillna(expected) if companions else rows).assign(**added, **{FLAGS: flags(doubts, len(rows))})
+
+
+def _forecast(run: RunRecord, lattice: Lattice, coming: Array, rows: DataFrame, ctx: Context) -> Array:
+    """(series * horizon, targets + companions)"""
+    timeline, targets, model = run.timeline, run.setup.targets, ctx.create(run.model)
+    assert timeline
+    frame = _put(lattice.frame, coming, rows.drop(columns=run.setup.keys))
+    if formulas := {seen.name: seen.formula for seen in run.inputs if seen.formula}:
+        frame = _put(frame, coming, with_formulas(frame.iloc[coming].reset_index(drop=True), formulas)[list(formulas)])
+    lattice = replace(lattice, frame=frame).with_inputs(timeline, lookbacks(run.recipe.steps))
+    known = lattice.periods - lattice.horizon
+    begun: Any = ~np.isnan(lattice.values(targets)).all(axis=1)
+    if (memory := model.memory(run.state)) is not None:
+        # Far enough back to reach each series' latest value too.
+        latest = neighbours(lattice.values(targets))[0][:, -1]
+        start = max(min(known - memory, latest[latest >= 0].min()), 0)
+        lattice, known = lattice.cut(np.arange(len(lattice.keys)), start), known - start
+    whole = panel_of(lattice, timeline, run.preparation)
+    panel = replace(whole, Y=whole.Y[:, :known], plans=whole.Y[:, known:, len(targets) :])
+    with blame(model), np.errstate(all="ignore"):
+        values = np.array(model.forecast(run.state, panel), float).reshape(len(panel.Y), panel.horizon, -1)
+    own = values[..., : len(targets)]
+    own[:] = in_user_units(own, begun[:, None], model, run.preparation, timeline, targets)
+    return values.reshape(len(coming), -1)
+
+
+def _without_ended(lattice: Lattice, known: int, horizon: int, notes: list[str]) -> Lattice:
+    """A department that has closed is not forecast."""
+    recent = max(horizon, *lattice.clock.seasons[:1], 3)
+    alive = ~np.isnan(lattice.values(lattice.setup.targets)[:, max(known - recent, 0) : known]).all(axis=(1, 2))
+    if alive.all():
+        return lattice
+    message = Text(
+        "Series with no value in the last {count} {periods} are not forecast: {names}.",
+        count=recent,
+        periods=lattice.clock.plural,
+        names=listed([" / ".join(lattice.keys[series]) for series in np.flatnonzero(~alive)]),
+    )
+    notes.append(message)
+    return lattice.cut(np.flatnonzero(alive))
+
+
+def _with_plans(ahead: Ahead, future: DataFrame, run: RunRecord, origin: int) -> Ahead:
+    """A future with no series columns holds for every series, and one with no times begins with the next period."""
+    assert run.timeline
+    rows, time, clock = ahead.rows(run), str(run.setup.time), run.timeline.clock
+    series = [name for name in run.setup.series if name in future]
+    names = [name for name in rows.columns if name in future and name not in run.setup.keys]
+    if time in future:
+        future = future.dropna(subset=[time])
+        periods = clock.periods(future[time].to_numpy())
+    else:
+        periods = origin + (
+            future.groupby(series, observed=True).cumcount().to_numpy() if series else np.arange(len(future))
+        )
+    plans = future[[*series, *names]].assign(**{time: periods}).drop_duplicates()
+    wanted = rows[series].assign(**{time: clock.periods(rows[time].to_numpy())})
+    if (again := plans.duplicated([time, *series]) & plans[time].isin(wanted[time])).any():
+        if again.sum() > 1 or clock.per_year < 8000:  # more than the doubled hour when summer time ends
+            moment = written(clock.times(plans.loc[again, time].to_numpy())[0])
+            raise UserError(Text("The future drivers have two different rows for {time}. Keep one.", time=moment))
+        plans = plans[~again]
+    found = wanted.merge(plans, how="left", on=[time, *series])[names]
+    both = stacked([rows[names], found])
+    merged = both[len(rows) :].reset_index(drop=True).fillna(both[: len(rows)])
+    return replace(ahead, lattice=replace(ahead.lattice, frame=_put(ahead.lattice.frame, ahead.coming, merged)))
+
+
+def _put(frame: DataFrame, positions: Array, values: DataFrame) -> DataFrame:
+    """`frame` with these values in these rows."""
+    if not values.shape[1]:
+        return frame
+    source = np.arange(len(frame))
+    source[positions] = len(frame) + np.arange(len(positions))
+    both = stacked([frame[values.columns], values])
+    return frame.assign(**{str(name): column.array.take(source) for name, column in both.items()})
+
+
+def _noise_and_level(lattice: Lattice, run: RunRecord) -> Array:
+    """(2, series, targets): as in training, or from the history for a series that is new."""
+    assert run.timeline and run.timeline.bands
+    bands = run.timeline.bands
+    place = {tuple(key): index for index, key in enumerate(bands.keys)}
+    places = np.array([place.get(key, -1) for key in lattice.keys])
+    sizes = np.array([bands.noise[places], bands.level[places]])
+    if (places < 0).any():
+        fresh = np.array(noise_and_level(lattice.values(run.setup.targets), lattice.clock.seasons))
+        sizes[:, places < 0] = fresh[:, places < 0]
+    return sizes

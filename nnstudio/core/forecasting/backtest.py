@@ -1,0 +1,72 @@
+"""Rolling-origin backtests: forecasts made from each of many past periods, with what was known then."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from nnstudio.core.evaluation import Fit, Trial, fit_model
+from nnstudio.core.forecasting.bands import margins, noise_and_level, set_bands
+from nnstudio.core.forecasting.panels import forecaster_for, in_user_units, panel_of, prepare_series
+from nnstudio.core.plan import Plan
+from nnstudio.core.recipe import Recipe
+from nnstudio.core.registry import blame
+from nnstudio.core.run import Bands
+from nnstudio.core.splits import Split
+from nnstudio.sdk import Array, Context, HeldOut, Text
+from nnstudio.sdk.forecaster import neighbours
+
+MOST_ORIGINS, MOST_FORECASTS = 750, 400_000
+
+
+def fit_series(plan: Plan, recipe: Recipe, rows: Array, ctx: Context) -> Fit:
+    return fit_model(forecaster_for(recipe), recipe.tuning, prepare_series(plan, rows, recipe, ctx.silent()), rows, ctx)
+
+
+def backtest(plan: Plan, recipe: Recipe, split: Split, ctx: Context, bare: bool = False) -> Trial:
+    """The model learns from the periods before the split's first, and is given each later actual as it comes."""
+    lattice, timeline, cells = plan.lattice, plan.timeline, plan.cells
+    assert lattice and timeline and cells is not None
+    fit = fit_series(plan, recipe, split.train, ctx.between(0, 0.9))
+    preparation, Y = fit.prepared.preparation, lattice.values(plan.targets)
+    first, last = cells[split.test[[0, -1]]] % lattice.periods
+    most = min(MOST_ORIGINS, max(MOST_FORECASTS // (len(Y) * lattice.horizon * Y.shape[2]), 4))
+    panel = panel_of(lattice, timeline, preparation)
+    origins = panel.origins(first, most, last)
+    with blame(fit.model), np.errstate(all="ignore"):
+        # After Stop the user wants the model as it is, so it must still be scored.
+        forecasts = fit.model.backtest(fit.state, panel, origins, replace(ctx.between(0.9, 1), stoppable=False))
+    latest = neighbours(Y)[0][:, origins - 1]  # (series, origins, targets)
+    predicted = in_user_units(forecasts, latest[:, :, None] >= 0, fit.model, preparation, timeline, plan.targets)
+    position = np.full((len(Y), lattice.periods + lattice.horizon), -1)
+    position[np.divmod(cells, lattice.periods)] = np.arange(len(cells))
+    rows = position[:, origins[:, None] + np.arange(lattice.horizon)]  # (series, origins, horizon)
+    scored = (rows >= 0) & (latest >= 0).any(axis=2, keepdims=True)
+    naive = np.broadcast_to(np.take_along_axis(Y, latest, axis=1)[:, :, None], predicted.shape)
+    baselines: dict[str, Array] = {Text("The last value"): naive[scored]}
+    for season in [each for each in lattice.clock.seasons if each <= lattice.periods / 2 and not bare][:2]:
+        earlier = origins[:, None] - season + np.arange(lattice.horizon) % season
+        seasonal = np.where((earlier >= 0)[..., None], Y[:, earlier], np.nan)
+        title = Text("The value {count} {periods} before", count=season, periods=lattice.clock.plural)
+        baselines[title] = np.where(np.isnan(seasonal), naive, seasonal)[scored]
+    return Trial(fit, rows[scored], predicted[scored], baselines, np.nonzero(scored)[2] + 1)
+
+
+def with_bands(plan: Plan, held: HeldOut, tested: Array) -> tuple[HeldOut, Bands, list[float]]:
+    """Also each target's coverage: that of bands that were set without the errors judged, a fifth at a time."""
+    lattice, steps = plan.lattice, held.steps
+    assert lattice and plan.cells is not None and steps is not None
+    series = plan.cells[tested] // lattice.periods
+    noise, level = noise_and_level(lattice.values(plan.targets), lattice.clock.seasons)
+    unset = Bands(np.empty(0), np.empty(0), lattice.keys, noise, level)
+
+    def from_rows(rows: Array) -> tuple[Bands, Array]:
+        bands = set_bands(held.actual[rows], held.predicted[rows], steps[rows], series[rows], lattice.horizon, unset)
+        return bands, margins(bands, held.predicted, steps, noise[series], level[series])
+
+    everything, errors = np.arange(len(steps)), np.abs(held.actual - held.predicted)
+    inside = np.zeros(errors.shape[1])
+    for part in np.array_split(everything, min(5, len(steps))):
+        inside += (errors[part] <= from_rows(np.delete(everything, part))[1][part]).sum(axis=0)
+    bands, widths = from_rows(everything)
+    shares = inside / np.maximum(np.count_nonzero(~np.isnan(errors), axis=0), 1)
+    return replace(held, margins=widths, series=series, series_keys=lattice.keys), bands, shares.tolist()

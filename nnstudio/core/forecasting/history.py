@@ -1,0 +1,52 @@
+"""Rows that continue a run's history."""
+
+from pandas import DataFrame, MultiIndex
+
+from nnstudio.core.forecasting.irregular import written
+from nnstudio.core.inputs import conform
+from nnstudio.core.layout import setup_of
+from nnstudio.core.names import MissingColumns
+from nnstudio.core.run import RunRecord
+from nnstudio.core.table import Table
+from nnstudio.sdk import Setup, Study, Text, UserError
+
+
+def history_rows(run: RunRecord, table: Table, notes: list[str]) -> DataFrame:
+    """They need the time, the series, a target, and the inputs that can be neither forecast nor carried on."""
+    setup, timeline = setup_of(run.recipe), run.timeline
+    optional = (*timeline.companions, *timeline.constants) if timeline else ()
+    needed = [*setup.keys, *(seen.name for seen in run.given if seen.name not in optional)]
+    rows = conform(run, table, {}, notes, [*needed, *setup.targets[: len(setup.targets) == 1]], rest=True)
+    if not any(name in rows for name in setup.targets):
+        raise MissingColumns(setup.targets, [name for name in table.frame.columns if name not in rows])
+    return rows
+
+
+def cut_at(past: DataFrame, given: DataFrame, setup: Setup) -> DataFrame:
+    """A forecast from an earlier day must not see what came after it."""
+    time, series = str(setup.time), list(setup.series)
+    actual = given[given.columns.intersection(list(setup.targets))].notna().any(axis=1)
+    past = past[past[time] <= given.loc[actual, time].max()] if actual.any() else past
+    return past[MultiIndex.from_frame(past[series]).isin(MultiIndex.from_frame(given[series]))] if series else past
+
+
+def forecast_rows(study: Study, rows: DataFrame, future: DataFrame) -> DataFrame:
+    """The forecast for each of some later rows, which carry their own drivers."""
+    clock, time, series = study.clock, str(study.setup.time), list(study.setup.series)
+    assert clock
+    if rows[time].hasnans:
+        raise UserError(Text("Row {row} has no “{name}”.", row=rows[time].isna().to_numpy().argmax() + 1, name=time))
+    first, periods = study.future(1)[time].to_numpy()[:1], clock.periods(rows[time].to_numpy())
+    if (early := periods < clock.periods(first)).any():
+        message = Text(
+            "This model forecasts from {first} on, but row {row} is for {time}. To go on from later actuals, "
+            "give them as history on the Forecast tab or to the forecast command.",
+            first=written(first[0]),
+            row=early.argmax() + 1,
+            time=written(rows[time].iloc[early.argmax()]),
+        )
+        raise UserError(message)
+    ahead = study.forecast(int(periods.max() - clock.periods(first)[0]) + 1, future=future)
+    ahead[time] = clock.periods(ahead[time].to_numpy())
+    found = rows[series].assign(**{time: periods}).merge(ahead, how="left", on=[time, *series])
+    return found.iloc[:, -3 * len(study.setup.targets) - 1 :]

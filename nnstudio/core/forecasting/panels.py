@@ -1,0 +1,86 @@
+"""From a lattice, through the steps, to a forecaster; and from its forecasts back to the user's units."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from nnstudio.core.forecasting.lattice import Lattice
+from nnstudio.core.pipeline import Prepared, fit_steps, inverted, matrix, transformed, without_previews
+from nnstudio.core.plan import Plan, rows_of
+from nnstudio.core.recipe import Recipe
+from nnstudio.core.registry import registry
+from nnstudio.core.run import Preparation, Timeline
+from nnstudio.sdk import Array, Context, Forecaster, ModelChoice, Panel, StepChoice, Text, UserError
+from nnstudio.sdk.forecaster import Lagging
+
+LAGGED, SCALE = "narx", "scale"
+
+
+def forecaster_for(recipe: Recipe) -> ModelChoice:
+    """A regression model goes inside the plugin that gives it lags."""
+    if issubclass(registry().find("model", recipe.model.id), Forecaster):
+        return recipe.model
+    scaling = {
+        name: next((step.model_dump() for step in steps if step.id == SCALE), None)
+        for name, steps in (("input_scaling", recipe.steps), ("target_scaling", recipe.target_steps))
+    }
+    lagging = {name: getattr(recipe.forecast, name) for name in Lagging.model_fields}
+    return ModelChoice(id=LAGGED, options={"model": recipe.model.model_dump(), **lagging, **scaling})
+
+
+def prepare_series(plan: Plan, rows: Array, recipe: Recipe, ctx: Context) -> Prepared:
+    """Fit the steps on the plan's first `rows`, and give the periods that those lie in as a panel."""
+    lattice, timeline, cells = plan.lattice, plan.timeline, plan.cells
+    assert lattice and timeline and cells is not None
+    cells, answers = cells[rows], rows_of(plan.answers, rows)
+    steps, columns = fit_steps(_unscaled(recipe.steps), rows_of(plan.inputs, rows), answers, ctx)
+    # Series after series, since a step that mends a value may look at those beside it.
+    order = np.argsort(cells)
+    answers = rows_of(answers, order)
+    target_steps, mended = fit_steps(_unscaled(recipe.target_steps), answers, answers, ctx, targets=True)
+    preparation = Preparation(without_previews(steps), without_previews(target_steps))
+    panel = panel_of(lattice, timeline, preparation)
+    X, Y = panel.X.copy(), panel.Y.copy()
+    X[np.divmod(cells, lattice.periods)] = matrix(columns[list(panel.inputs)])
+    Y[*np.divmod(cells[order], lattice.periods), : len(plan.targets)] = mended.to_numpy(float)
+    return Prepared(preparation, replace(panel, X=X, Y=Y).before(int(cells[-1] % lattice.periods) + 1))
+
+
+def panel_of(lattice: Lattice, timeline: Timeline, preparation: Preparation) -> Panel:
+    time, targets, size = lattice.setup.time, lattice.setup.targets, (len(lattice.keys), lattice.periods)
+    columns = transformed(preparation.steps, lattice.inputs)
+    # A trend is for the forecaster to carry on. Elapsed time would only let a network learn when each row was.
+    columns = columns.drop(columns=[time, f"{time} (days)"], errors="ignore")
+    values: Array = transformed(preparation.target_steps, lattice.frame[list(targets)]).to_numpy(float)
+    values = np.where(lattice.frame[list(targets)].isna(), np.nan, values).reshape(*size, -1)
+    Y = np.concatenate([values, lattice.values(timeline.companions)], axis=2)
+    X, inputs = matrix(columns).reshape(*size, columns.shape[1]), tuple(map(str, columns.columns))
+    return Panel(
+        Y, X, lattice.times, lattice.horizon, lattice.clock, lattice.keys, targets, timeline.companions, inputs
+    )
+
+
+def in_user_units(
+    forecasts: Array,
+    begun: Array,
+    model: Forecaster,
+    preparation: Preparation,
+    timeline: Timeline,
+    names: Sequence[str],
+) -> Array:
+    """(..., targets). NaN where the series had not `begun`; anywhere else, that is the model's fault."""
+    values = inverted(preparation, forecasts.reshape(-1, len(names)), names).reshape(forecasts.shape)
+    if (begun & ~np.isfinite(values)).any():
+        message = Text(
+            "{model} gave forecasts that are not numbers, so none are shown. "
+            "Look for extreme values in the history, or try other settings.",
+            model=model.title,
+        )
+        raise UserError(message)
+    return np.where(begun, np.maximum(values, np.where(timeline.never_negative, 0, -np.inf)), np.nan)
+
+
+def _unscaled(steps: Sequence[StepChoice]) -> list[StepChoice]:
+    """Scaling is left to the forecaster, which first takes logarithms or differences."""
+    return [step for step in steps if step.id != SCALE]

@@ -1,0 +1,68 @@
+"""Running the steps that look at earlier rows."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from pandas import DataFrame
+
+from nnstudio.core.registry import blame, registry
+from nnstudio.core.stacking import stacked
+from nnstudio.sdk import Array, Lookback, Setup, StepChoice, Text, UserError, kind_of
+
+DAY = np.timedelta64(1, "D")
+
+
+def lookbacks(choices: Sequence[StepChoice]) -> list[Lookback]:
+    return [step for step in map(registry().create, choices) if isinstance(step, Lookback)]
+
+
+def with_lookbacks(frame: DataFrame, inputs: list[str], steps: list[Lookback], setup: Setup) -> DataFrame:
+    """The `inputs` of every row of `frame`, in its order, and what the steps make of them."""
+    if not steps or frame.empty:
+        return frame[inputs]
+    if setup.time is None:
+        message = Text("“{step}” looks at earlier rows, so it needs a time column. Choose one.", step=steps[0].title)
+        raise UserError(message)
+    spare = [] if setup.time in inputs else [setup.time]
+    parts, places = [], list(_in_time_order(frame, setup))
+    for rows in places:
+        columns = frame[inputs + spare].iloc[rows].reset_index(drop=True)
+        for step in steps:
+            with blame(step):
+                columns = step.derive(columns, setup)
+        parts.append(columns.drop(columns=spare, errors="ignore"))
+    return stacked(parts).iloc[np.argsort(np.concatenate(places))].set_axis(frame.index)
+
+
+def lacking_past(frame: DataFrame, steps: list[Lookback], setup: Setup) -> Array:
+    """(rows,) whether too few of the earlier rows that the steps look at are there."""
+    lacking = np.zeros(len(frame), bool)
+    if not steps or setup.time is None:
+        return lacking
+    count, days = (max(each) for each in zip(*(step.reach() for step in steps), strict=True))
+    for rows in _in_time_order(frame, setup):
+        lacking[rows] = np.arange(len(rows)) < count
+        if kind_of(frame[setup.time]) == "date" and len(rows) > 1:
+            elapsed = (frame[setup.time].to_numpy()[rows] - np.datetime64(0, "D")) / DAY
+            gaps = np.diff(elapsed, prepend=-np.inf)
+            usual = np.median(gaps[gaps > 0])
+            reach = max(days, count * usual if np.isfinite(usual) else 0)
+            since = elapsed - np.maximum.accumulate(np.where(gaps >= max(reach / 4, 3 * usual), elapsed, -np.inf))
+            lacking[rows] |= since < days
+        elif days:
+            lacking[rows] = len(rows) == 1
+    return lacking
+
+
+def _in_time_order(frame: DataFrame, setup: Setup) -> Iterator[Array]:
+    """The positions of each series' rows. Those with no time stand alone."""
+    times = frame[str(setup.time)]
+    order = np.argsort(times.to_numpy(), kind="stable")[: times.count()]
+    if len(order) < len(frame):
+        yield from np.flatnonzero(times.isna())[:, None]
+    if setup.series and len(order):
+        groups = frame.iloc[order].groupby(list(setup.series), observed=True, dropna=False, sort=False).ngroup()
+        ranked = np.argsort(groups.to_numpy(), kind="stable")
+        yield from np.split(order[ranked], np.cumsum(np.bincount(groups))[:-1])
+    elif len(order):
+        yield order

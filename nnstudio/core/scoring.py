@@ -1,0 +1,63 @@
+"""Scores and bands from what the splits predicted."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from nnstudio.core.evaluation import Trial
+from nnstudio.core.forecasting.backtest import with_bands
+from nnstudio.core.intervals import coverage, margin
+from nnstudio.core.plan import Plan
+from nnstudio.core.run import Timeline
+from nnstudio.core.verdict import loss
+from nnstudio.sdk import Array, HeldOut, Result, Text, UserError
+from nnstudio.sdk.result import Baseline, Scores
+from nnstudio.sdk.scores import class_scores, regression_scores
+
+
+def score_trials(plan: Plan, trials: Sequence[Trial], first: Sequence[str]) -> tuple[Result, Timeline | None]:
+    """The baselines named in `first` keep their place at the head."""
+    test = np.concatenate([trial.test for trial in trials])
+    order = np.argsort(test, kind="stable")
+
+    def joined(parts: list[Array]) -> Array:
+        return np.concatenate(parts)[order]
+
+    test, predicted = test[order], joined([trial.predicted for trial in trials])
+    actual = np.where(np.isnan(predicted), np.nan, plan.Y[test])
+
+    def scores(values: Array) -> Scores:
+        if plan.classes:
+            return {plan.targets[0]: class_scores(actual, values)}
+        each = {name: regression_scores(actual[:, k], values[:, k]) for k, name in enumerate(plan.targets)}
+        return {name: found for name, found in each.items() if found}
+
+    if not (ours := scores(predicted)):
+        raise UserError(Text("No target has values in both the earlier and the later rows, so none can be tested."))
+    titles = [title for title in trials[0].baselines if all(title in trial.baselines for trial in trials)]
+    guesses = {title: joined([trial.baselines[title] for trial in trials]) for title in titles}
+    baselines = [Baseline(title, scores(guesses[title])) for title in titles]
+    if plan.lattice:
+        baselines.sort(key=lambda each: 0 if each.title in first else loss(each.scores))
+    times = None if plan.times is None else plan.times[test]
+    held = HeldOut(plan.rows[test], actual, predicted, tuple(guesses[each.title] for each in baselines), times=times)
+    timeline, margins, shares = plan.timeline, tuple[float, ...](), list[float]()
+    if timeline:
+        steps = joined([trial.steps for trial in trials if trial.steps is not None])
+        held, bands, shares = with_bands(plan, replace(held, steps=steps), test)
+        timeline = replace(timeline, bands=bands)
+    elif not plan.classes:
+        errors = [each[~np.isnan(each)] for each in (actual - predicted).T]
+        margins, shares = _margins(errors, plan.Y), [coverage(each) if len(each) > 1 else np.nan for each in errors]
+        held = replace(held, margins=np.tile(margins, (len(test), 1)))
+    for name, share in zip(plan.targets, shares, strict=False):
+        if name in ours and not np.isnan(share):
+            ours[name]["coverage"] = share
+    return Result(plan.task, plan.targets, plan.outputs, ours, tuple(baselines), margins, held), timeline
+
+
+def _margins(errors: list[Array], Y: Array) -> tuple[float, ...]:
+    """A target that could not be tested gets the band of a constant guess."""
+    untested = (Y - np.nanmean(Y, axis=0)).T
+    return tuple(margin(own if len(own) else rest[~np.isnan(rest)]) for own, rest in zip(errors, untested, strict=True))

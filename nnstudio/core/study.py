@@ -1,0 +1,157 @@
+"""A run together with its project: what the window, the commands and plugins all use it through."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from pandas import DataFrame
+
+from nnstudio.core import prediction
+from nnstudio.core.forecasting.ahead import ahead_of, forecast
+from nnstudio.core.forecasting.history import cut_at, forecast_rows, history_rows
+from nnstudio.core.inputs import conform
+from nnstudio.core.layout import as_floats, lay_out, setup_of, tidy, without_targets
+from nnstudio.core.pipeline import inverted, transformed
+from nnstudio.core.prediction import Prediction
+from nnstudio.core.project import Project
+from nnstudio.core.reading import from_frame, match_names
+from nnstudio.core.registry import BadOption, registry
+from nnstudio.core.run import RunRecord
+from nnstudio.core.stacking import merged
+from nnstudio.core.table import Table
+from nnstudio.sdk import ACTUALS, FUTURE, Array, Context, Slot, Study, Text, UserError
+from nnstudio.sdk.scenarios import Change
+from nnstudio.sdk.study import Fitted
+
+FORECAST_TAB = "ahead"
+
+
+class RunStudy(Study):
+    def __init__(self, project: Project, run: RunRecord, ctx: Context, tidied: DataFrame | None = None) -> None:
+        self.project, self.run, self._tidied = project, run, tidied
+        self.result, self.setup, self.inputs, self.classes = run.result, run.setup, run.inputs, run.classes
+        self.learned, self.concluded = run.learned, run.conclusion.state
+        self.clock = run.timeline.clock if run.timeline else None
+        self.companions = run.timeline.companions if run.timeline else ()
+        self.ctx = replace(ctx, setup=run.setup, seed=(run.recipe.seed,))
+        self.notes: list[str] = []
+        self._history: DataFrame | None = None
+
+    def table(self) -> DataFrame:
+        table = self.project.table
+        if table is None:
+            raise UserError(Text("This needs the training rows, which a copy without data does not have."))
+        if table.revision != self.run.revision:
+            raise UserError(Text("The table has changed since this run. Train again to see this."))
+        if self._tidied is None:
+            self._tidied = lay_out(table, self.run.recipe).tidied.frame
+        return self._tidied
+
+    def attached(self, slot: Slot) -> DataFrame | None:
+        table = self.project.attached.get(slot.id)
+        if table is None:
+            return None
+        known = conform(self.run, table, {}, self.notes, (), rest=True)
+        rest = table.frame.drop(columns=list(match_names(list(known.columns), table.frame.columns).values()))
+        return known.join(rest)
+
+    def history(self) -> DataFrame:
+        if self._history is None:
+            self._history = self._tidy(self._together(self._known_rows()))
+        return self._history
+
+    def history_from(self, table: Table) -> DataFrame:
+        """These rows, after those that the run kept of the same series and from before them."""
+        given = history_rows(self.run, table, self.notes)
+        past = [] if self.run.past is None else [cut_at(self.run.past, given, setup_of(self.run.recipe))]
+        return self._tidy(self._together([*past, given]))
+
+    def future_from(self, table: Table) -> DataFrame:
+        future = conform(self.run, table, {}, self.notes, (), rest=True)
+        future = future.drop(columns=list(self.run.recipe.targets), errors="ignore")
+        return self._tidy(future) if self.run.recipe.time in future else future
+
+    def prediction(self, table: Table, mapping: Mapping[str, str]) -> Prediction:
+        if self.run.timeline is None:
+            return prediction.predict(self.run, table, mapping, self)
+        rows = conform(self.run, table, mapping, self.notes, setup_of(self.run.recipe).keys, rest=True)
+        added = forecast_rows(self, rows, self.future_from(replace(table, frame=rows)))
+        return Prediction(added, tuple(dict.fromkeys(self.notes)))
+
+    def predict(self, rows: DataFrame) -> DataFrame:
+        return self.prediction(from_frame(rows), {}).added.set_axis(rows.index)
+
+    def features(self, rows: DataFrame) -> DataFrame:
+        inputs = prediction.model_inputs(self.run, as_floats(rows))
+        return transformed(self.run.preparation.steps, inputs).set_axis(rows.index)
+
+    def outputs(self, rows: DataFrame) -> Array:
+        return prediction.predicted(self.run, prediction.model_inputs(self.run, as_floats(rows)), self.ctx.silent())
+
+    def unscaled(self, Y: Array) -> Array:
+        return inverted(self.run.preparation, Y, self.result.outputs)
+
+    @property
+    def model(self) -> Fitted:
+        return Fitted(registry().create(self.run.model), self.run.state)
+
+    @property
+    def steps(self) -> list[Fitted]:
+        return [Fitted(registry().create(step.choice), step.state) for step in self.run.preparation.steps]
+
+    @property
+    def target_steps(self) -> list[Fitted]:
+        return [Fitted(registry().create(step.choice), step.state) for step in self.run.preparation.target_steps]
+
+    def future(self, horizon: int | None = None, history: DataFrame | None = None) -> DataFrame:
+        return ahead_of(self.run, *self._forecast_inputs(horizon, history, None)).rows(self.run)
+
+    def forecast(
+        self,
+        horizon: int | None = None,
+        *,
+        history: DataFrame | None = None,
+        future: DataFrame | None = None,
+        changes: Sequence[Change] = (),
+        fill: bool | None = None,
+    ) -> DataFrame:
+        ahead = ahead_of(self.run, *self._forecast_inputs(horizon, history, future))
+        self.notes += ahead.notes
+        fill = self.project.analyses.get(FORECAST_TAB, {}).get("fill", False) if fill is None else fill
+        return forecast(self.run, ahead, changes, fill, self.ctx)
+
+    def analysis(self, id: str) -> Any:
+        cls = registry().find("analysis", id)
+        values = {name: v for name, v in self.project.analyses.get(id, {}).items() if name in cls.Options.model_fields}
+        with suppress(BadOption):  # saved by another version of the plugin
+            return registry().make(cls, values)
+        return registry().make(cls, {})
+
+    def _forecast_inputs(
+        self, horizon: int | None, history: DataFrame | None, future: DataFrame | None
+    ) -> tuple[DataFrame, DataFrame | None, int | None]:
+        if self.run.timeline is None:
+            raise UserError(Text("This model was not trained to forecast. Train one with a time column and a horizon."))
+        if future is None and (table := self.project.attached.get(FUTURE.id)):
+            future = self.future_from(table)
+        if horizon is None:
+            horizon = self.project.analyses.get(FORECAST_TAB, {}).get("horizon")
+        return self.history() if history is None else history, future, horizon
+
+    def _known_rows(self) -> list[DataFrame]:
+        run, table = self.run, self.project.table
+        parts = [] if run.past is None else [run.past]
+        if table and (table.revision != run.revision or not parts):
+            parts.append(without_targets(history_rows(run, table, self.notes), table.excluded, run.recipe.targets))
+        if actuals := self.project.attached.get(ACTUALS.id):
+            parts.append(history_rows(run, actuals, self.notes))
+        if not parts:
+            raise UserError(Text("This copy was saved without data. Give it the latest history to go on from."))
+        return parts
+
+    def _together(self, parts: list[DataFrame]) -> DataFrame:
+        return merged(parts, setup_of(self.run.recipe), by_month=bool(self.clock and self.clock.unit == "month"))
+
+    def _tidy(self, frame: DataFrame) -> DataFrame:
+        return tidy(frame, self.run.recipe, self.learned).frame

@@ -1,0 +1,80 @@
+"""The target columns as a task, and as numbers to learn."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from pandas import DataFrame, Series
+
+from nnstudio.core.reading import convert
+from nnstudio.sdk import Array, Task, Text, UserError, kind_of, names_of
+
+MOST_CLASSES = 200
+LARGEST_TARGET = 1e100  # squared errors must fit a float
+ClassValue = bool | int | float | str
+
+
+def task_of(targets: DataFrame, asked: Task | None) -> Task:
+    if not targets.shape[1]:
+        return "clustering"
+    if asked == "clustering":
+        raise UserError(Text("Clustering finds groups without a target. Leave the target out, or choose another task."))
+    for name, column in targets.items():
+        if kind_of(column) == "date":
+            raise UserError(Text("The target “{name}” holds dates. Choose numbers or classes.", name=name))
+        column = column.dropna()
+        if column.empty:
+            raise UserError(Text("The target “{name}” is blank in every row. Leave it out.", name=name))
+        # One line of a budget that stands still is no reason to refuse the others.
+        if (column == column.iloc[0]).all() and not (asked == "forecasting" and targets.shape[1] > 1):
+            value = convert(column.iloc[:1], "text")[0].iloc[0]
+            message = Text(
+                "The target “{name}” is “{value}” in every row, so there is nothing to learn. "
+                "Choose another column, or add rows with other values.",
+                name=name,
+                value=value,
+            )
+            raise UserError(message)
+    texts, several = names_of(targets, "text"), targets.shape[1] > 1
+    if several and asked != "forecasting" and (texts or asked == "classification"):
+        raise UserError(Text("Classes are predicted one column at a time. Keep one target, or only numbers."))
+    if texts and asked in ("regression", "forecasting"):
+        raise UserError(Text("The target “{name}” holds text, which cannot be predicted as a number.", name=texts[0]))
+    first = targets.iloc[:, 0]
+    return asked or ("classification" if texts or (not several and first.nunique() == 2) else "regression")
+
+
+def as_numbers(targets: DataFrame) -> Array:
+    Y = targets.to_numpy(float)
+    for name, largest in zip(targets.columns, np.nanmax(np.abs(Y), axis=0, initial=0), strict=True):
+        if largest > LARGEST_TARGET:
+            raise UserError(
+                Text(
+                    "The target “{name}” holds the value {value}, which is too large. Correct or rescale it.",
+                    name=name,
+                    value=largest,
+                )
+            )
+    return Y
+
+
+def as_classes(column: Series[Any]) -> tuple[tuple[str, ...], tuple[ClassValue, ...], Array]:
+    numeric = kind_of(column) == "number"
+    codes, values = (column if numeric else column.astype(str)).factorize(sort=True)
+    if len(values) > min(MOST_CLASSES, len(column) / 2):
+        message = Text(
+            "The target “{name}” has {count} different values in {rows} rows: too many to learn as classes. "
+            "Choose another column or, if these are numbers, predict it as a number.",
+            name=column.name,
+            count=len(values),
+            rows=len(column),
+        )
+        raise UserError(message)
+    labels = tuple(convert(Series(values), "text")[0]) if numeric else tuple(values)
+    classes: tuple[ClassValue, ...] = labels
+    if numeric:
+        classes = tuple(int(value) if value.is_integer() else value for value in np.asarray(values).tolist())
+    elif labels == ("False", "True"):
+        classes = (False, True)
+    return labels, classes, np.eye(len(values))[codes]

@@ -1,0 +1,50 @@
+"""Controls by which an analysis shows one target, or one series, of many."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from nnstudio.sdk.arrays import Array
+from nnstudio.sdk.options import option
+from nnstudio.sdk.setup import Setup
+from nnstudio.sdk.study import Study
+from nnstudio.sdk.text import Text
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+def target_option() -> Any:
+    return option(None, Text("Target"), Text("Which target to show."))
+
+
+def target_choices(study: Study, at_once: int = 1) -> list[tuple[str, str]]:
+    """None if there are few enough to show all at once."""
+    return [(name, name) for name in study.result.scores] * (len(study.result.scores) > at_once)
+
+
+def shown_targets(study: Study, chosen: str | None, at_once: int = 1) -> list[str]:
+    names = list(study.result.scores)
+    return names if len(names) <= at_once else [chosen if chosen and chosen in names else names[0]]
+
+
+def series_option() -> Any:
+    return option(None, Text("Series"), Text("Which series to show."))
+
+
+def series_names(rows: DataFrame, setup: Setup) -> Array:
+    """(rows,) each one's series in words, such as “Surgery / Drugs”; empty if there is only one."""
+    parts = [rows[name].map(_label).to_numpy(object) for name in setup.series]
+    return np.array([" / ".join(key) for key in zip(*parts, strict=True)] if parts else [""] * len(rows), object)
+
+
+def series_choices(study: Study) -> list[tuple[str, str]]:
+    held = study.result.held_out
+    names = [" / ".join(key) for key in held.series_keys] if held else []
+    return [(name, name) for name in names] * (len(names) > 1)
+
+
+def _label(value: object) -> str:
+    return f"{value:.15g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,147 @@
+"""A finished run, as analyses, exporters and domains may use it. The host implements this."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from nnstudio.sdk.arrays import Array
+from nnstudio.sdk.clock import Clock
+from nnstudio.sdk.columns import Kind
+from nnstudio.sdk.context import Context
+from nnstudio.sdk.plugin import State
+from nnstudio.sdk.result import Result
+from nnstudio.sdk.scenarios import Change
+from nnstudio.sdk.setup import Setup
+from nnstudio.sdk.text import Label, Text
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+@dataclass(frozen=True)
+class Input:
+    """What training saw in one column. Dates are in microseconds since 1970."""
+
+    name: str
+    kind: Kind
+    low: float = 0.0
+    high: float = 0.0
+    labels: tuple[str, ...] = ()  # the commonest first
+    blanks: float = 0.0  # their share of the training rows
+    formula: str = ""  # if it is worked out from other columns
+    used: bool = True  # False if it only feeds a formula
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A place in the project for a further table. Analyses that name the same id share it."""
+
+    id: str
+    title: Label
+    help: Label
+
+
+ACTUALS = Slot("actuals", Text("New actuals"), Text("Rows that have come since training, laid out like the first."))
+FUTURE = Slot(
+    "future", Text("Future drivers"), Text("The inputs' values in the periods to forecast, with their dates.")
+)
+NEW_ROWS = Slot("new-rows", Text("New rows"), Text("Rows to predict, with the same input columns."))
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A plugin, with its options, and what it learned."""
+
+    plugin: Any
+    state: State
+
+
+class Study(ABC):
+    result: Result
+    setup: Setup  # after the domain has tidied the table
+    inputs: tuple[Input, ...]
+    classes: tuple[bool | int | float | str, ...]  # as the user wrote them
+    clock: Clock | None  # of a forecast
+    companions: tuple[str, ...]  # a forecast's inputs that are not known in advance, so that future values are optional
+    learned: State  # by the domain's `tidy`
+    concluded: State  # by the domain's `conclude`
+    ctx: Context
+    notes: list[str]  # gathered while it is used: cells that were unreadable, series that were left out
+
+    # The rows
+
+    @abstractmethod
+    def table(self) -> DataFrame:
+        """The tidied training table, with every column, indexed by row. UserError if it has changed or is gone."""
+
+    @abstractmethod
+    def attached(self, slot: Slot) -> DataFrame | None:
+        """A further table as it was loaded, except that the columns that training knew have its names and types."""
+
+    @abstractmethod
+    def history(self) -> DataFrame:
+        """Of a run in time order: the rows that it kept, the open table and the ACTUALS together, tidied.
+
+        It has the time, the series, the targets, the inputs and the roles. Excluded rows have blank targets.
+        """
+
+    # The model
+
+    @abstractmethod
+    def predict(self, rows: DataFrame) -> DataFrame:
+        """The columns that `nnstudio predict` would add, with the index of `rows`."""
+
+    @abstractmethod
+    def features(self, rows: DataFrame) -> DataFrame:
+        """What the model sees of tidied rows, whose columns have the types of `table()`. Lookbacks see only these."""
+
+    @abstractmethod
+    def outputs(self, rows: DataFrame) -> Array:
+        """(rows, outputs) for such rows, in the user's units or as probabilities: the quick core of `predict`."""
+
+    @abstractmethod
+    def unscaled(self, Y: Array) -> Array:
+        """The model's own outputs in the user's units."""
+
+    @property
+    @abstractmethod
+    def model(self) -> Fitted: ...
+
+    @property
+    @abstractmethod
+    def steps(self) -> Sequence[Fitted]: ...
+
+    @property
+    @abstractmethod
+    def target_steps(self) -> Sequence[Fitted]: ...
+
+    # Forecasts
+
+    @abstractmethod
+    def future(self, horizon: int | None = None, history: DataFrame | None = None) -> DataFrame:
+        """A row for each coming period and series, with the drivers that FUTURE or the table give, and blanks."""
+
+    @abstractmethod
+    def forecast(
+        self,
+        horizon: int | None = None,
+        *,
+        history: DataFrame | None = None,
+        future: DataFrame | None = None,
+        changes: Sequence[Change] = (),
+        fill: bool | None = None,
+    ) -> DataFrame:
+        """The rows of `future()` with every driver as it was used, and each target's prediction and band.
+
+        `history` is tidied, like `history()`; the forecast begins after its last actual value. A driver that is missing
+        raises UserError, unless `fill` asks for it to be forecast first. What is not given is as on the Forecast tab.
+        """
+
+    # The project
+
+    @abstractmethod
+    def analysis(self, id: str) -> Any:
+        """Another analysis, with the options that the project keeps for it."""

@@ -1,0 +1,75 @@
+"""A row of inputs for each forecast, made only of what is known at its origin."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnstudio.sdk import Array, Panel
+from nnstudio.sdk.forecaster import bridged, neighbours
+
+
+@dataclass(frozen=True)
+class Known:
+    """A panel in the model's form. `rest` is what the response leaves of the history."""
+
+    rest: Array  # (series, periods, columns)
+    response: Array  # (series, times, columns)
+    X: Array  # (series, times, inputs)
+
+    def windows(self, series: Array, origins: Array, length: int) -> Array:
+        """(cases, length, columns) up to each origin. Gaps are bridged within each, so from no later value."""
+        periods = origins[:, None] + np.arange(-length, 0)
+        windows = self.rest[series[:, None], np.maximum(periods, 0)]
+        windows[periods < 0] = np.nan
+        if (gappy := np.isnan(windows).any(axis=(1, 2))).any():
+            latest = neighbours(self.rest)[0][series[gappy], origins[gappy] - 1]
+            last = self.rest[series[gappy, None], latest, np.arange(latest.shape[1])]
+            mended = bridged(windows[gappy])
+            windows[gappy] = np.where(np.isnan(mended), np.where(latest < 0, np.nan, last)[:, None], mended)
+        return windows
+
+
+@dataclass(frozen=True)
+class Layout:
+    lags: list[list[int]]  # a column, a lag, and the season with which a direct forecast keeps it in step, or 0
+    means: list[list[int]]  # a column, and how many periods are averaged
+    inputs: list[list[int]]  # an input, its lag, and whether its change since the origin is taken instead
+    anchor: int  # all is taken relative to the mean of this many last periods; with 0, as it is
+    steps: int  # ahead that the model predicts at once; 1 if it is recursive
+    response: bool  # the model is also told how the response moves
+
+    @property
+    def length(self) -> int:
+        return max([self.anchor, 1, *(each[1] for each in (*self.lags, *self.means))])
+
+    def names(self, panel: Panel) -> list[str]:
+        columns = (*panel.targets, *panel.companions)
+        names = [f"{columns[column]} (t-{lag})" for column, lag, _ in self.lags]
+        names += [f"{columns[column]} (t-{count}…t-1)" for column, count in self.means]
+        if self.steps > 1:
+            names += [*(f"{name} (t-1) / √h" for name in panel.targets), "h", "1 / h"]
+        names += [f"Δ f({name})" for name in panel.targets if self.response]
+        return names + [
+            "Δ " * change + panel.inputs[index] + (f" (t-{lag})" if lag else "") for index, lag, change in self.inputs
+        ]
+
+    def rows(
+        self, known: Known, windows: Array, series: Array, origins: Array, steps: Array, targets: int
+    ) -> tuple[Array, Array]:
+        """(cases, inputs), and (cases, columns) the anchors that the model's outputs are added to."""
+        cases, end, length = np.arange(len(windows)), known.X.shape[1] - 1, windows.shape[1]
+        times, before = np.minimum(origins + steps - 1, end), np.minimum(origins - 1, end)
+        anchors = windows[:, length - self.anchor :].mean(axis=1) if self.anchor else np.zeros_like(windows[:, 0])
+        parts = []
+        for column, lag, season in self.lags:
+            ahead = (steps - 1) - season * np.maximum(-((lag - steps) // season), 0) if season else 0
+            parts.append(windows[cases, length - lag + ahead, column] - anchors[:, column])
+        parts += [windows[:, -count:, column].mean(axis=1) - anchors[:, column] for column, count in self.means]
+        if self.steps > 1:  # the last value counts for less at each step, which even a linear model must be able to say
+            parts += [*((windows[:, -1, :targets] - anchors[:, :targets]).T / np.sqrt(steps)), steps, 1 / steps]
+        if self.response:
+            parts += [*(known.response[series, times, :targets] - known.response[series, before, :targets]).T]
+        for index, lag, change in self.inputs:
+            values = known.X[series, np.maximum(times - lag, 0), index]
+            parts.append(values - known.X[series, np.maximum(before - lag, 0), index] if change else values)
+        return np.nan_to_num(np.column_stack(parts)), anchors
