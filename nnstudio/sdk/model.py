@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from nnstudio.sdk.arrays import Array
 from nnstudio.sdk.context import Context
 from nnstudio.sdk.dataset import Dataset, Shape, Task
+from nnstudio.sdk.formula import Formula, NoFormula
 from nnstudio.sdk.plugin import Plugin, State
 from nnstudio.sdk.text import Text
 from nnstudio.sdk.views import Diagram, View
@@ -77,6 +78,10 @@ class Model(Learner):
 
         For clustering, (rows, clusters): memberships that add up to 1.
         """
+
+    def formula(self, state: State, X: Formula) -> Formula:
+        """`predict` for the exporters, on a stand-in for X. If that is plain NumPy, just call it."""
+        raise NoFormula.of(self.title)
 
     def views(self, state: State, data: Dataset) -> list[View]:
         """Its own telling pictures, made once from the rows that it was fitted on. They should take under 0.2 s."""

@@ -6,7 +6,9 @@ from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, NamedTuple
 
 from nnstudio.sdk.context import Context
+from nnstudio.sdk.formula import Columns, NoFormula
 from nnstudio.sdk.plugin import Plugin, State
+from nnstudio.sdk.portable import Portable
 from nnstudio.sdk.setup import Setup
 from nnstudio.sdk.views import View
 
@@ -35,6 +37,10 @@ class Preprocessor(Plugin, ABC):
         """The same, for the rows that it was fitted on. A step that mends only those does so here."""
         return self.transform(state, columns)
 
+    def formula(self, state: State, columns: Columns) -> Columns:
+        """`transform` for the exporters, on stand-ins for the columns. It gives the same names in the same order."""
+        raise NoFormula.of(self.title)
+
     def views(self, state: State) -> list[View]:
         """What it found. A state's entry "preview" is for this alone: it may hold cells, and is not saved."""
         return []
@@ -45,6 +51,10 @@ class Invertible(Preprocessor):
 
     @abstractmethod
     def invert(self, state: State, columns: DataFrame) -> DataFrame: ...
+
+    def inverse_formula(self, state: State, columns: Columns) -> Columns:
+        """`invert` for the exporters."""
+        raise NoFormula.of(self.title)
 
 
 class Reach(NamedTuple):
@@ -69,8 +79,15 @@ class Lookback(Preprocessor):
     def reach(self) -> Reach:
         """New rows are flagged if the earlier rows that matter to them are missing."""
 
+    def portable(self, setup: Setup) -> Portable:
+        """`derive` for the Python export, from Arrays to Arrays. `derive` can be `self.portable(setup).on(columns)`."""
+        raise NoFormula.of(self.title)
+
     def fit(self, columns: DataFrame, targets: DataFrame, ctx: Context) -> State:
         return {}
 
     def transform(self, state: State, columns: DataFrame) -> DataFrame:
+        return columns
+
+    def formula(self, state: State, columns: Columns) -> Columns:
         return columns

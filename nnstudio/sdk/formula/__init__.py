@@ -1,0 +1,13 @@
+"""A row's computation as plain data, recorded from ordinary NumPy code, so that exporters can write it in any language.
+
+See docs/exports.md.
+"""
+
+from nnstudio.sdk.formula.nodes import NoFormula
+from nnstudio.sdk.formula.parts import Columns, Labelled, guarded, logistic, lookup, pick, softmax, split, stacked
+from nnstudio.sdk.formula.tracing import Formula, Tracer
+
+__all__ = [
+    "Columns", "Formula", "Labelled", "NoFormula", "Tracer", "guarded", "logistic", "lookup", "pick", "softmax",
+    "split", "stacked",
+]  # fmt: skip

@@ -1,0 +1,62 @@
+"""What a formula needs and NumPy has no word for."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from nnstudio.sdk.formula.nodes import Node, join
+from nnstudio.sdk.formula.tracing import Formula, Tracer, node_of
+
+# Numbers, dates as days since 1970, and text, which only `lookup` can read.
+Columns: TypeAlias = dict[str, Formula]
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """A column that is worked out to be one of some labels, such as a class or a grade."""
+
+    position: Formula  # among the labels, from 0; blank for none
+    labels: tuple[Any, ...]
+
+
+def lookup(text: Formula, values: Mapping[str, Any], other: Any, blank: Any) -> Formula:
+    """The number, or row of numbers, for each label; `other` for any other text."""
+    if isinstance(text, Labelled):
+        table = [*(values.get(label, other) for label in text.labels), blank]
+        return pick(table, np.where(np.isnan(text.position), len(text.labels), text.position))
+    rows = np.array([*values.values(), other, blank], float).reshape(len(values) + 2, -1)
+    return Tracer(Node("pick", (Node("match", (text.node,), 1, tuple(values)),), rows.shape[1], rows))
+
+
+def pick(table: Any, position: Formula) -> Formula:
+    """`table[position]` for whole positions, and blanks for one that is blank or outside the table."""
+    rows = np.array(table, float).reshape(len(table), -1)
+    safe = np.where((position >= 0) & (position < len(rows)), position, len(rows))
+    return Tracer(Node("pick", (node_of(safe),), rows.shape[1], np.vstack([rows, np.full(rows.shape[1], np.nan)])))
+
+
+def stacked(columns: Columns, names: Sequence[str]) -> Formula:
+    """(rows, names)"""
+    return Tracer(join([node_of(columns[name]) for name in names]))
+
+
+def split(values: Formula, names: Sequence[str]) -> Columns:
+    return {name: values[:, k] for k, name in enumerate(names)}
+
+
+def guarded(plain: Formula, safe: Formula) -> Formula:
+    """`safe` gives the same result in the end but cannot overflow. An equation shows `plain`."""
+    if not isinstance(safe, Tracer):
+        return safe
+    return Tracer(Node("guard", (plain.node, safe.node), safe.node.width))
+
+
+def logistic(values: Formula) -> Formula:
+    return 1 / (1 + np.exp(-guarded(values, np.maximum(values, -700))))
+
+
+def softmax(values: Formula) -> Formula:
+    odds = np.exp(guarded(values, values - values.max(axis=1, keepdims=True)))
+    return odds / odds.sum(axis=1, keepdims=True)
