@@ -11,6 +11,7 @@ from nnstudio.core.atomic import replacing
 from nnstudio.core.project import Project
 from nnstudio.core.reading import convert, from_frame
 from nnstudio.core.registry import blame, registry, validated
+from nnstudio.core.settings import with_settings
 from nnstudio.core.source import Source
 from nnstudio.core.study import RunStudy
 from nnstudio.sdk import Analysis, Entry, Event, Exporter, Note, Text, UserError, View
@@ -37,8 +38,8 @@ def views_of(study: RunStudy, id: str) -> list[View]:
     return [*views, *(Note(note, "info") for note in dict.fromkeys(study.notes))]
 
 
-def respond(study: RunStudy, id: str, event: Event) -> Project:
-    """The project after the event. Its cells need only their texts."""
+def respond(study: RunStudy, id: str, event: Event) -> tuple[Project, str]:
+    """The project after the event, and what to tell the user. Its cells need only their texts."""
     analysis, project = study.analysis(id), study.project
     with blame(analysis):
         response = analysis.respond(study, replace(event, cells=tuple(map(_with_value, event.cells))))
@@ -46,7 +47,9 @@ def respond(study: RunStudy, id: str, event: Event) -> Project:
     for slot, frame in response.tables.items():
         typed = None if frame is None else replace(from_frame(frame), source=Source(Text("Typed here")))
         project = project.with_attached(slot, typed)
-    return project
+    if response.settings:
+        project = replace(project, recipe=with_settings(project.recipe, response.settings))
+    return project, response.message
 
 
 def with_analysis_options(project: Project, settings: Mapping[str, Any]) -> Project:

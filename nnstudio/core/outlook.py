@@ -31,7 +31,7 @@ class Outlook:
     obstacle: str = ""
     task: Task | None = None
     leaks: dict[str, str] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()
+    tidying: tuple[str, ...] = ()  # what the domain did to the table
     warnings: tuple[str, ...] = ()
     horizon: int | None = None
     timeline: Timeline | None = None
@@ -59,7 +59,7 @@ def _fill(outlook: Outlook, table: Table, recipe: Recipe, ctx: Context) -> None:
     ctx.check()
     plan = make_plan(table, recipe)
     outlook.task, outlook.leaks, outlook.roles = plan.task, plan.leaks, plan.layout.roles
-    outlook.notes, outlook.warnings = plan.notes, plan.layout.tidied.warnings
+    outlook.tidying, outlook.warnings = plan.layout.tidied.notes, plan.layout.tidied.warnings
     outlook.horizon, outlook.timeline = plan.setup.horizon, plan.timeline
     ctx = replace(ctx, setup=plan.setup)
     ctx.check()

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from pandas import DataFrame, Series
 
-from nnstudio.core.domain_roles import GENERAL, declared_roles
+from nnstudio.core.domain_roles import GENERAL, columns_in_role, declared_roles
 from nnstudio.core.editing.formula_columns import worked_out_from
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.table import Table
@@ -111,6 +111,15 @@ def with_role(recipe: Recipe, column: str, role: str) -> Recipe:
         include=members(recipe.include, "input"),
         time=column if role == "time" else None if recipe.time == column else recipe.time,
     )
+
+
+def with_columns_in_role(recipe: Recipe, role: str, columns: tuple[str, ...]) -> Recipe:
+    """The recipe in which just these columns have the role. It is not found again by itself if there are none."""
+    for name in columns_in_role(recipe, role):
+        recipe = recipe if name in columns else with_role(recipe, name, "input")
+    for name in columns:
+        recipe = with_role(recipe, name, role)
+    return recipe if role in GENERAL else recipe.changed(roles=recipe.roles | {role: columns})
 
 
 def with_target(recipe: Recipe, column: str) -> Recipe:

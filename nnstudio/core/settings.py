@@ -50,6 +50,12 @@ def start_recipe(domain: str | None) -> Recipe:
     return with_settings(recipe, registry().create(recipe.domain).settings() if recipe.domain else {})
 
 
+def with_domain(recipe: Recipe, domain: str) -> Recipe:
+    """The same columns, with another domain's defaults."""
+    kept = ("targets", "time", "series", "ignore", "seed")
+    return start_recipe(domain).changed(**{name: getattr(recipe, name) for name in kept})
+
+
 def with_preset(recipe: Recipe, id: str) -> Recipe:
     """A preset of the recipe's domain or model or, failing that, of the first model that has it."""
     own = registry().find("domain", recipe.domain.id).presets if recipe.domain else ()

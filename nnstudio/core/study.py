@@ -31,9 +31,12 @@ class RunStudy(Study):
     def __init__(self, project: Project, run: RunRecord, ctx: Context, tidied: DataFrame | None = None) -> None:
         self.project, self.run, self._tidied = project, run, tidied
         self.result, self.setup, self.inputs, self.classes = run.result, run.setup, run.inputs, run.classes
+        self.next_setup = setup_of(project.recipe)
         self.learned, self.concluded = run.learned, run.conclusion.state
         self.clock = run.timeline.clock if run.timeline else None
         self.companions = run.timeline.companions if run.timeline else ()
+        spared = (*run.setup.keys, *self.companions, *(run.timeline.constants if run.timeline else ()))
+        self.drivers = tuple(seen.name for seen in run.given if run.timeline and seen.name not in spared)
         self.ctx = replace(ctx, setup=run.setup, seed=(run.recipe.seed,))
         self.notes: list[str] = []
         self._history: DataFrame | None = None
@@ -154,4 +157,6 @@ class RunStudy(Study):
         return merged(parts, setup_of(self.run.recipe), by_month=bool(self.clock and self.clock.unit == "month"))
 
     def _tidy(self, frame: DataFrame) -> DataFrame:
-        return tidy(frame, self.run.recipe, self.learned).frame
+        tidied = tidy(frame, self.run.recipe, self.learned)
+        self.notes += tidied.warnings
+        return tidied.frame

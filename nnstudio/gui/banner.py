@@ -68,7 +68,7 @@ class Banner(QFrame):
     def resizeEvent(self, event: QResizeEvent) -> None:
         # A crowded page would otherwise squeeze the last lines out of sight.
         self._text.setMinimumHeight(0)
-        self._text.setMinimumHeight(self._text.heightForWidth(self._text.width()))
+        self._text.setMinimumHeight(max(self._text.heightForWidth(self._text.width()), 0))
 
     def say(self, message: Message | None, whole: bool = False) -> None:
         self.message = message = message if message and message.lines else None

@@ -29,6 +29,7 @@ class Document(QObject):
         self.project: Project | None = None
         self.path: Path | None = None
         self._saved: Project | None = None
+        self._last: object = None
         self.undos: deque[tuple[str, Project]] = deque(maxlen=UNDO_STEPS)
         self.redos: deque[tuple[str, Project]] = deque()
 
@@ -63,12 +64,13 @@ class Document(QObject):
         self.replaced.emit()
         self.changed.emit()
 
-    def change(self, what: str, project: Project) -> None:
-        """`what` names the step in the Edit menu."""
+    def change(self, what: str, project: Project, sequel: object = None) -> None:
+        """`what` names the step in the Edit menu. Changes in a row with one `sequel` are one step, as in a drag."""
         assert self.project
-        self.undos.append((what, self.project))
+        if sequel is None or (sequel, self.project) != self._last:
+            self.undos.append((what, self.project))
         self.redos.clear()
-        self.project = project
+        self.project, self._last = project, (sequel, project)
         self.changed.emit()
 
     def set_recipe(self, what: str, recipe: Recipe) -> None:

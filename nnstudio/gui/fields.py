@@ -5,11 +5,11 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QSlider, QWidget
 
 from nnstudio.core.registry import registry
-from nnstudio.render.widgets import Picker
-from nnstudio.sdk import Choice
+from nnstudio.render.widgets import Picker, label, row
+from nnstudio.sdk import Choice, Forecaster, show
 from nnstudio.sdk.text import tr, translate
 
 Choices = Sequence[tuple[Any, str]]
@@ -38,7 +38,32 @@ class Ticks(QListWidget):
         self.blockSignals(False)
 
 
-Field = Picker | Ticks | QCheckBox | QLineEdit
+class Slider(QWidget):
+    """With its value beside it."""
+
+    def __init__(self, low: float, high: float, step: float, edited: Callable[[Any], None]) -> None:
+        super().__init__()
+        self._low, self._step = low, step
+        self.bar, self._figure = QSlider(Qt.Orientation.Horizontal), label()
+        self.bar.setMaximum(round((high - low) / step))
+        self._figure.setMinimumWidth(40)
+        self.bar.valueChanged.connect(lambda: edited(self._shown()))
+        self.setFocusProxy(self.bar)
+        self.setLayout(row(self.bar, self._figure))
+
+    def slide(self, value: float | None) -> None:
+        self.bar.blockSignals(True)
+        self.bar.setValue(0 if value is None else round((value - self._low) / self._step))
+        self.bar.blockSignals(False)
+        self._figure.setText("–" if value is None else show(value))
+
+    def _shown(self) -> float:
+        value = round(self._low + self.bar.value() * self._step, 10)
+        self._figure.setText(show(value))
+        return value
+
+
+Field = Picker | Ticks | Slider | QCheckBox | QLineEdit
 
 
 def extra(info: FieldInfo, name: str) -> Any:
@@ -51,11 +76,19 @@ def plugin_kind(info: FieldInfo) -> str | None:
     return next((kind.kind for kind in kinds if isinstance(kind, type) and issubclass(kind, Choice)), None)
 
 
-def make_field(info: FieldInfo, choices: Choices | None, edited: Callable[[Any], None]) -> Field:
+def make_field(info: FieldInfo, choices: Choices | None, edited: Callable[[Any], None], blank: bool = True) -> Field:
+    """Without `blank`, given `choices` are all that is offered, unless the option has a label for None."""
     kinds = get_args(info.annotation) if type(None) in get_args(info.annotation) else (info.annotation,)
     optional, nothing = type(None) in kinds, (extra(info, "labels") or {}).get("", tr("Automatic"))
-    if kind := plugin_kind(info):
-        choices = [(cls.id, cls.title) for cls in registry().of_kind(kind)]
+    if step := extra(info, "slider"):
+        low, high = (next(getattr(each, end) for each in info.metadata if hasattr(each, end)) for end in ("ge", "le"))
+        return Slider(low, high, step, edited)
+    if choices is not None:
+        named = "" in (extra(info, "labels") or {})
+        optional = optional and (blank or named) and all(value is not None for value, _ in choices)
+    elif kind := plugin_kind(info):
+        offered = [cls for cls in registry().of_kind(kind) if getattr(cls, "offered", True) and not cls.domains]
+        choices = [(cls.id, cls.title) for cls in offered if not issubclass(cls, Forecaster)]
     elif get_origin(kinds[0]) is Literal:
         choices = [(value, (extra(info, "labels") or {}).get(value, str(value))) for value in get_args(kinds[0])]
     elif kinds[0] is bool and optional:
@@ -88,6 +121,8 @@ def show_value(field: Field, value: Any) -> None:
         field.choose(value["id"] if isinstance(value, dict) else value)
     elif isinstance(field, Ticks):
         field.tick(value or [])
+    elif isinstance(field, Slider):
+        field.slide(value)
     elif isinstance(field, QCheckBox):
         field.setChecked(bool(value))
     else:

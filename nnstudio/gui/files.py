@@ -9,15 +9,18 @@ from PySide6.QtCore import QObject, Qt, QTime, Signal
 from PySide6.QtWidgets import QMessageBox
 
 from nnstudio.core.folders import PROJECT_SUFFIX, is_project
-from nnstudio.core.registry import registry
+from nnstudio.core.registry import blame, registry
 from nnstudio.core.source import ReadChoices
 from nnstudio.gui.reading import read_then
 from nnstudio.gui.workspace import Workspace
 from nnstudio.render.dialogs import Place, ask_open, ask_save, readable_filters
 from nnstudio.sdk import Context, Text, UserError
-from nnstudio.sdk.text import tr
+from nnstudio.sdk.options import DomainChoice
+from nnstudio.sdk.text import tr, translate
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
+
     from nnstudio.core.project import Project
     from nnstudio.core.table import Table
 
@@ -72,7 +75,11 @@ class Files(QObject):
         self.document.open(project, path, unsaved)
         self._stamp = _stamp(path) if path else None
         self.space.go("results" if project.runs else "data")
-        choices = [choice for run in project.runs for choice in (run.recipe.model, *run.recipe.steps)]
+        choices = [
+            choice
+            for run in project.runs
+            for choice in filter(None, (run.recipe.domain, run.recipe.model, *run.recipe.steps))
+        ]
         if missing := sorted({choice.id for choice in choices if not registry().has(choice)}):
             message = tr(
                 "This project uses plugins that are not installed: {names}. Their results are shown and will be kept, "
@@ -138,12 +145,22 @@ class Files(QObject):
                 said.append(tr("Runs that were left out because their models hold training rows: {count}.", count=left))
             self.space.saving.start(tr("Saving"), lambda ctx: save_project(copy, path), lambda _: self.space.say(*said))
 
+    def save_blank_sheet(self, domain: str) -> None:
+        def work(ctx: Context) -> DataFrame:
+            plugin = registry().create(DomainChoice(id=domain))
+            with blame(plugin):
+                return plugin.blank_sheet().rename(columns=translate)
+
+        name = tr("{title} (blank)", title=registry().find("domain", domain).title)
+        self.space.chores.start(tr("Opening"), work, lambda frame: self.space.save_table(frame, name))
+
     def _start(self, table: Table, domain: str | None) -> None:
+        from nnstudio.core.domain_roles import with_found_roles
         from nnstudio.core.project import Project
         from nnstudio.core.settings import start_recipe
 
         if self.may_close():
-            self.show(Project(table, start_recipe(domain)), None)
+            self.show(Project(table, with_found_roles(start_recipe(domain), table.frame)), None)
 
     def _write(self, path: Path) -> None:
         from nnstudio.core.project_file import save_project

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDialog, QFormLayout, QLabel, QWidget
 from nnstudio.core.registry import BadOption, registry, validated
 from nnstudio.core.settings import complete
 from nnstudio.gui.fields import Choices, Field, extra, make_field, plugin_kind, show_value
-from nnstudio.render.widgets import STRETCH, button, column, label, restyle, row, tooltip
+from nnstudio.render.widgets import STRETCH, button, column, label, line_edit, restyle, row, tooltip
 from nnstudio.sdk import Options, UserError
 from nnstudio.sdk.text import tr, translate
 
@@ -162,6 +162,11 @@ def ask_options(
     form = OptionsForm()
     form.show_options(options, values)
     return form.values if Dialog(parent, title, tr("OK"), form).ask() else None
+
+
+def ask_text(parent: QWidget, title: str, question: str) -> str | None:
+    line = line_edit(translate(question))
+    return line.text().strip() if Dialog(parent, title, tr("OK"), label(question, wrap=True), line).ask() else None
 
 
 def show_widget(parent: QWidget, title: str, widget: QWidget) -> None:

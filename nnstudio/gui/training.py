@@ -53,6 +53,14 @@ class Training(QObject):
 
         self._begin(work)
 
+    def compare_presets(self) -> None:
+        def work(table: Table, recipe: Recipe, ctx: Context) -> Outcome:
+            from nnstudio.core.compare_all import compare_presets
+
+            return compare_presets(table, recipe, ctx)
+
+        self._begin(work)
+
     def _begin(self, work: Callable[[Table, Recipe, Context], Outcome]) -> None:
         self._space.take_in_typing()
         if self.obstacle():

@@ -55,6 +55,7 @@ class Window(QMainWindow):
         self.setStatusBar(self.status)
         self.space.said.connect(self.banner.say)
         self.space.page_wanted.connect(self.show_page)
+        self.space.row_wanted.connect(self._show_row)
         self.space.trained.connect(self._trained)
         self.space.document.changed.connect(self._refresh)
         self.space.training.switched.connect(self._refresh)
@@ -127,6 +128,10 @@ class Window(QMainWindow):
             self.show_page("results")
             if count > 1 and self.runs:
                 self.runs.show_leaderboard()
+
+    def _show_row(self, row: int) -> None:
+        self.show_page("data")
+        self.page.show_row(row)
 
     def _go_on(self) -> None:
         if self.page.next:

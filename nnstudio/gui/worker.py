@@ -1,5 +1,6 @@
 """Runs jobs off the GUI thread, one after another, and brings their outcomes back to it."""
 
+import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from nnstudio.core.jobs import Job
 from nnstudio.gui import warm_up
 from nnstudio.sdk import Context
 
+TICK = 33  # milliseconds
 Work = Callable[[Context], Any]
 Failed = Callable[[BaseException], object]
 
@@ -30,14 +32,19 @@ class Worker(QObject):
     def __init__(self, parent: QObject, failed: Failed) -> None:
         super().__init__(parent)
         self.job: Job | None = None
-        self._failed = failed
+        self._failed, self._began = failed, 0.0
         self._orders: deque[_Order] = deque()
-        self._timer = QTimer(self, interval=33)
+        self._timer = QTimer(self)
         self._timer.timeout.connect(self._tick)
 
     @property
     def title(self) -> str:
         return self._orders[0].title if self._orders else ""
+
+    @property
+    def young(self) -> bool:
+        """Whether the job began too lately for anyone to wonder at it."""
+        return time.monotonic() - self._began < 0.25
 
     def start(self, title: str, work: Work, done: Callable[[Any], object], failed: Failed | None = None) -> None:
         """`work` runs in a thread when its turn comes; `done` or `failed` is then called in this one."""
@@ -74,8 +81,8 @@ class Worker(QObject):
                 warm_up.finish()
                 return work(ctx)
 
-            self.job = Job(warmed)
-            self._timer.start()
+            self.job, self._began = Job(warmed), time.monotonic()
+            self._timer.start(2)  # most jobs are over before a frame is
         else:
             self._timer.stop()
         self.switched.emit()
@@ -85,6 +92,9 @@ class Worker(QObject):
         if job is None:
             return
         if not job.wait(0):
+            if time.monotonic() - self._began < TICK / 1000:
+                return
+            self._timer.setInterval(TICK if not self.young else 8)
             job.control.may_run.clear()
             self.ticked.emit()
             QTimer.singleShot(0, job.control.may_run.set)  # by then, what the tick changed has been painted

@@ -29,6 +29,22 @@ class NumberAxis(pg.AxisItem):  # type: ignore[misc]
         return [f"{number:,.10g}" if plain else f"{number:.3g}" for number in numbers]
 
 
+class CategoryAxis(pg.AxisItem):  # type: ignore[misc]
+    """Names at 0, 1, 2, ...: as many as there is room for."""
+
+    def __init__(self, side: str, names: list[str]) -> None:
+        super().__init__(side)
+        self.names = names
+
+    def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
+        each = 15 if self.orientation == "left" else 8 + 7 * max(len(name.encode("gb18030")) for name in self.names)
+        every = max(ceil((high - low) * each / max(pixels, 1)), 1)
+        return [(1, [at for at in range(0, len(self.names), every) if low <= at <= high])]
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        return [self.names[round(value)] for value in values]
+
+
 def _round_numbers(low: float, high: float, most: float) -> list[float]:
     if not 0 < high - low < float("inf"):
         return []

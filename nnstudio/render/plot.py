@@ -1,6 +1,7 @@
 """A Plot, drawn by pyqtgraph. It can be given newer data thirty times a second."""
 
 import html
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,13 @@ from PySide6.QtCore import QEvent, QPoint, QRectF, Qt
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from nnstudio.render.axes import NumberAxis
-from nnstudio.render.theme import faded, theme
+from nnstudio.render.axes import CategoryAxis, NumberAxis
+from nnstudio.render.plot_items import MOST_POINTS, legend_sample, make_item, set_item_data
+from nnstudio.render.theme import theme
 from nnstudio.render.widgets import column, tooltip
-from nnstudio.sdk import Array, Plot, Series, show
+from nnstudio.sdk import Array, Plot, show
 from nnstudio.sdk.text import tr, translate
 
-MOST_POINTS = 4000
-LONG_LINE = 1000
 HOVER_PIXELS = 24
 
 
@@ -35,7 +35,8 @@ class PlotView(QWidget):
 
     def show_plot(self, plot: Plot) -> None:
         self.plot = plot
-        axes, series = (plot.log_y, plot.dates), [(each.style, each.name) for each in plot.series]
+        axes = plot.log_y, plot.dates, plot.categories, plot.sideways
+        series = [(each.style, each.name, each.colour) for each in plot.series]
         if axes != self._axes:
             self._make_axes()
         if (axes, series) != (self._axes, self._series):
@@ -50,18 +51,23 @@ class PlotView(QWidget):
         """The values of the point nearest to a pixel, if one is near."""
         view = self._canvas.centralWidget.vb
         at, (wide, high) = view.mapSceneToView(self._canvas.mapToScene(position)), view.viewPixelSize()
+        if self.plot.sideways:
+            at, wide, high = at.transposed(), high, wide
         nearest, text = float(HOVER_PIXELS), ""
         for series in self.plot.series:
-            if series.style == "guide" or not len(series.x):
+            if series.style in ("guide", "band", "spans") or not len(series.x):
                 continue
             across = (series.x - at.x()) / wide
             away = (
-                np.abs(across) if series.style == "bars" else np.hypot(across, (self._heights(series) - at.y()) / high)
+                np.abs(across)
+                if series.style == "bars"
+                else np.hypot(across, (self._heights(series.y) - at.y()) / high)
             )
             index = int(np.argmin(np.nan_to_num(away, nan=np.inf)))
             if away[index] < nearest:
                 x, plot = series.x[index], self.plot
-                shown = str(np.datetime64(int(x), "s")).replace("T", " ") if plot.dates else show(x)
+                shown = show(np.datetime64(int(x), "s") if plot.dates else x)
+                shown = translate(plot.categories[round(x)]) if plot.categories else shown
                 name = series.name if series.rows is None else tr("Row {row}", row=series.rows[index] + 1)
                 values = f"{translate(plot.x_label)}: {shown}", f"{translate(plot.y_label)}: {show(series.y[index])}"
                 nearest, text = away[index], tooltip(name, *values)
@@ -73,10 +79,14 @@ class PlotView(QWidget):
 
     def _make_axes(self) -> None:
         plot, colours = self.plot, theme.colours
-        axes = {"left": NumberAxis("left", plot.log_y), "bottom": NumberAxis("bottom")}
+        x_side, y_side = self._sides
+        axes = {y_side: NumberAxis(y_side, plot.log_y), x_side: NumberAxis(x_side)}
         if plot.dates:
-            axes["bottom"] = pg.DateAxisItem(utcOffset=0)
+            axes[x_side] = pg.DateAxisItem(x_side, utcOffset=0)
+        if plot.categories:
+            axes[x_side] = CategoryAxis(x_side, [shortened(translate(name), 28) for name in plot.categories])
         area = pg.PlotItem(axisItems=axes, enableMenu=False)
+        area.invertY(plot.sideways)
         area.hideButtons()
         for side in axes:
             axes[side].setPen(colours.border)
@@ -86,7 +96,8 @@ class PlotView(QWidget):
             axes[side].enableAutoSIPrefix(False)
             axes[side].setGrid(255)
             axes[side].setZValue(-1000)
-        axes["left"].setWidth(68)
+        names = axes["left"].names if plot.sideways and plot.categories else []
+        axes["left"].setWidth(max([68, *(self.fontMetrics().horizontalAdvance(name) + 36 for name in names)]))
         legend = pg.LegendItem(colCount=4, labelTextColor=colours.text, horSpacing=4, verSpacing=-8)
         legend.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
         area.layout.removeItem(area.titleLabel)
@@ -103,50 +114,40 @@ class PlotView(QWidget):
         legend.setMaximumSize(-1, -1)
         self._items, drawn = [], 0
         for series in plot.series:
-            self._items.append(_item(series, drawn))
-            drawn += series.style not in ("guide", "marks")
+            self._items.append(make_item(series, drawn if series.colour is None else series.colour))
+            drawn += series.style in ("line", "points", "bars") and series.colour is None
             area.addItem(self._items[-1])
             if series.name:
                 name = translate(series.name)
                 if series.style == "points" and len(series.x) > MOST_POINTS:
                     name = tr("{name} (a sample of {count})", name=series.name, count=len(series.x))
-                legend.addItem(self._items[-1], html.escape(name) + "&nbsp;&nbsp;")
+                legend.addItem(legend_sample(self._items[-1], series), html.escape(name) + "&nbsp;&nbsp;")
         size = legend.layout.effectiveSizeHint(Qt.SizeHint.MinimumSize)
         legend.setMaximumSize(size)
         legend.setMinimumSize(0, size.height())
 
+    @property
+    def _sides(self) -> tuple[str, str]:
+        """Those of x and of y."""
+        return ("left", "bottom") if self.plot.sideways else ("bottom", "left")
+
     def _set_data(self) -> None:
-        for side, title in (("bottom", self.plot.x_label), ("left", self.plot.y_label)):
+        plot = self.plot
+        for side, title in zip(self._sides, (plot.x_label, plot.y_label), strict=True):
             if self._titles.get(side) != title:
                 self._titles[side] = title
-                self._canvas.centralWidget.setLabel(
-                    side, html.escape(_shortened(translate(title))), color=theme.colours.muted
-                )
-        for item, series in zip(self._items, self.plot.series, strict=True):
-            x, y = series.x, self._heights(series)
-            if series.style == "bars":
-                item.setOpts(x=x, height=y, width=0.9 * np.diff(x).min() if len(x) > 1 else 1)
-            elif series.style in ("points", "marks"):
-                shown = _sample(x, y)
-                item.setData(x[shown], y[shown])
-            else:
-                # Qt draws wide or smooth lines very slowly if they have many points or many zigzags.
-                known = y[np.isfinite(y)]
-                long = len(x) > LONG_LINE or (
-                    len(x) > 60 and np.abs(np.diff(known)).sum() > 8 * np.ptp(known if len(known) else 0)
-                )
-                item.opts["pen"].setWidthF(1 if long else 1.5 if series.style == "guide" else 2)
-                item.setData(
-                    x,
-                    y,
-                    antialias=not long,
-                    autoDownsample=len(x) > LONG_LINE,
-                    downsampleMethod="peak",
-                    connect="finite",
-                )
+                text = html.escape(shortened(translate(title), 40))
+                self._canvas.centralWidget.setLabel(side, text, color=theme.colours.muted)
+        # Bars of named categories stand side by side; those of histograms overlap.
+        abreast = [series for series in plot.series if series.style == "bars" and plot.categories]
+        for item, series in zip(self._items, plot.series, strict=True):
+            place = next((k for k, each in enumerate(abreast) if each is series), None)
+            upper = None if series.upper is None else self._heights(series.upper)
+            slot = (0, 1) if place is None else (place, len(abreast))
+            set_item_data(item, replace(series, y=self._heights(series.y), upper=upper), plot.sideways, *slot)
 
-    def _heights(self, series: Series) -> Array:
-        return np.log10(np.where(series.y > 0, series.y, np.nan)) if self.plot.log_y else series.y
+    def _heights(self, y: Array) -> Array:
+        return np.log10(np.where(y > 0, y, np.nan)) if self.plot.log_y else y
 
 
 class _Canvas(pg.GraphicsView):  # type: ignore[misc]
@@ -165,34 +166,5 @@ class _Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.centralWidget.enableAutoRange()
 
 
-def _item(series: Series, index: int) -> Any:
-    colours = theme.colours
-    lap, turn = divmod(index, len(colours.series))
-    colour = colours.series[turn]
-    if series.style == "bars":
-        return pg.BarGraphItem(x=[0], height=[0], width=1, brush=faded(colour, 0.85), pen=pg.mkPen(None))
-    if series.style == "points":
-        opacity = 0.8 if len(series.x) < 300 else 0.4
-        return pg.ScatterPlotItem(size=6, pen=None, brush=faded(colour, opacity), antialias=True)
-    if series.style == "marks":
-        size, pen = (11, pg.mkPen(colours.text, width=2)) if len(series.x) < 30 else (8, pg.mkPen(colours.series[1]))
-        return pg.ScatterPlotItem(size=size, pen=pen, brush=None, antialias=True)
-    if series.style == "guide":
-        return pg.PlotDataItem(pen=pg.mkPen(colours.muted, style=Qt.PenStyle.DashLine))
-    return pg.PlotDataItem(pen=pg.mkPen(colour, style=Qt.PenStyle.DotLine if lap else Qt.PenStyle.SolidLine))
-
-
-def _shortened(title: str) -> str:
-    return title if len(title) <= 40 else f"{title[:39]}…"
-
-
-def _sample(x: Array, y: Array) -> Array:
-    """The positions of the points to draw. Of very many, a sample and the outermost, so that no outlier is hidden."""
-    known = np.flatnonzero(np.isfinite(x) & np.isfinite(y))
-    if len(known) <= MOST_POINTS:
-        return known
-    x, y = x[known], y[known]
-    cells = [np.minimum((v - v.min()) / (np.ptp(v) or 1) * 60, 59).astype(np.intp) for v in (x, y)]
-    one_per_cell = np.full(3600, -1)
-    one_per_cell[60 * cells[0] + cells[1]] = known
-    return np.union1d(one_per_cell[one_per_cell >= 0], np.random.default_rng(0).choice(known, MOST_POINTS))
+def shortened(title: str, most: int) -> str:
+    return title if len(title) <= most else f"{title[: most - 1]}…"

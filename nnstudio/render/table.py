@@ -1,10 +1,13 @@
 """A table that sorts, copies into Excel, and stays quick at a million rows."""
 
+import csv
+from io import StringIO
+
 import numpy as np
 from pandas import DataFrame
 from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QPainter
-from PySide6.QtWidgets import QHeaderView, QTableView, QToolTip
+from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QTableView, QToolTip, QWidget
 
 from nnstudio.render.painted import LEFT, RIGHT, write
 from nnstudio.render.table_model import WRITTEN_NUMBER, FrameModel
@@ -69,8 +72,11 @@ class FrameView(QTableView):
     def show_frame(self, frame: DataFrame, narrowest: int = 72, widest: int = 280) -> None:
         before = self.source.names
         self.source.show_frame(frame)
-        if self.source.names == before:
-            return
+        if self.source.names != before:
+            self.fit_columns(narrowest, widest)
+
+    def fit_columns(self, narrowest: int, widest: int) -> None:
+        frame = self.source.frame
         measure = self.fontMetrics().horizontalAdvance
         sample = range(min(len(frame), 1 + 600 // max(frame.shape[1], 1), 30))
         for index, name in enumerate(self.source.names):
@@ -95,11 +101,22 @@ class FrameView(QTableView):
             return
         copy_frame(self.source.frame.iloc[rows, columns], names=len(rows) == self.source.rows)
 
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        super().closeEditor(editor, hint)
+        below = self.currentIndex().siblingAtRow(self.currentIndex().row() + 1)
+        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache and below.isValid():  # Enter
+            self.setCurrentIndex(below)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
             self.copy()
         else:
             super().keyPressEvent(event)
+
+
+def copied_block(text: str) -> list[list[str]]:
+    """The cells of text that was copied from a spreadsheet."""
+    return [cells or [""] for cells in csv.reader(StringIO(text), delimiter="\t")] or [[""]]
 
 
 def copy_frame(frame: DataFrame, names: bool = True) -> None:

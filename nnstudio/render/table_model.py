@@ -20,6 +20,7 @@ Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 DISPLAY, EDIT, TIP = Role.DisplayRole.value, Role.EditRole.value, Role.ToolTipRole.value
 ALIGN, BACKGROUND, FOREGROUND = Role.TextAlignmentRole.value, Role.BackgroundRole.value, Role.ForegroundRole.value
+FONT = Role.FontRole.value
 _ROOT = QModelIndex()
 WRITTEN_NUMBER = re.compile(r"-?[\d,]*\.?\d+(e[-+]?\d+)?(?=%?$)")
 
@@ -104,7 +105,9 @@ class FrameModel(QAbstractTableModel):
 
 def _written_numbers(column: Series[Any]) -> bool:
     """Whether it is a small table's column of figures that were made text, such as 12.5%."""
-    return column.dtype == object and all(WRITTEN_NUMBER.match(str(cell)) or cell in ("–", "") for cell in column[:100])
+    return column.dtype == object and all(
+        WRITTEN_NUMBER.match(str(cell)) or cell in ("–", "") or cell != cell for cell in column[:100]
+    )
 
 
 def _sort_key(cell: object) -> tuple[bool, float, str]:

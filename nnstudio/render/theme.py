@@ -30,17 +30,18 @@ class Colours:
     warning_soft: str
     danger: str
     danger_soft: str
+    good: str
     series: tuple[str, ...]  # after Okabe and Ito, whose colours colour-blind readers can tell apart
 
 
 LIGHT = Colours(
     "#f4f6f9", "#ffffff", "#eef1f5", "#e1e5eb", "#c6cdd7", "#1b2330", "#5b6676", "#98a1ae",
-    "#2563eb", "#1d4fd0", "#e5eeff", "#ffffff", "#a15c00", "#fdf1d8", "#c02626", "#fde7e7",
+    "#2563eb", "#1d4fd0", "#e5eeff", "#ffffff", "#a15c00", "#fdf1d8", "#c02626", "#fde7e7", "#0a7a55",
     ("#2563eb", "#e07b00", "#009e73", "#cc79a7", "#56b4e9", "#7a5c1e"),
 )  # fmt: skip
 DARK = Colours(
     "#14171c", "#1d2128", "#282d36", "#2f353f", "#464e5b", "#e7eaf0", "#a0a9b8", "#6b7482",
-    "#6ea3ff", "#8db7ff", "#22324f", "#0d1524", "#f2b84b", "#3b3018", "#ff8f8f", "#452226",
+    "#6ea3ff", "#8db7ff", "#22324f", "#0d1524", "#f2b84b", "#3b3018", "#ff8f8f", "#452226", "#5fd6ab",
     ("#6ea3ff", "#f5a33b", "#2fc79a", "#e496c2", "#a5dcf7", "#d9cb5a"),
 )  # fmt: skip
 

@@ -1,6 +1,6 @@
 """Any view as a widget, with its Copy and Save buttons."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from pandas import DataFrame
 from PySide6.QtGui import QGuiApplication
@@ -10,13 +10,13 @@ from nnstudio.core.summary import frame_of
 from nnstudio.render.diagram import DiagramView
 from nnstudio.render.dialogs import ask_save
 from nnstudio.render.export import image_of, save_image
+from nnstudio.render.grid import GridView
 from nnstudio.render.heat_map import HeatMapView
 from nnstudio.render.painted import Painted
 from nnstudio.render.plot import PlotView
-from nnstudio.render.table import FrameView
 from nnstudio.render.tree import TreeView
 from nnstudio.render.widgets import Elided, box, button, column, label, row, tooltip
-from nnstudio.sdk import Buttons, Diagram, Figures, Grid, HeatMap, Note, Plot, Tree, UserError, View, show
+from nnstudio.sdk import Diagram, Figures, Grid, HeatMap, Plot, Tree, UserError
 from nnstudio.sdk.text import tr, translate
 
 Picture = Plot | HeatMap | Grid | Diagram | Tree
@@ -41,20 +41,23 @@ class ViewCard(QFrame):
         layout.addWidget(self.body, 1)
         self.setLayout(layout)
 
-    def show_plot(self, plot: Plot) -> None:
-        assert isinstance(self.body, PlotView)
-        self.view = plot
-        self._title.setText(plot.title)
-        self.body.show_plot(plot)
+    def show_view(self, view: Plot | Grid) -> None:
+        """In place of one of the same kind, so that zoom, selection and scrolling stay."""
+        self.view = view
+        self._title.setText(view.title)
+        if isinstance(self.body, PlotView) and isinstance(view, Plot):
+            self.body.show_plot(view)
+        elif isinstance(self.body, GridView) and isinstance(view, Grid):
+            self.body.show_grid(view)
 
     def copy(self) -> None:
-        if isinstance(self.body, FrameView):
+        if isinstance(self.body, GridView):
             self.body.copy(everything=True)
         else:
             QGuiApplication.clipboard().setImage(image_of(self.body))
 
     def save_image(self) -> None:
-        assert not isinstance(self.body, FrameView)
+        assert not isinstance(self.body, GridView)
         self._trouble.hide()
         if path := ask_save(self, tr("Save image"), self._name(), {"PNG": [".png"], "SVG": [".svg"]}):
             try:
@@ -69,13 +72,6 @@ class ViewCard(QFrame):
 
     def _name(self) -> str:
         return self._title.text() or tr("Network")
-
-
-def view_widget(view: View, save_table: SaveTable) -> QWidget:
-    if isinstance(view, Note):
-        return label(view.text, wrap=True)
-    assert not isinstance(view, Buttons)
-    return figures_widget(view) if isinstance(view, Figures) else ViewCard(view, save_table)
 
 
 def figures_widget(figures: Figures) -> QWidget:
@@ -93,26 +89,7 @@ def figures_widget(figures: Figures) -> QWidget:
     return box(tiles)
 
 
-def arrange(views: Sequence[View], save_table: SaveTable) -> QWidget:
-    """Pictures and small tables two abreast; whatever is wide, or left over, across the whole width."""
-    lines, waiting = column(), None
-    for view in views:
-        widget = view_widget(view, save_table)
-        if not isinstance(widget, ViewCard):
-            lines.addWidget(widget)
-            waiting = None
-            continue
-        widget.setMinimumHeight(max(260, widget.minimumSizeHint().height()))
-        wide = isinstance(view, Tree) or (isinstance(view, Grid) and len(view.header) > 4)
-        line = row() if wide or waiting is None else waiting
-        if line is not waiting:
-            lines.addLayout(line, 1)
-        line.addWidget(widget, 1)
-        waiting = None if wide or line is waiting else line
-    return box(lines)
-
-
-def _body(view: Picture) -> PlotView | Painted | FrameView:
+def _body(view: Picture) -> PlotView | Painted | GridView:
     if isinstance(view, Plot):
         return PlotView(view)
     if isinstance(view, HeatMap):
@@ -121,8 +98,4 @@ def _body(view: Picture) -> PlotView | Painted | FrameView:
         return DiagramView(view)
     if isinstance(view, Tree):
         return TreeView(view)
-    table = FrameView(translate(view.title))
-    table.source.tips = view.tips
-    table.show_frame(frame_of(view).map(show).astype(object), widest=520)
-    table.verticalHeader().hide()
-    return table
+    return GridView(view)

@@ -51,6 +51,8 @@ class Response:
 
     options: dict[str, Any] = field(default_factory=dict)  # of this analysis
     tables: dict[str, DataFrame | None] = field(default_factory=dict)  # by slot
+    settings: dict[str, Any] = field(default_factory=dict)  # for the next run, with the keys of `--set`
+    message: Label = ""
 
 
 class Analysis(Plugin, ABC):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -83,6 +84,13 @@ class Domain(Plugin, ABC):
 
     def settings(self) -> dict[str, Any]:
         """This domain's defaults, with the keys of `--set`. The user's own come after them."""
+        return {}
+
+    def choices(self, frame: DataFrame, setup: Setup) -> dict[str, Sequence[tuple[Any, Label]]]:
+        """For options that depend on the table: each value with its label. One with no choices is hidden.
+
+        It must be quick, and some roles may still be empty.
+        """
         return {}
 
     def blank_sheet(self) -> DataFrame:

@@ -103,3 +103,7 @@ class DomainChoice(Choice):
 
 class AnalysisChoice(Choice):
     kind = "analysis"
+
+
+class WriterChoice(Choice):
+    kind = "writer"

@@ -10,7 +10,7 @@ from nnstudio.sdk.arrays import Array
 from nnstudio.sdk.options import option
 from nnstudio.sdk.setup import Setup
 from nnstudio.sdk.study import Study
-from nnstudio.sdk.text import Text
+from nnstudio.sdk.text import Text, key_text
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -36,7 +36,7 @@ def series_option() -> Any:
 
 def series_names(rows: DataFrame, setup: Setup) -> Array:
     """(rows,) each one's series in words, such as “Surgery / Drugs”; empty if there is only one."""
-    parts = [rows[name].map(_label).to_numpy(object) for name in setup.series]
+    parts = [rows[name].map(key_text).to_numpy(object) for name in setup.series]
     return np.array([" / ".join(key) for key in zip(*parts, strict=True)] if parts else [""] * len(rows), object)
 
 
@@ -44,7 +44,3 @@ def series_choices(study: Study) -> list[tuple[str, str]]:
     held = study.result.held_out
     names = [" / ".join(key) for key in held.series_keys] if held else []
     return [(name, name) for name in names] * (len(names) > 1)
-
-
-def _label(value: object) -> str:
-    return f"{value:.15g}" if isinstance(value, float) else str(value)

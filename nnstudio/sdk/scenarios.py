@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import Field
 
 from nnstudio.sdk.options import Options
+from nnstudio.sdk.text import Text
+from nnstudio.sdk.views import Cell, Grid
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+    from nnstudio.sdk.analysis import Event
 
 
 class Change(Options):
@@ -34,6 +40,35 @@ def changed(rows: DataFrame, changes: Sequence[Change]) -> DataFrame:
             values, amount = result[change.column], change.amount
             moved = values + amount if change.how == "add" else values * (1 + amount)
             result[change.column] = amount if change.how == "set" else moved
+    return result
+
+
+class Scenario(Options):
+    name: str
+    changes: list[Change] = Field(default_factory=list)
+
+
+def scenario_grid(id: str, columns: Sequence[str], scenarios: Sequence[Scenario]) -> Grid:
+    """A row for each input and a column for each scenario, to type the changes in."""
+    tip = Text("Type +5 or -5 to add, +10% or -10% to scale, or =20 to set.")
+    typed = [{change.column: change.typed for change in scenario.changes} for scenario in scenarios]
+    rows: Any = tuple(
+        (name, *(Cell(each.get(name, ""), "edited" if name in each else "open", tip) for each in typed))
+        for name in columns
+    )
+    header = (Text("Input"), *(scenario.name for scenario in scenarios))
+    return Grid(Text("Changes: type +5, -10% or =20"), header, rows, id=id)
+
+
+def typed_scenarios(event: Event, columns: Sequence[str], scenarios: Sequence[Scenario]) -> list[Scenario]:
+    """The scenarios after the user typed in their grid."""
+    result = list(scenarios)
+    for cell in event.cells:
+        scenario, column, amount = result[cell.column - 1], columns[cell.row], cell.number()
+        changes = [change for change in scenario.changes if change.column != column]
+        if amount is not None:
+            changes.append(typed_change(column, cell.text, amount))
+        result[cell.column - 1] = scenario.changed(changes=changes)
     return result
 
 

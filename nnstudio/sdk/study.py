@@ -62,10 +62,12 @@ class Fitted:
 class Study(ABC):
     result: Result
     setup: Setup  # after the domain has tidied the table
+    next_setup: Setup  # by the project's present settings, which the next run will use
     inputs: tuple[Input, ...]
     classes: tuple[bool | int | float | str, ...]  # as the user wrote them
     clock: Clock | None  # of a forecast
-    companions: tuple[str, ...]  # a forecast's inputs that are not known in advance, so that future values are optional
+    drivers: tuple[str, ...]  # the columns whose future values a forecast needs
+    companions: tuple[str, ...]  # its inputs that are not known in advance, so that future values are optional
     learned: State  # by the domain's `tidy`
     concluded: State  # by the domain's `conclude`
     ctx: Context

@@ -63,6 +63,11 @@ def date_text(moment: datetime | np.datetime64) -> str:
     return "–" if text == "NaT" else text.removesuffix(" 00:00:00")
 
 
+def key_text(value: object) -> str:
+    """A time or a series' label. The year 2024 must not become 2,024."""
+    return f"{value:.15g}" if isinstance(value, float | int) else show(value)
+
+
 def percent(share: float, digits: int = 1) -> str:
     return "–" if math.isnan(share) else f"{share:,.{digits}%}"
 

@@ -10,7 +10,6 @@ from pandas import DataFrame
 from nnstudio.core.editing.formula_columns import with_formulas
 from nnstudio.core.forecasting.bands import margins, noise_and_level
 from nnstudio.core.forecasting.drivers import filled, missing_cells
-from nnstudio.core.forecasting.irregular import written
 from nnstudio.core.forecasting.lattice import Lattice, regular
 from nnstudio.core.forecasting.panels import in_user_units, panel_of
 from nnstudio.core.lookback import lookbacks
@@ -23,6 +22,7 @@ from nnstudio.core.stacking import stacked
 from nnstudio.sdk import Array, Context, Text, UserError
 from nnstudio.sdk.forecaster import neighbours
 from nnstudio.sdk.scenarios import Change, changed
+from nnstudio.sdk.text import key_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,7 +151,7 @@ def _with_plans(ahead: Ahead, future: DataFrame, run: RunRecord, origin: int) ->
     wanted = rows[series].assign(**{time: clock.periods(rows[time].to_numpy())})
     if (again := plans.duplicated([time, *series]) & plans[time].isin(wanted[time])).any():
         if again.sum() > 1 or clock.per_year < 8000:  # more than the doubled hour when summer time ends
-            moment = written(clock.times(plans.loc[again, time].to_numpy())[0])
+            moment = key_text(clock.times(plans.loc[again, time].to_numpy())[0])
             raise UserError(Text("The future drivers have two different rows for {time}. Keep one.", time=moment))
         plans = plans[~again]
     found = wanted.merge(plans, how="left", on=[time, *series])[names]

@@ -4,12 +4,12 @@ import numpy as np
 from pandas import DataFrame
 
 from nnstudio.core.domain_roles import declared_roles
-from nnstudio.core.forecasting.irregular import written
 from nnstudio.core.forecasting.lattice import Lattice
 from nnstudio.core.forecasting.panels import LAGGED
 from nnstudio.core.names import listed
 from nnstudio.core.run import RunRecord
 from nnstudio.sdk import Array, Context, ModelChoice, Panel, Text, UserError, kind_of
+from nnstudio.sdk.text import key_text
 
 SIMPLE = ModelChoice(id=LAGGED, options={"model": "ridge", "together": False})
 
@@ -45,7 +45,7 @@ def missing_cells(run: RunRecord, rows: DataFrame, fill: bool) -> dict[str, Arra
         names=listed(list(missing)),
         count=sum(map(np.count_nonzero, missing.values())),
         name=name,
-        place=" / ".join(Text("{key}", key=written(first[key])) for key in run.setup.keys),
+        place=" / ".join(key_text(first[key]) for key in run.setup.keys),
     )
     raise MissingDrivers(message)
 

@@ -2,13 +2,13 @@
 
 from pandas import DataFrame, MultiIndex
 
-from nnstudio.core.forecasting.irregular import written
 from nnstudio.core.inputs import conform
 from nnstudio.core.layout import setup_of
 from nnstudio.core.names import MissingColumns
 from nnstudio.core.run import RunRecord
 from nnstudio.core.table import Table
 from nnstudio.sdk import Setup, Study, Text, UserError
+from nnstudio.sdk.text import key_text
 
 
 def history_rows(run: RunRecord, table: Table, notes: list[str]) -> DataFrame:
@@ -41,9 +41,9 @@ def forecast_rows(study: Study, rows: DataFrame, future: DataFrame) -> DataFrame
         message = Text(
             "This model forecasts from {first} on, but row {row} is for {time}. To go on from later actuals, "
             "give them as history on the Forecast tab or to the forecast command.",
-            first=written(first[0]),
+            first=key_text(first[0]),
             row=early.argmax() + 1,
-            time=written(rows[time].iloc[early.argmax()]),
+            time=key_text(rows[time].iloc[early.argmax()]),
         )
         raise UserError(message)
     ahead = study.forecast(int(periods.max() - clock.periods(first)[0]) + 1, future=future)

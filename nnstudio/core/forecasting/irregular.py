@@ -11,6 +11,7 @@ from nnstudio.core.roles import FEW_REPEATS
 from nnstudio.sdk import Array, Clock, Setup, Text, UserError, names_of
 from nnstudio.sdk.clock import HOUR
 from nnstudio.sdk.forecaster import neighbours
+from nnstudio.sdk.text import key_text
 
 LEAST_FILLED = 0.3
 
@@ -25,8 +26,8 @@ def check_spacing(times: Array, clock: Clock, name: str) -> None:
         "The times in “{name}” are too uneven to forecast: the widest gap is from {before} to {after}. "
         "Correct a stray date, or give one row for each hour, day, week, month or year.",
         name=name,
-        before=written(before),
-        after=written(after),
+        before=key_text(before),
+        after=key_text(after),
     )
     raise UserError(message)
 
@@ -40,7 +41,7 @@ def once_each(
     again = Series(cells).duplicated().to_numpy()
     copies = frame.set_axis(range(frame.shape[1]), axis=1).assign(cell=cells).duplicated().to_numpy()
     differing, first = again & ~copies, (again & ~copies if (again & ~copies).any() else again).argmax()
-    values = {"count": again.sum(), "time": written(times.iloc[first]), "row": frame.index[int(first)] + 1}
+    values = {"count": again.sum(), "time": key_text(times.iloc[first]), "row": frame.index[int(first)] + 1}
     if how == "auto" and differing.sum() > max(FEW_REPEATS * len(cells), 1):
         message = Text(
             "{count} rows have the same time as another, such as {time} in row {row}. Say which column tells the "
@@ -86,15 +87,10 @@ def gap_notes(Y: Array, times: Array, clock: Clock) -> list[str]:
         message = Text(
             "Values that are missing from the history: {count}, the first at {time}. They are bridged, and not scored.",
             count=gaps.sum(),
-            time=written(times[gaps.any(axis=0)][0]),
+            time=key_text(times[gaps.any(axis=0)][0]),
         )
         notes.append(message)
     return list(notes)
-
-
-def written(time: Any) -> Any:
-    """For a message: the year 2024 must not become 2,024."""
-    return f"{time:.10g}" if isinstance(time, float) else time
 
 
 def _clock_changes(times: Array) -> Array:

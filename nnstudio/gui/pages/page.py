@@ -59,6 +59,9 @@ class Page(QWidget):
         """Whether this page has its own use for a dropped file or pasted text."""
         return False
 
+    def show_row(self, row: int) -> None:
+        """Of the table, if this page has it."""
+
     def lacking_table(self) -> tuple[str, Step | None] | None:
         if self.document.project is None:
             return Text("Open a table to begin."), ("start", Text("Go to Start"))

@@ -27,6 +27,7 @@ from nnstudio.render.widgets import (
     line_edit,
     row,
     scrolled,
+    tooltip,
 )
 from nnstudio.sdk import Domain
 from nnstudio.sdk.text import tr, translate
@@ -99,7 +100,12 @@ class StartPage(Page):
     def _card(self, domain: type[Domain]) -> QFrame:
         example = button(tr("Try the example"), partial(self._window.training.try_example, domain.id), picture="play")
         own = button(tr("Use my data…"), partial(self._files.choose, domain.id), "quiet")
-        return card(domain.title, label(domain.summary, "muted", wrap=True), STRETCH, row(example, own, STRETCH))
+        tip = tr("An Excel sheet with the right headings, to fill in.")
+        blank = button(tr("Save a blank sheet…"), partial(self._files.save_blank_sheet, domain.id), "quiet", tip=tip)
+        buttons = row(example, own, *[blank] * bool(domain.roles), STRETCH)
+        tile = card(domain.title, label(domain.summary, "muted", wrap=True), STRETCH, buttons)
+        tile.setToolTip(tooltip(*domain.guide))
+        return tile
 
     def _filter(self, wanted: str) -> None:
         shown = 0
@@ -121,7 +127,7 @@ def drop_zone(title: str, detail: str, *buttons: Item) -> QFrame:
         line.setAlignment(Qt.AlignmentFlag.AlignCenter)
     actions = row(STRETCH, *buttons, STRETCH)
     actions.setContentsMargins(0, 8, 0, 0)
-    return box(column(STRETCH, image, *lines, actions, STRETCH, margin=32), "drop")
+    return box(column(STRETCH, image, *lines, actions, STRETCH, margin=16), "drop")
 
 
 make_page = StartPage

@@ -108,19 +108,19 @@ class TrainingPage(Page):
             # A search, or a model that grows tree by tree, has the large plot until a network needs it.
             card = self._steps if self.shown else self.errors
             card.show()
-            card.show_plot(job.plot)
+            card.show_view(job.plot)
         self._extra = job.plot
         self._side.setVisible(self.shown is not None)
 
     def _show(self, learning: Learning | None, everything: bool = True) -> None:
         """While live, the lesser parts take turns, so that no one repaint is long."""
         self.shown = learning
-        self.errors.show_plot(learning.error_plot() if learning else WAITING)
+        self.errors.show_view(learning.error_plot() if learning else WAITING)
         if (everything or self._turn % 3 == 0) and not (self._extra and self.space.training.job):
             steps = learning.step_plot() if learning else WAITING
             # Once there, it stays until the run ends, or a committee of several trainers would make the page jump.
             self._steps.setVisible(bool(steps.series) or (self._steps.isVisible() and not everything))
-            self._steps.show_plot(steps)
+            self._steps.show_view(steps)
         if everything or self._turn % 3 == 1:
             self._diagram.show_diagram(learning.diagram if learning else None)
         if everything or self._turn % 3 == 2:

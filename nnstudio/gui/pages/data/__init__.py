@@ -5,8 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtWidgets import QTabWidget
 
+from nnstudio.core.domain_roles import declared_roles
 from nnstudio.core.leaks import in_brief
 from nnstudio.core.problems import Problem, find_problems
 from nnstudio.core.source import ReadChoices
@@ -15,6 +17,7 @@ from nnstudio.core.table import Table
 from nnstudio.gui.banner import Banner, Message
 from nnstudio.gui.forms import OptionsForm
 from nnstudio.gui.pages.data.changes import Changes
+from nnstudio.gui.pages.data.job_panel import JobPanel
 from nnstudio.gui.pages.data.plots import Plots
 from nnstudio.gui.pages.data.problem_list import ProblemList
 from nnstudio.gui.pages.data.sheet import Sheet
@@ -46,10 +49,11 @@ class DataPage(Page):
         )
         self._panel.setFixedWidth(380)
         self._panel.hide()
-        self.options = button(
-            tr("Reading options"), lambda: self._panel.setVisible(self.options.isChecked()), "quiet", "options"
-        )
-        self.options.setCheckable(True)
+        self.options = button(tr("Reading options"), self._show_panels, "quiet", "options")
+        self.job, tip = JobPanel(self.document), tr("The kind of job, its columns and its options.")
+        self.roles = button(tr("Kind of job"), lambda: self._show_panels(reading=False), "quiet", "start", tip)
+        for toggle in (self.options, self.roles):
+            toggle.setCheckable(True)
         self.reload = button(tr("Reload"), changes.reload, "quiet", "reload")
         self.tabs = QTabWidget()
         for widget, title in ((self.sheet, tr("Table")), (self.plots, tr("Plots")), (self.problems, tr("Problems"))):
@@ -71,11 +75,12 @@ class DataPage(Page):
         )
         tools.setContentsMargins(0, 0, 0, 8)
         self.tabs.setCornerWidget(box(tools))
-        top = row(self._line, self.options, self.reload, spacing=0)
-        content = column(top, self.notes, self.target, self.obstacle, row(self.tabs, self._panel))
-        content.setStretch(4, 1)
-        self.set_content(content)
-        self.document.replaced.connect(lambda: self.tabs.setCurrentIndex(0))
+        top = row(self._line, self.roles, self.options, self.reload, spacing=0)
+        left = column(self.notes, self.target, self.obstacle, self.tabs)
+        left.setStretch(3, 1)
+        self.set_content(column(top, row(left, self._panel, self.job)))
+        self.document.replaced.connect(self._begin)
+        self._begin()
 
     def lacking(self) -> tuple[str, Step | None] | None:
         return self.lacking_table()
@@ -104,6 +109,23 @@ class DataPage(Page):
             self.space.say(tr("Select the cell to paste into. To make the rows a new table, paste on the Start page."))
         return True
 
+    def show_row(self, row: int) -> None:
+        if self.document.table and 0 <= row < len(self.document.table.frame):
+            self.tabs.setCurrentWidget(self.sheet)
+            self.sheet.jump(None, np.array([row]), 0)
+
+    def _begin(self) -> None:
+        self.tabs.setCurrentIndex(0)
+        self.roles.setChecked(bool(self.document.project and declared_roles(self.document.recipe)))
+        self._show_panels(reading=not self.roles.isChecked())
+
+    def _show_panels(self, reading: bool = True) -> None:
+        """There is room for one: that which was asked for last."""
+        if self.options.isChecked() and self.roles.isChecked():
+            (self.roles if reading else self.options).setChecked(False)
+        self._panel.setVisible(self.options.isEnabled() and self.options.isChecked())
+        self.job.setVisible(self.roles.isChecked())
+
     def _show_table(self, table: Table) -> None:
         source = table.source
         if self._table is None or source is not self._table.source:
@@ -120,7 +142,7 @@ class DataPage(Page):
         self.options.setToolTip(
             tooltip(tr("Sheet, header row, encoding and more.") if self.options.isEnabled() else no_file)
         )
-        self._panel.setVisible(self.options.isEnabled() and self.options.isChecked())
+        self._show_panels()
         self.sheet.show_table(table)
         self.plots.show_table(table)
 
@@ -140,12 +162,13 @@ class DataPage(Page):
             return
         outlook = self.space.outlook
         self.target.refresh(outlook)
+        self.job.refresh(outlook)
         self.sheet.show_roles(outlook.roles if outlook else {}, self.document.recipe.targets)
         leaks = outlook.leaks if outlook else {}
         if outlook and outlook.obstacle:
             self.obstacle.say(Message([outlook.obstacle], "error"))
         else:
-            self.obstacle.say(Message(in_brief(leaks), "warning"))
+            self.obstacle.say(Message([*(outlook.warnings if outlook else ()), *in_brief(leaks)], "warning"))
         count = self.problems.show_problems(leaks)
         self.tabs.setTabText(2, tr("Problems ({count})", count=count) if count else tr("Problems"))
 

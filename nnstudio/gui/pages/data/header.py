@@ -18,6 +18,7 @@ ROLE_TITLES: dict[RoleName, str] = {
     "target": Text("Target"),
     "input": Text("Input"),
     "time": Text("Time order"),
+    "series": Text("Series"),
     "ignored": Text("Ignored"),
 }
 HEIGHT = 112
@@ -68,7 +69,7 @@ class ColumnHeader(Header):
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(colours.accent if role == "target" else colours.hover))
         painter.drawRoundedRect(chip, 11, 11)
-        write(painter, QRectF(chip.adjusted(10, 0, -16, 0)), ROLE_TITLES[role], ink, LEFT)
+        write(painter, QRectF(chip.adjusted(10, 0, -16, 0)), self._role_title(name), ink, LEFT)
         draw_icon(painter, "down", ink, QRect(chip.right() - 19, chip.top() + 4, 14, 14))
         painter.restore()
 
@@ -100,7 +101,10 @@ class ColumnHeader(Header):
             return True
         return super().viewportEvent(event)
 
+    def _role_title(self, name: str) -> str:
+        role = self.roles.get(name, Role("input"))
+        return role.title or ROLE_TITLES[role.name]
+
     def _chip(self, index: int) -> QRect:
-        role = self.roles.get(self.source.names[index], Role("input")).name
-        width = self.fontMetrics().horizontalAdvance(translate(ROLE_TITLES[role])) + 34
+        width = self.fontMetrics().horizontalAdvance(translate(self._role_title(self.source.names[index]))) + 34
         return QRect(self.sectionViewportPosition(index) + 8, 82, min(width, self.sectionSize(index) - 16), 22)

@@ -10,7 +10,7 @@ from nnstudio.core.summary import Summary, statistics
 from nnstudio.core.table import Table
 from nnstudio.gui.worker import Worker
 from nnstudio.gui.workspace import Workspace
-from nnstudio.render.views import arrange
+from nnstudio.render.board import Board
 from nnstudio.render.widgets import STRETCH, Picker, clear, column, label, row, scrolled
 from nnstudio.sdk import Note, Text, View, names_of
 from nnstudio.sdk.text import tr
@@ -88,4 +88,4 @@ class Plots(QWidget):
     def _show(self, view: View) -> None:
         self.view = view
         clear(self._holder)
-        self._holder.addWidget(arrange([view], self._space.save_table))
+        self._holder.addWidget(Board([view], self._space.save_table))

@@ -1,30 +1,28 @@
 """The table on the Data page: cells to edit, and menus for rows and columns."""
 
-import csv
 from collections.abc import Callable
 from functools import partial
-from io import StringIO
 from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractItemDelegate, QMenu, QWidget
+from PySide6.QtWidgets import QMenu
 
+from nnstudio.core.domain_roles import GENERAL, declared_roles
 from nnstudio.core.roles import Role, with_role, with_target
 from nnstudio.core.summary import KIND_TITLES
 from nnstudio.core.table import Table
 from nnstudio.gui.pages.data.changes import Changes
 from nnstudio.gui.pages.data.header import ROLE_TITLES, ColumnHeader
-from nnstudio.render.table import FrameView
-from nnstudio.render.table_model import DISPLAY, EDIT, FOREGROUND, FrameModel, Index
+from nnstudio.render.table import FrameView, copied_block
+from nnstudio.render.table_model import DISPLAY, EDIT, FONT, FOREGROUND, FrameModel, Index
 from nnstudio.render.theme import theme
 from nnstudio.render.widgets import literal
 from nnstudio.sdk import Array, Text, UserError, kind_of
 from nnstudio.sdk.text import tr
 
-FONT = Qt.ItemDataRole.FontRole.value
 EDITABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
 MOST_SELECTED = 200
 
@@ -98,7 +96,7 @@ class Sheet(FrameView):
 
     def paste(self, text: str) -> None:
         """As in a spreadsheet: a block goes in from the selection's corner, and one value fills the selection."""
-        block = [cells or [""] for cells in csv.reader(StringIO(text), delimiter="\t")]
+        block = copied_block(text)
         rows, columns = (each.tolist() for each in self.selected())
         if block != [block[0][:1]]:
             top = min(part.top() for part in self.selectionModel().selection().toList())
@@ -111,12 +109,6 @@ class Sheet(FrameView):
         texts = [list(cells) for cells in zip_longest(*block, fillvalue="")]
         names = [self.cells.names[index] for index in columns]
         self._changes.set_cells(rows, names, texts * len(names) if len(texts) == 1 else texts)
-
-    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
-        super().closeEditor(editor, hint)
-        below = self.currentIndex().siblingAtRow(self.currentIndex().row() + 1)
-        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache and below.isValid():  # Enter
-            self.setCurrentIndex(below)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Delete):
@@ -155,11 +147,12 @@ class Sheet(FrameView):
             action.setCheckable(True)
             action.setChecked(ticked)
 
-        now, kind_now = self.header.roles.get(name, Role("input")).name, kind_of(self.cells.frame[name])
-        for role, title in ROLE_TITLES.items():
+        now, kind_now = self.header.roles.get(name, Role("input")), kind_of(self.cells.frame[name])
+        own = [each for each in declared_roles(self._document.recipe) if each.id not in GENERAL]
+        for role, title in [*ROLE_TITLES.items(), *((r.id, r.title) for r in own if r.kind in (None, kind_now))]:
             tick(
                 title,
-                role == now,
+                title == now.title if now.title else role == now.name,
                 partial(self._document.set_recipe, tr("changing a role"), with_role(self._document.recipe, name, role)),
             )
         menu.addSeparator()

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QSizePolicy
 
-from nnstudio.core.recipe import Recipe, Tuning, Validation
+from nnstudio.core.compare_all import offered_models
+from nnstudio.core.recipe import Forecasting, Recipe, Tuning, Validation
 from nnstudio.core.registry import registry
+from nnstudio.core.run import Timeline
 from nnstudio.core.settings import complete, with_defaults, with_preset
 from nnstudio.core.tuning import dials
 from nnstudio.gui.banner import Banner, Message
@@ -20,8 +22,11 @@ from nnstudio.gui.pages.model.steps import StepList
 from nnstudio.gui.pages.page import Page, Step
 from nnstudio.gui.status import duration
 from nnstudio.render.diagram import DiagramView
+from nnstudio.render.flow import Flow
 from nnstudio.render.widgets import STRETCH, Picker, box, button, card, clear, column, label, row, scrolled, tooltip
-from nnstudio.sdk import Model, ModelChoice, Options, UserError
+from nnstudio.sdk import Domain, Forecaster, ModelChoice, Options, UserError
+from nnstudio.sdk.forecaster import Lagging
+from nnstudio.sdk.model import Learner
 from nnstudio.sdk.text import tr, translate
 
 if TYPE_CHECKING:
@@ -35,15 +40,21 @@ class Testing(Validation):
 class ModelPage(Page):
     def __init__(self, window: Window) -> None:
         super().__init__(window.space, "model")
-        self._models = [cls for cls in registry().of_kind(Model.kind) if cls.offered]
+        self._models: list[type[Learner]] = []
+        self._drivers: list[str] = []
         self._last_options: dict[str, dict[str, Any]] = {}  # so that looking at another model loses nothing
         self.picker, self._summary = Picker(tr("Model"), self._pick), label(look="muted", wrap=True)
         self.form, self.validation = OptionsForm(), OptionsForm()
         self.steps, self.target_steps = StepList(self.space, "steps"), StepList(self.space, "target_steps")
-        self.tuning, self.obstacle, self._presets = OptionsForm(), Banner(closable=False), row(spacing=16)
+        self.tuning, self.obstacle, self._presets = OptionsForm(), Banner(closable=False), Flow(16, 0)
         self.tuning.changed.connect(lambda values: self._set(tuning=values))
         tip = tr("Train every suitable model at its defaults on the same splits, and rank them.")
         self.compare = button(tr("Compare all"), window.training.compare_all, tip=tip)
+        tip = tr("Train the recommended set-up and this field's classic ones on the same splits, and rank them.")
+        self.classics = button(tr("Compare with the classic set-ups"), window.training.compare_presets, tip=tip)
+        self.forecast = OptionsForm()
+        self.forecast.changed.connect(self._set_forecast)
+        self._forecasting = card(tr("Forecasting"), self.forecast)
         self._for_targets = card(tr("Preparing the target"), self.target_steps)
         self._testing, self._searching = (
             card(tr("Testing"), self.validation),
@@ -55,7 +66,15 @@ class ModelPage(Page):
         self.validation.changed.connect(self._set_testing)
         self.picker.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         cards = column(
-            card(tr("Model"), row(self.picker, self.compare), self._summary, self.form, self._presets),
+            card(
+                tr("Model"),
+                row(self.picker, self.compare),
+                self._summary,
+                self.form,
+                self._presets,
+                row(self.classics, STRETCH),
+            ),
+            self._forecasting,
             self._searching,
             card(tr("Preparing the inputs"), self.steps),
             self._for_targets,
@@ -81,7 +100,9 @@ class ModelPage(Page):
     def show_project(self) -> None:
         recipe = self.document.recipe
         self.hint = tr("Auto suits most tables, with nothing here changed.") if recipe.model.id == "auto" else ""
-        missing = [] if registry().has(recipe.model) else [(recipe.model.id, recipe.model.id)]
+        self._models = offered_models(recipe)
+        listed = any(cls.id == recipe.model.id for cls in self._models)
+        missing = [] if listed else [(recipe.model.id, registry().title(recipe.model))]
         self.picker.offer([*missing, *((cls.id, cls.title) for cls in self._models)], recipe.model.id)
         try:
             chosen = registry().find("model", recipe.model.id)
@@ -96,7 +117,8 @@ class ModelPage(Page):
             self._summary.setText(translate(error.message))
         self.steps.refresh()
         self.target_steps.refresh()
-        self.compare.setEnabled(not (self.space.training.job or self.space.obstacle))
+        for compare in (self.compare, self.classics):
+            compare.setEnabled(not (self.space.training.job or self.space.obstacle))
         assert self.document.table
         marked = recipe.validation.method in ("groups", "column")
         columns = [(name, name) for name in self.document.table.frame.columns if marked and name not in recipe.targets]
@@ -116,7 +138,8 @@ class ModelPage(Page):
         self._heading.setText(tr("Network") if outlook.diagram else self.picker.currentText())
         self._about.setText("" if outlook.diagram else tr("Its picture will be among the results, once it is trained."))
         self._about.setVisible(not outlook.diagram and not outlook.obstacle)
-        self._for_targets.setVisible(outlook.task == "regression")
+        self._for_targets.setVisible(outlook.task in ("regression", "forecasting"))
+        self._show_forecasting(outlook.timeline)
         for widget in (self._testing, self._splitting):
             widget.setVisible(outlook.task != "clustering")
         self._split.show_strips(outlook.strips)
@@ -131,17 +154,38 @@ class ModelPage(Page):
                 item.setEnabled(cls.id not in outlook.unsuitable)
                 item.setToolTip(tooltip(outlook.unsuitable.get(cls.id, cls.summary)))
 
-    def _offer_presets(self, model: type[Model]) -> None:
-        clear(self._presets)
-        for preset in model.presets:
-            tip = tr("Take all the settings on this page from this set-up.")
-            self._presets.addWidget(button(preset.title, partial(self._start_from, preset.id), "link", tip=tip))
-        self._presets.addWidget(button(tr("Reset all to defaults"), partial(self._start_from, None), "link"))
-        self._presets.addStretch()
-
-    def _start_from(self, preset: str | None) -> None:
+    def _show_forecasting(self, timeline: Timeline | None) -> None:
         recipe = self.document.recipe
-        fresh = with_preset(recipe, preset) if preset else with_defaults(recipe, recipe.model.id)
+        self._forecasting.setVisible(recipe.forecasts)
+        self._drivers = self._drivers if timeline is None else sorted([*timeline.drivers, *timeline.companions])
+        lists: dict[str, Choices] = {"known": [(name, name) for name in self._drivers]}
+        if any(cls.id == recipe.model.id and issubclass(cls, Forecaster) for cls in self._models):
+            lists |= {name: [] for name in Lagging.model_fields}
+        known = self._drivers if recipe.forecast.known is None else recipe.forecast.known
+        self.forecast.show_options(Forecasting, dict(recipe.forecast, known=known), lists)
+
+    def _set_forecast(self, values: dict[str, Any]) -> None:
+        untouched = self.document.recipe.forecast.known is None and values["known"] == self._drivers
+        self._set(forecast=values | ({"known": None} if untouched else {}))
+
+    def _offer_presets(self, model: type[Learner]) -> None:
+        clear(self._presets)
+        recipe = self.document.recipe
+        domain = (
+            registry().find("domain", recipe.domain.id) if recipe.domain and registry().has(recipe.domain) else Domain
+        )
+        self.classics.setVisible(bool(domain.comparison))
+        for preset in (*domain.presets, *model.presets):
+            tip = preset.help or tr("Take all the settings on this page from this set-up.")
+            self._presets.addWidget(button(preset.title, partial(self._start_from, preset.id), "link", tip=tip))
+        reset = tr("The recommended set-up") if domain.presets else tr("Reset all to defaults")
+        self._presets.addWidget(button(reset, partial(self._start_from, None, bool(domain.presets)), "link"))
+
+    def _start_from(self, preset: str | None, recommended: bool = False) -> None:
+        recipe = self.document.recipe
+        fresh = (
+            with_preset(recipe, preset) if preset else with_defaults(recipe, None if recommended else recipe.model.id)
+        )
         self.document.set_recipe(tr("changing settings"), fresh)
 
     def _pick(self, id: str) -> None:

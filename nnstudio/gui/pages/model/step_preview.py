@@ -8,8 +8,8 @@ from nnstudio.core.outlook import preview_step
 from nnstudio.core.registry import registry
 from nnstudio.gui.forms import show_widget
 from nnstudio.gui.workspace import Workspace
+from nnstudio.render.board import Board
 from nnstudio.render.table import FrameView
-from nnstudio.render.views import arrange
 from nnstudio.render.widgets import Picker, box, card, clear, column, row, scrolled
 from nnstudio.sdk import View
 from nnstudio.sdk.text import tr, translate
@@ -29,7 +29,7 @@ def preview(space: Workspace, field: str, index: int) -> None:
             box(row(*(card(name, *_histogram(space, frame, changed)) for name, frame in sides))), tr("Histograms")
         )
         if views:
-            tabs.addTab(scrolled(column(arrange(views, space.save_table))), tr("What it found"))
+            tabs.addTab(scrolled(column(Board(views, space.save_table))), tr("What it found"))
         show_widget(space.window, title, tabs)
 
     space.chores.start(tr("Preparing the rows"), lambda ctx: preview_step(table, recipe, field, index, ctx), show)
@@ -47,7 +47,7 @@ def _histogram(space: Workspace, frame: DataFrame, changed: set[str]) -> tuple[P
 
     def draw(name: str) -> None:
         clear(holder)
-        holder.addWidget(arrange([table_plots.histogram(frame, name)], space.save_table))
+        holder.addWidget(Board([table_plots.histogram(frame, name)], space.save_table))
 
     picker = Picker(tr("Column"), draw)
     picker.offer(((name, name) for name in frame.columns), next((n for n in frame.columns if n in changed), None))

@@ -27,11 +27,8 @@ class StepList(QWidget):
         self.form, self._summary = OptionsForm(), label(look="muted", wrap=True)
         self.form.changed.connect(self._configure)
         self.add = button(tr("Add a step"), lambda: None, "quiet", "add")
-        menu = QMenu(self, toolTipsVisible=True)
-        for cls in registry().of_kind(Preprocessor.kind):
-            if field == "steps" or issubclass(cls, Invertible):
-                menu.addAction(literal(cls.title), partial(self._add, cls.id)).setToolTip(tooltip(cls.summary))
-        self.add.setMenu(menu)
+        self._menu = QMenu(self, toolTipsVisible=True)
+        self.add.setMenu(self._menu)
         self.remove = button("", self._remove, "quiet", "remove", tr("Remove the selected step"))
         self._up = button("", partial(self._move, -1), "quiet", "up", tr("Do the selected step earlier"))
         self._down = button("", partial(self._move, 1), "quiet", "down", tr("Do the selected step later"))
@@ -50,6 +47,10 @@ class StepList(QWidget):
 
     def refresh(self) -> None:
         position, steps = self.list.currentRow(), self._steps
+        self._menu.clear()
+        for cls in registry().of_kind(Preprocessor.kind):
+            if cls.serves(self._document.recipe.domain_id) and (self._field == "steps" or issubclass(cls, Invertible)):
+                self._menu.addAction(literal(cls.title), partial(self._add, cls.id)).setToolTip(tooltip(cls.summary))
         self.list.blockSignals(True)
         self.list.clear()
         self.list.addItems([f"{number}.  {translate(registry().title(step))}" for number, step in enumerate(steps, 1)])

@@ -1,14 +1,16 @@
-"""Use: predict a file, pasted rows or one typed case."""
+"""Use: predict rows or one typed case, forecast, try things out, and export."""
 
 from __future__ import annotations
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QTabWidget
+from PySide6.QtWidgets import QWidget
 
 from nnstudio.core.folders import is_project
 from nnstudio.core.verdict import purpose
+from nnstudio.gui.analysis_tabs import AnalysisTabs
+from nnstudio.gui.exporting import ExportTab
 from nnstudio.gui.pages.page import Page, Step
 from nnstudio.gui.pages.use.batch import Batch
 from nnstudio.gui.pages.use.one_case import OneCase
@@ -22,10 +24,9 @@ if TYPE_CHECKING:
 class UsePage(Page):
     def __init__(self, window: Window) -> None:
         super().__init__(window.space, "use")
-        self.batch, self.one_case, self.tabs = Batch(self.space, window.paste), OneCase(self.space), QTabWidget()
-        self.tabs.addTab(self.batch, tr("Many rows"))
-        self.tabs.addTab(self.one_case, tr("One case"))
-        self.tabs.currentChanged.connect(self.refresh)
+        self.batch, self.one_case = Batch(self.space, window.paste), OneCase(self.space)
+        self.exports, self.tabs = ExportTab(self.space), AnalysisTabs(self.space, "use")
+        self.tabs.currentChanged.connect(self._show_own)
         self.set_content(column(self.tabs))
 
     def lacking(self) -> tuple[str, Step | None] | None:
@@ -35,14 +36,25 @@ class UsePage(Page):
         run = self.document.run
         assert run
         self.hint = purpose(run)
-        (self.batch if self.tabs.currentWidget() is self.batch else self.one_case).show_run(run)
+        rows: dict[QWidget, str] = {self.batch: tr("Many rows"), self.one_case: tr("One case")}
+        self.tabs.show_run({} if run.timeline else rows, {self.exports: tr("Export")})
+        self._show_own()
 
     def take(self, source: Path | str) -> bool:
         if self.document.run is None or (isinstance(source, Path) and is_project(source)):
             return False
-        self.tabs.setCurrentWidget(self.batch)
-        self.batch.read(source)
+        if self.tabs.take(source):
+            return True
+        if self.document.run.timeline:
+            self.space.say(tr("To load future drivers or new actuals, use the buttons on the Forecast tab."))
+        else:
+            self.tabs.setCurrentWidget(self.batch)
+            self.batch.read(source)
         return True
+
+    def _show_own(self) -> None:
+        if isinstance(tab := self.tabs.currentWidget(), Batch | OneCase | ExportTab) and self.document.run:
+            tab.show_run(self.document.run)
 
 
 make_page = UsePage

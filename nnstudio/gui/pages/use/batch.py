@@ -32,6 +32,7 @@ class Batch(QStackedWidget):
         super().__init__()
         self._space, self._paste = space, paste
         self._run: RunRecord | None = None
+        self._options: object = None
         self._rows: Table | None = None
         self._mapping: dict[str, str] = {}
         self.predictions: DataFrame | None = None
@@ -50,9 +51,11 @@ class Batch(QStackedWidget):
         space.document.replaced.connect(self._forget)
 
     def show_run(self, run: RunRecord) -> None:
-        if run is self._run:
+        assert self._space.document.project
+        options = self._space.document.project.analyses if run.recipe.domain else {}  # such as a cut-off
+        if (run, options) == (self._run, self._options):
             return
-        self._run = run
+        self._run, self._options = run, options
         self._mapping = {seen.name: self._mapping[seen.name] for seen in run.given if seen.name in self._mapping}
         clear(self._zone)
         needs = tr("It needs the columns {names}, in any order.", names=listed([seen.name for seen in run.given]))

@@ -24,6 +24,7 @@ class OneCase(QWidget):
     def __init__(self, space: Workspace) -> None:
         super().__init__()
         self._document = space.document
+        self._project: object = None
         self._run: RunRecord | None = None
         self.fields: dict[str, QLineEdit | Picker] = {}
         self._worker, self._form = Worker(self, self._failed), column()
@@ -33,8 +34,9 @@ class OneCase(QWidget):
         self.setLayout(row(inputs, outputs))
 
     def show_run(self, run: RunRecord) -> None:
-        if run is self._run:
+        if self._document.project is self._project:
             return
+        self._project = self._document.project
         if self._run is None or run.given != self._run.given:
             clear(self._form)
             self.fields, rows = {seen.name: self._field(seen) for seen in run.given}, QFormLayout(horizontalSpacing=16)
@@ -80,7 +82,7 @@ class OneCase(QWidget):
         self._clear(Message([text for text in added[FLAGS].split("; ") if text], "warning"))
         if result.task == "clustering":
             self.answer.addWidget(label(tr("Cluster {number}", number=added[CLUSTER]), "figure"))
-        for target in result.targets:
+        for target in (name for name in result.targets if f"{name}_predicted" in added):
             value, figure = added[f"{target}_predicted"], Elided("figure")
             figure.setText(str(value) if run.classes else show(value))
             if run.classes:
@@ -94,6 +96,15 @@ class OneCase(QWidget):
             for widget in (label(target, "muted", wrap=True), figure, label("\n".join(details), wrap=True)):
                 self.answer.addWidget(widget)
             self.answer.addSpacing(8)
+        usual = {f"{target}_{part}" for target in result.targets for part in ("predicted", "lower", "upper")}
+        usual |= {f"probability_{name}" for name in result.outputs} | {FLAGS, CLUSTER, "membership"}
+        rest = QFormLayout(horizontalSpacing=16)
+        for key, value in added.dropna().items():  # the domain's own
+            if key not in usual and value != "":
+                title = str(key).replace("_", " ")
+                rest.addRow(label(title[:1].upper() + title[1:], "muted"), label(show(value), "heading", wrap=True))
+        self.answer.insertLayout(0, rest)
+        self.answer.insertSpacing(1, 8 * bool(rest.rowCount()))
 
     def _failed(self, error: BaseException) -> None:
         self._clear(failure(error))

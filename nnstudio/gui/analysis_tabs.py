@@ -1,0 +1,202 @@
+"""Analyses as tabs. Each works out its views when it is looked at, off the GUI thread."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QApplication, QTabWidget, QWidget
+
+from nnstudio.core.analysing import analyses_for, respond, views_of
+from nnstudio.core.prediction import choices_for
+from nnstudio.core.project import Project
+from nnstudio.core.registry import blame, new_context
+from nnstudio.core.source import ReadChoices
+from nnstudio.core.study import RunStudy
+from nnstudio.core.table import Table
+from nnstudio.gui.banner import Banner, failure
+from nnstudio.gui.controls import Controls
+from nnstudio.gui.exporting import save_export
+from nnstudio.gui.forms import ask_text
+from nnstudio.gui.reading import read_then
+from nnstudio.gui.worker import Worker
+from nnstudio.gui.workspace import Workspace
+from nnstudio.render.board import Board
+from nnstudio.render.dialogs import ask_open, readable_filters
+from nnstudio.render.grid import GridView
+from nnstudio.render.widgets import Elided, column, literal, scrolled, tooltip
+from nnstudio.sdk import Analysis, Button, Context, Entry, Event, Grid, Slot, Text, UserError, View
+from nnstudio.sdk.text import tr
+
+Outcome = tuple[dict[str, Any], Any, list[View] | UserError]  # the options, their choices, and the views
+
+
+class AnalysisTab(QWidget):
+    def __init__(self, space: Workspace, analysis: type[Analysis]) -> None:
+        super().__init__()
+        self._space, self._document, self.analysis = space, space.document, analysis
+        self._begun: Project | None = None
+        self.views: list[View] = []
+        self._worker, self.banner, self.board = (
+            Worker(self, self._failed),
+            Banner(closable=False),
+            Board([], space.save_table),
+        )
+        self.controls, self._summary = Controls(analysis, self._load), Elided("muted")
+        self._summary.setText(analysis.summary)
+        self.controls.changed.connect(self._change)
+        self.board.pressed.connect(self._press)
+        self.board.typed.connect(self._type)
+        self.board.row_wanted.connect(space.row_wanted)
+        self._worker.ticked.connect(self._show_progress)
+        self.setLayout(column(scrolled(column(self._summary, self.controls, self.banner, self.board))))
+
+    def refresh(self) -> None:
+        """While a slider is dragged, each calculation ends before the next begins, so that something always shows."""
+        project, begun = self._document.project, self._begun
+        if project is None or project.run is None or project is begun:
+            return
+        run, id, same_run = project.run, self.analysis.id, begun is not None and begun.run is project.run
+        if same_run and self._worker.job and self._worker.young:
+            return
+        if not same_run:
+            self.board.show_views([])
+        self._begun = project
+
+        def work(ctx: Context) -> Outcome:
+            study = RunStudy(project, run, ctx)
+            analysis, lists = study.analysis(id), {}
+            try:
+                with blame(analysis):
+                    lists = analysis.choices(study)
+                return analysis.options.model_dump(mode="json"), lists, views_of(study, id)
+            except UserError as error:
+                return analysis.options.model_dump(mode="json"), lists, error
+
+        self._worker.restart(work, partial(self._show, project))
+
+    def take(self, source: Path | str) -> bool:
+        """Pasted cells go into the grid that has the focus; other rows, and files, into the first slot."""
+        grid = QApplication.focusWidget()
+        if isinstance(source, str) and isinstance(grid, GridView) and grid.cells.grid.id:
+            try:
+                grid.paste(source)
+            except UserError as error:
+                self._space.fail(error)
+            return True
+        if self.analysis.slots:
+            self._read(self.analysis.slots[0], source)
+        return bool(self.analysis.slots)
+
+    def _show(self, project: Project, outcome: Outcome) -> None:
+        values, lists, views = outcome
+        self._summary.setText(self.analysis.summary)
+        if project is self._document.project:
+            self.controls.show_options(values, lists, project.attached)
+        self.views = [] if isinstance(views, UserError) else views
+        self.banner.say(failure(views) if isinstance(views, UserError) else None)
+        self.board.show_views(self.views)
+        self.refresh()
+
+    def _show_progress(self) -> None:
+        if self._worker.job and not self._worker.young:
+            self._summary.setText(tr("Working it out…"))
+
+    def _failed(self, error: BaseException) -> None:
+        self.banner.say(failure(error))
+
+    def _change(self, name: str, value: Any) -> None:
+        if project := self._document.project:
+            changed = project.with_options(self.analysis.id, {name: value})
+            self._document.change(tr("changing a view"), changed, sequel=(self.analysis.id, name))
+
+    def _press(self, button: Button) -> None:
+        if button.export:
+            save_export(self._space, button.id)
+            return
+        grid = self.board.grid(button.grid) if button.grid else None
+        if grid and not grid.chosen():
+            self._space.fail(UserError(Text("First select the cells in “{title}”.", title=grid.cells.grid.title)))
+        else:
+            self._send(button.id, grid.chosen() if grid else [], button.title, button.ask)
+
+    def _type(self, grid: Grid, entries: list[Entry]) -> None:
+        self._send(grid.id, entries, grid.title, grid.ask if any(each.text.strip() for each in entries) else "")
+
+    def _send(self, id: str, cells: list[Entry], title: str, question: str) -> None:
+        answer = ask_text(self, title, question) if question else ""
+        if answer is None:
+            return
+
+        def work(ctx: Context) -> tuple[Project, str]:
+            project = self._document.project  # as it is when its turn comes, after any cell that was typed before
+            assert project and project.run
+            return respond(RunStudy(project, project.run, ctx), self.analysis.id, Event(id, tuple(cells), answer))
+
+        def done(outcome: tuple[Project, str]) -> None:
+            after, message = outcome
+            if now := self._document.project:
+                changed = replace(now, analyses=after.analyses, attached=after.attached, recipe=after.recipe)
+                self._document.change(tr("changing “{title}”", title=self.analysis.title), changed)
+                self._space.say(*filter(None, [message]))
+
+        self._space.chores.start(tr("Working"), work, done)
+
+    def _load(self, slot: Slot, how: str) -> None:
+        if how == "clear":
+            self._attach(slot, None)
+        elif how == "paste":
+            self._read(slot, QGuiApplication.clipboard().text())
+        elif path := ask_open(self, tr("Choose the file for “{title}”", title=slot.title), readable_filters()):
+            self._read(slot, path)
+
+    def _read(self, slot: Slot, source: Path | str) -> None:
+        if run := self._document.run:
+            read_then(self._space, source, choices_for(run, ReadChoices(), {}), partial(self._attach, slot))
+
+    def _attach(self, slot: Slot, table: Table | None) -> None:
+        if project := self._document.project:
+            self._document.change(tr("changing “{title}”", title=slot.title), project.with_attached(slot.id, table))
+            self._space.say(*(table.source.notes if table else ()))
+
+
+class AnalysisTabs(QTabWidget):
+    def __init__(self, space: Workspace, page: str) -> None:
+        super().__init__()
+        self._space, self._page = space, page
+        self._tabs: dict[type[Analysis], AnalysisTab] = {}
+        self._listed: object = None
+        self.currentChanged.connect(self._refresh_current)
+        space.document.replaced.connect(self._forget)
+
+    def show_run(self, first: dict[QWidget, str] | None = None, last: dict[QWidget, str] | None = None) -> None:
+        """The page's own tabs, with their titles, go after the domain's and at the end."""
+        project = self._space.document.project
+        assert project and project.run
+        if self._listed is not project.run:
+            self._listed, before = project.run, self.currentWidget()
+            found = [
+                cls for cls in analyses_for(RunStudy(project, project.run, new_context())) if cls.page == self._page
+            ]
+            self._tabs |= {cls: AnalysisTab(self._space, cls) for cls in found if cls not in self._tabs}
+            own, general = ({self._tabs[c]: c.title for c in found if bool(c.domains) == d} for d in (True, False))
+            self.blockSignals(True)
+            self.clear()
+            for widget, title in (*own.items(), *(first or {}).items(), *general.items(), *(last or {}).items()):
+                index = self.addTab(widget, literal(title))
+                self.setTabToolTip(index, tooltip(widget.analysis.summary if isinstance(widget, AnalysisTab) else ""))
+            self.setCurrentIndex(max(self.indexOf(before), 0))
+            self.blockSignals(False)
+        self._refresh_current()
+
+    def take(self, source: Path | str) -> bool:
+        return isinstance(tab := self.currentWidget(), AnalysisTab) and tab.take(source)
+
+    def _refresh_current(self) -> None:
+        if isinstance(tab := self.currentWidget(), AnalysisTab):
+            tab.refresh()
+
+    def _forget(self) -> None:
+        self._listed = None
+        self.clear()
