@@ -21,7 +21,15 @@ def margin(errors: Array) -> float:
     return float(np.partition(np.abs(errors), rank)[rank])
 
 
-def coverage(errors: Array) -> float:
-    """The share of errors inside an interval that was set without them, one fifth of the rows at a time."""
-    parts = np.array_split(np.arange(len(errors)), min(5, len(errors)))
-    return float(sum((np.abs(errors[part]) <= margin(np.delete(errors, part))).sum() for part in parts) / len(errors))
+def fifths(count: int) -> list[tuple[Array, Array]]:
+    """Each fifth of the rows, and the rest. Bands are judged on errors that did not set them."""
+    rows = np.arange(count)
+    return [(part, np.delete(rows, part)) for part in np.array_split(rows, min(5, count))]
+
+
+def unseen_margins(errors: Array) -> Array:
+    """For each error, the margin that the others give. NaN where there is no error, or no other."""
+    known, result = np.flatnonzero(~np.isnan(errors)), np.full(len(errors), np.nan)
+    for part, rest in fifths(len(known)) if len(known) > 1 else ():
+        result[known[part]] = margin(errors[known[rest]])
+    return result

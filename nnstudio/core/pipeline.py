@@ -65,10 +65,15 @@ def planned_shape(plan: Plan, steps: Sequence[StepChoice], ctx: Context) -> Shap
     """The shape that a model will meet."""
     columns = fit_steps(steps, *some_rows(plan), ctx)[1]
     if plan.lattice and plan.timeline:
-        inputs = (*plan.timeline.companions, *(str(name) for name in columns.columns))
+        inputs = (*plan.timeline.companions, *(str(name) for name in without_clock(columns, plan.time)))
         return Shape(plan.task, len(plan.rows), inputs, plan.outputs, plan.lattice.periods, plan.lattice.horizon)
     matrix(columns)
     return Shape(plan.task, len(plan.rows), tuple(str(name) for name in columns.columns), plan.outputs)
+
+
+def without_clock(columns: DataFrame, time: str | None) -> DataFrame:
+    """A trend is for a forecaster to carry on. Elapsed time would only let a network learn when each row was."""
+    return columns.drop(columns=[time, f"{time} (days)"], errors="ignore")
 
 
 def features(preparation: Preparation, inputs: DataFrame) -> Array:

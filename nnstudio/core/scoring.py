@@ -7,7 +7,7 @@ import numpy as np
 
 from nnstudio.core.evaluation import Trial
 from nnstudio.core.forecasting.backtest import with_bands
-from nnstudio.core.intervals import coverage, margin
+from nnstudio.core.intervals import margin, unseen_margins
 from nnstudio.core.plan import Plan
 from nnstudio.core.run import Timeline
 from nnstudio.core.verdict import loss
@@ -42,18 +42,17 @@ def score_trials(plan: Plan, trials: Sequence[Trial], first: Sequence[str]) -> t
         baselines.sort(key=lambda each: 0 if each.title in first else loss(each.scores))
     times = None if plan.times is None else plan.times[test]
     held = HeldOut(plan.rows[test], actual, predicted, tuple(guesses[each.title] for each in baselines), times=times)
-    timeline, margins, shares = plan.timeline, tuple[float, ...](), list[float]()
+    timeline, margins, errors = plan.timeline, tuple[float, ...](), actual - predicted
     if timeline:
         steps = joined([trial.steps for trial in trials if trial.steps is not None])
-        held, bands, shares = with_bands(plan, replace(held, steps=steps), test)
+        held, bands = with_bands(plan, replace(held, steps=steps), test)
         timeline = replace(timeline, bands=bands)
     elif not plan.classes:
-        errors = [each[~np.isnan(each)] for each in (actual - predicted).T]
-        margins, shares = _margins(errors, plan.Y), [coverage(each) if len(each) > 1 else np.nan for each in errors]
-        held = replace(held, margins=np.tile(margins, (len(test), 1)))
-    for name, share in zip(plan.targets, shares, strict=False):
-        if name in ours and not np.isnan(share):
-            ours[name]["coverage"] = share
+        margins = _margins([each[~np.isnan(each)] for each in errors.T], plan.Y)
+        held = replace(held, margins=np.column_stack([unseen_margins(each) for each in errors.T]))
+    for k, name in enumerate(plan.targets):
+        if held.margins is not None and (judged := ~np.isnan(errors[:, k] + held.margins[:, k])).any():
+            ours[name]["coverage"] = float(np.mean(np.abs(errors[judged, k]) <= held.margins[judged, k]))
     return Result(plan.task, plan.targets, plan.outputs, ours, tuple(baselines), margins, held), timeline
 
 

@@ -50,7 +50,9 @@ class AnalysisTab(QWidget):
         self.board.typed.connect(self._type)
         self.board.row_wanted.connect(space.row_wanted)
         self._worker.ticked.connect(self._show_progress)
-        self.setLayout(column(scrolled(column(self._summary, self.controls, self.banner, self.board))))
+        content = column(self._summary, self.controls, self.banner, self.board)
+        content.setStretchFactor(self.board, 1)
+        self.setLayout(column(scrolled(content)))
 
     def refresh(self) -> None:
         """While a slider is dragged, each calculation ends before the next begins, so that something always shows."""

@@ -101,7 +101,7 @@ def make_field(info: FieldInfo, choices: Choices | None, edited: Callable[[Any],
         return picker
     if kinds[0] is bool:
         tick = QCheckBox()
-        tick.clicked.connect(edited)
+        tick.clicked.connect(lambda: edited(tick.isChecked()))
         return tick
     line = QLineEdit(placeholderText=translate(nothing) if optional else "")
     pause = QTimer(line, singleShot=True, interval=PAUSE_MILLISECONDS)

@@ -54,7 +54,7 @@ class GridModel(FrameModel):
         if role == TIP and cell.tip:
             return tooltip(cell.tip)
         if role == BACKGROUND and cell.look == "open":
-            return faded(theme.colours.accent, 0.04)
+            return faded(theme.colours.accent, 0.07)
         if role in (FOREGROUND, BACKGROUND) and (name := LOOKS.get(cell.look, ("", ""))[role == BACKGROUND]):
             return QColor(getattr(theme.colours, name))
         if role == FONT and cell.look in ("total", "alarm", "edited", "locked"):

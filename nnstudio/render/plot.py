@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, QRectF, Qt
-from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from nnstudio.render.axes import CategoryAxis, NumberAxis
@@ -111,7 +111,6 @@ class PlotView(QWidget):
         plot, area, legend = self.plot, self._canvas.centralWidget, self._legend
         area.clear()
         legend.clear()
-        legend.setMaximumSize(-1, -1)
         self._items, drawn = [], 0
         for series in plot.series:
             self._items.append(make_item(series, drawn if series.colour is None else series.colour))
@@ -122,6 +121,18 @@ class PlotView(QWidget):
                 if series.style == "points" and len(series.x) > MOST_POINTS:
                     name = tr("{name} (a sample of {count})", name=series.name, count=len(series.x))
                 legend.addItem(legend_sample(self._items[-1], series), html.escape(name) + "&nbsp;&nbsp;")
+        self._fit_legend()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_legend()
+
+    def _fit_legend(self) -> None:
+        """On as few lines as the width allows."""
+        legend, measure = self._legend, self.fontMetrics().horizontalAdvance
+        widths = [measure(translate(series.name)) + 48 for series in self.plot.series if series.name]
+        fitting = (n for n in range(len(widths), 1, -1) if sum(max(widths[k::n]) for k in range(n)) < self.width() - 72)
+        legend.setMaximumSize(-1, -1)
+        legend.setColumnCount(next(fitting, 1))
         size = legend.layout.effectiveSizeHint(Qt.SizeHint.MinimumSize)
         legend.setMaximumSize(size)
         legend.setMinimumSize(0, size.height())

@@ -22,7 +22,7 @@ DISPLAY, EDIT, TIP = Role.DisplayRole.value, Role.EditRole.value, Role.ToolTipRo
 ALIGN, BACKGROUND, FOREGROUND = Role.TextAlignmentRole.value, Role.BackgroundRole.value, Role.ForegroundRole.value
 FONT = Role.FontRole.value
 _ROOT = QModelIndex()
-WRITTEN_NUMBER = re.compile(r"-?[\d,]*\.?\d+(e[-+]?\d+)?(?=%?$)")
+WRITTEN_NUMBER = re.compile(r"[-+]?[\d,]*\.?\d+(e[-+]?\d+)?(?=%?$)")
 
 
 class FrameModel(QAbstractTableModel):

@@ -30,7 +30,7 @@ class HeldOut:
     actual: Array  # (rows, outputs); for classes a 0/1 column each. Of several targets, some may be NaN.
     predicted: Array  # (rows, outputs); for classes probabilities
     baselines: tuple[Array, ...] = ()  # like `predicted`, for each of the result's baselines
-    margins: Array | None = None  # like `predicted`: half the width of the 95% band
+    margins: Array | None = None  # like `predicted`: half the width of a 95% band that was set without that row
     times: Array | None = None  # (rows,) if there is a time column
     steps: Array | None = None  # (rows,) periods ahead, from 1, in a backtest
     series: Array | None = None  # (rows,) positions in `series_keys`, in a backtest

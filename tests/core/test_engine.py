@@ -6,7 +6,7 @@ import pytest
 
 import nnstudio
 from nnstudio.core import engine
-from nnstudio.core.intervals import coverage, margin
+from nnstudio.core.intervals import margin, unseen_margins
 from nnstudio.core.plan import make_plan
 from nnstudio.core.reading import from_frame
 from nnstudio.core.recipe import Recipe
@@ -89,7 +89,7 @@ def test_intervals_hold_95_percent_of_new_errors(count):
 
 def test_measured_coverage_falls_when_errors_grow_with_time():
     errors = np.random.default_rng(0).normal(size=1000) * np.repeat([1, 1, 1, 1, 10], 200)
-    assert coverage(errors) < 0.87
+    assert np.mean(np.abs(errors) <= unseen_margins(errors)) < 0.87
 
 
 def test_stop_delivers_the_best_weights_with_their_own_scores(numbers):

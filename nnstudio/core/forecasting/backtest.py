@@ -7,6 +7,7 @@ import numpy as np
 from nnstudio.core.evaluation import Fit, Trial, fit_model
 from nnstudio.core.forecasting.bands import margins, noise_and_level, set_bands
 from nnstudio.core.forecasting.panels import forecaster_for, in_user_units, panel_of, prepare_series
+from nnstudio.core.intervals import fifths
 from nnstudio.core.plan import Plan
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.registry import blame
@@ -51,22 +52,19 @@ def backtest(plan: Plan, recipe: Recipe, split: Split, ctx: Context, bare: bool 
     return Trial(fit, rows[scored], predicted[scored], baselines, np.nonzero(scored)[2] + 1)
 
 
-def with_bands(plan: Plan, held: HeldOut, tested: Array) -> tuple[HeldOut, Bands, list[float]]:
-    """Also each target's coverage: that of bands that were set without the errors judged, a fifth at a time."""
+def with_bands(plan: Plan, held: HeldOut, tested: Array) -> tuple[HeldOut, Bands]:
+    """The bands to deliver come from all the errors. Those of the held-out rows are set without them."""
     lattice, steps = plan.lattice, held.steps
     assert lattice and plan.cells is not None and steps is not None
     series = plan.cells[tested] // lattice.periods
     noise, level = noise_and_level(lattice.values(plan.targets), lattice.clock.seasons)
     unset = Bands(np.empty(0), np.empty(0), lattice.keys, noise, level)
 
-    def from_rows(rows: Array) -> tuple[Bands, Array]:
-        bands = set_bands(held.actual[rows], held.predicted[rows], steps[rows], series[rows], lattice.horizon, unset)
-        return bands, margins(bands, held.predicted, steps, noise[series], level[series])
+    def from_rows(rows: Array) -> Bands:
+        return set_bands(held.actual[rows], held.predicted[rows], steps[rows], series[rows], lattice.horizon, unset)
 
-    everything, errors = np.arange(len(steps)), np.abs(held.actual - held.predicted)
-    inside = np.zeros(errors.shape[1])
-    for part in np.array_split(everything, min(5, len(steps))):
-        inside += (errors[part] <= from_rows(np.delete(everything, part))[1][part]).sum(axis=0)
-    bands, widths = from_rows(everything)
-    shares = inside / np.maximum(np.count_nonzero(~np.isnan(errors), axis=0), 1)
-    return replace(held, margins=widths, series=series, series_keys=lattice.keys), bands, shares.tolist()
+    widths = np.empty(held.predicted.shape)
+    for part, rest in fifths(len(steps)):
+        sizes = noise[series[part]], level[series[part]]
+        widths[part] = margins(from_rows(rest), held.predicted[part], steps[part], *sizes)
+    return replace(held, margins=widths, series=series, series_keys=lattice.keys), from_rows(np.arange(len(steps)))

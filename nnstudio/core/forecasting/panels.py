@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from nnstudio.core.forecasting.lattice import Lattice
-from nnstudio.core.pipeline import Prepared, fit_steps, inverted, matrix, transformed, without_previews
+from nnstudio.core.pipeline import Prepared, fit_steps, inverted, matrix, transformed, without_clock, without_previews
 from nnstudio.core.plan import Plan, rows_of
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.registry import registry
@@ -49,9 +49,7 @@ def prepare_series(plan: Plan, rows: Array, recipe: Recipe, ctx: Context) -> Pre
 
 def panel_of(lattice: Lattice, timeline: Timeline, preparation: Preparation) -> Panel:
     time, targets, size = lattice.setup.time, lattice.setup.targets, (len(lattice.keys), lattice.periods)
-    columns = transformed(preparation.steps, lattice.inputs)
-    # A trend is for the forecaster to carry on. Elapsed time would only let a network learn when each row was.
-    columns = columns.drop(columns=[time, f"{time} (days)"], errors="ignore")
+    columns = without_clock(transformed(preparation.steps, lattice.inputs), time)
     values: Array = transformed(preparation.target_steps, lattice.frame[list(targets)]).to_numpy(float)
     values = np.where(lattice.frame[list(targets)].isna(), np.nan, values).reshape(*size, -1)
     Y = np.concatenate([values, lattice.values(timeline.companions)], axis=2)

@@ -78,12 +78,13 @@ class Ahead(Analysis):
         try:
             ahead = study.forecast()
         except UserError as error:
-            return [Note(error.message, "warning"), *drivers]
+            return [*drivers, Note(error.message, "warning")]
         save = Button(
             "forecast", Text("Save the forecast…"), Text("Every period and series, with its band."), export=True
         )
-        shown: list[View] = [self._plot(study, ahead), Buttons((save,)), _table(study, ahead)]
-        return [*shown[:2], *drivers, shown[2]] if study.drivers else [*shown, *drivers]
+        plot, rest = self._plot(study, ahead), (Buttons((save,)), _table(study, ahead))
+        # What must be typed comes first, and stays in its place when the last cell completes the forecast.
+        return [*drivers, plot, *rest] if study.drivers else [plot, *rest, *drivers]
 
     def respond(self, study: Study, event: Event) -> Response:
         return typed_drivers(study, event)
@@ -110,7 +111,7 @@ class Ahead(Analysis):
             ),
             Series("line", Text("Forecast"), np.append(before[-1:], x), np.append(last[-1:], mid)),
         )
-        return Plot(chosen or target, time, target, series, dates=ahead[time].dtype.kind == "M", wide=True)
+        return Plot(chosen or target, time, target, series, dates=ahead[time].dtype.kind == "M")
 
 
 class ForecastFile(sdk.Exporter):

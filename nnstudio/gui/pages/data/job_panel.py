@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFormLayout, QFrame, QMenu, QPushButton, QSizePolicy
 
 from nnstudio.core.domain_roles import GENERAL, columns_in_role, with_found_roles
@@ -26,14 +27,19 @@ class ColumnsButton(QPushButton):
         super().__init__()
         self.setAccessibleName(translate(name))
         self.setProperty("look", "field")
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setMinimumWidth(120)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self._picked = picked
         self.choices = QMenu(self)
         self.setMenu(self.choices)
 
+    def sizeHint(self) -> QSize:
+        return QSize(152, super().sizeHint().height())
+
+    minimumSizeHint = sizeHint
+
     def offer(self, names: list[str], chosen: tuple[str, ...]) -> None:
-        self.setText(literal(", ".join(chosen) or tr("None")))
+        text = self.fontMetrics().elidedText(", ".join(chosen) or tr("None"), Qt.TextElideMode.ElideRight, 120)
+        self.setText(literal(text))
         self.setToolTip(tooltip(*chosen[:30]))
         self.choices.clear()
         for name in names:
@@ -50,7 +56,7 @@ class JobPanel(QFrame):
         super().__init__()
         self.setProperty("look", "card")
         self.setFixedWidth(360)
-        self._document, self._domain = document, ""
+        self._document, self._domain = document, "?"
         self.fields: dict[str, Picker | ColumnsButton] = {}
         self.picker, self.form = Picker(tr("Kind of job"), self._pick_domain), OptionsForm()
         self.picker.offer((cls.id, cls.title) for cls in registry().of_kind(Domain.kind))

@@ -114,5 +114,5 @@ class TargetBar(QFrame):
 
 def _group(*widgets: QWidget | QLabel) -> QFrame:
     frame = box(row(*widgets))
-    frame.setMinimumHeight(30)
+    frame.setFixedHeight(34)
     return frame
