@@ -1,13 +1,25 @@
 """Picks the window or a command."""
 
-import os
 import sys
+
+if __name__ == "__main__" and not sys.flags.safe_path and not getattr(sys, "frozen", False):
+    del sys.path[0]  # `python -m` puts the current folder there, and no code may come from it
+
+import os
 from pathlib import Path
 from typing import Annotated
 
 
 def main() -> None:
     arguments = sys.argv[1:]
+    if len(arguments) == 2 and arguments[0] == "--probe":
+        from nnstudio.core.plugin_probe import answer
+
+        answer(Path(arguments[1]))
+    if arguments[:1] == ["--safe-mode"]:
+        from nnstudio.core.plugin_watch import SAFE_MODE
+
+        os.environ[SAFE_MODE] = arguments.pop(0)
     # No command has a dot or a slash in its name.
     if not arguments or (len(arguments) == 1 and arguments[0][:1] != "-" and set(arguments[0]) & set("./\\")):
         sys.exit(_window(Path(arguments[0]) if arguments else None))

@@ -18,8 +18,13 @@ def is_project(path: Path) -> bool:
     return False
 
 
+def home_path() -> Path:
+    """For settings, the log, autosaves and plugins. NNSTUDIO_HOME moves it."""
+    return Path(os.environ.get("NNSTUDIO_HOME") or user_data_path("nnstudio", appauthor=False)).absolute()
+
+
 def home() -> Path:
-    """For settings, the log and autosaves. NNSTUDIO_HOME moves it."""
-    folder = Path(os.environ.get("NNSTUDIO_HOME") or user_data_path("nnstudio", appauthor=False))
+    """The same, made if it is not there."""
+    folder = home_path()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # autosaves hold the user's data
     return folder

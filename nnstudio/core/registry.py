@@ -1,19 +1,26 @@
 """Finds the installed plugins. One that is broken is recorded and never stops the rest."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache
-from importlib.metadata import entry_points
+from functools import cache, partial
 from inspect import isabstract
+from pkgutil import resolve_name
 from typing import Any, TypeVar
 
 import pluggy
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from nnstudio.sdk import Choice, Context, Grid, Options, Plugin, Stopped, Text, UserError, plugin
+from nnstudio.core.plugin_finding import find_packages
+from nnstudio.core.plugin_folder import SAFE_MODE_REASONS, switch_off, switched_off
+from nnstudio.core.plugin_loading import Hung, import_added, import_trouble, in_time, why_not_loaded
+from nnstudio.core.plugin_package import Package
+from nnstudio.core.plugin_watch import SAFE_MODE, recover, watching
+from nnstudio.sdk import Cancelled, Choice, Context, Options, Plugin, Stopped, Text, UserError, plugin
 
 log = logging.getLogger(__name__)
 log.addHandler(logging.NullHandler())  # the plugin list shows failures; tracebacks are for the window's log
@@ -26,7 +33,13 @@ class Entry:
 
     name: str
     classes: tuple[type[Plugin], ...]
-    error: str | None
+    error: str | None  # None too if the user switched it off
+    package: Package
+    seconds: float = 0.0
+
+    @property
+    def version(self) -> str:
+        return self.package.version or next((str(cls.version) for cls in self.classes), "")
 
 
 class PluginFailure(UserError):
@@ -45,47 +58,64 @@ class Registry:
         self.entries: list[Entry] = []
         self._classes: dict[tuple[str, str], type[Plugin]] = {}
 
-    def add(self, name: str, load: Callable[[], object]) -> None:
+    def add(self, name: str, load: Callable[[], object], package: Package | None = None) -> None:
         """Take all the classes of the module that `load` returns, or none of them."""
         classes: tuple[type[Plugin], ...] = ()
-        error = None
+        error, package, began = None, package or Package(name, origin="built-in"), time.perf_counter()
         try:
-            classes = self._classes_of(load())
-        except (Exception, SystemExit) as failure:
+            ours = package.origin == "built-in"
+            classes = self._unclaimed(classes_of(load()) if ours else in_time(lambda: classes_of(load())))
+        except (Exception, SystemExit, Cancelled) as failure:
             log.warning("Plugin %s did not load", name, exc_info=True)
-            error = f"{type(failure).__name__}: {failure}"
+            error = why_not_loaded(failure)
+            if isinstance(failure, Hung) and package.origin != "trial":
+                with suppress(OSError):
+                    switch_off(package.key, "loading")
         self._classes.update({(found.kind, found.id): found for found in classes})
-        self.entries.append(Entry(name, classes, error))
+        self.entries.append(Entry(name, classes, error, package, time.perf_counter() - began))
 
-    def _classes_of(self, module: object) -> tuple[type[Plugin], ...]:
-        # A manager for each module, because a hook call loses every result when one implementation raises.
-        manager = pluggy.PluginManager("nnstudio")
-        manager.add_hookspecs(plugin)
-        manager.register(module)
-        manager.check_pending()
-        classes = tuple(found for result in manager.hook.nnstudio_plugins() for found in result)
-        if not classes:
-            raise TypeError("it has no nnstudio_plugins() hook that returns a class")
-        for found in classes:
-            if not (issubclass(found, Plugin) and all(hasattr(found, name) for name in ("kind", "id", "title"))):
-                raise TypeError(f"{found.__name__} needs a base class from nnstudio.sdk, an id and a title")
-            if isabstract(found):
-                raise TypeError(f"{found.__name__} lacks {', '.join(sorted(vars(found)['__abstractmethods__']))}")
-            if (found.kind, found.id) in self._classes:
-                raise ValueError(f"another {found.kind} already has the id {found.id!r}")
+    def add_package(self, package: Package) -> None:
+        for name, target in sorted(package.points.items()):
+            if package.origin == "built-in":
+                self.add(name, partial(resolve_name, str(target)), package)
+            elif package.origin == "trial":
+                self.add(name, partial(import_added, package, target), package)
+            elif cause := switched_off().get(package.key):
+                self.entries.append(Entry(name, (), SAFE_MODE_REASONS.get(cause), package))
+            elif os.environ.get(SAFE_MODE):
+                self.entries.append(Entry(name, (), Text("It is left out while NN Studio is in safe mode."), package))
+            else:
+                with watching(package.key):
+                    self.add(name, partial(import_added, package, target), package)
+
+    @contextmanager
+    def including(self, classes: Iterable[type[Plugin]]) -> Iterator[None]:
+        """For a while, these stand beside the installed classes, or in place of those with their ids."""
+        before = self._classes
+        self._classes = before | {(cls.kind, cls.id): cls for cls in classes}
+        try:
+            yield
+        finally:
+            self._classes = before
+
+    def _unclaimed(self, classes: tuple[type[Plugin], ...]) -> tuple[type[Plugin], ...]:
+        owners = {(cls.kind, cls.id): entry.name for entry in self.entries for cls in entry.classes}
+        for cls in classes:
+            if owner := owners.get((cls.kind, cls.id)):
+                message = Text(
+                    "The plugin “{owner}” already has the id {id}, and a duplicate is not allowed. "
+                    "Keep only one of them, or ask the author to choose another id.",
+                    owner=owner,
+                    id=repr(cls.id),
+                )
+                raise UserError(message)
+            owners[cls.kind, cls.id] = cls.__name__
         return classes
 
     def of_kind(self, kind: str) -> list[Any]:
         """The classes of one kind, in the order in which lists show them."""
         found = [cls for cls in self._classes.values() if cls.kind == kind]
         return sorted(found, key=lambda cls: (cls.order, cls.id))
-
-    def listing(self) -> Grid:
-        rows = tuple(
-            (entry.name, ", ".join(f"{cls.kind} {cls.id}" for cls in entry.classes), entry.error or Text("Loaded"))
-            for entry in self.entries
-        )
-        return Grid(Text("Plugins"), (Text("Plugin"), Text("Adds"), Text("State")), rows)
 
     def has(self, choice: Choice) -> bool:
         return (choice.kind, choice.id) in self._classes
@@ -116,13 +146,43 @@ class Registry:
 
 @cache
 def registry() -> Registry:
-    found = Registry()
-    # Ours first, so that a stranger's plugin with the same id is the one that is refused.
-    for point in sorted(
-        entry_points(group="nnstudio"), key=lambda p: (not p.dist or p.dist.name != "nnstudio", p.name)
-    ):
-        found.add(point.name, point.load)
+    found, packages = Registry(), find_packages()
+    recover([package.key for package in packages if package.origin in ("pip", "folder")])
+    for package in packages:
+        found.add_package(package)
     return found
+
+
+def classes_of(module: object) -> tuple[type[Plugin], ...]:
+    """What a module's hook returns, if each is fit to be listed."""
+    # A manager for each module, because a hook call loses every result when one implementation raises.
+    manager = pluggy.PluginManager("nnstudio")
+    manager.add_hookspecs(plugin)
+    manager.register(module)
+    manager.check_pending()
+    results = manager.hook.nnstudio_plugins()
+    classes = tuple(found for result in results if isinstance(result, Iterable) for found in result)
+    if not classes:
+        raise UserError(Text("It has no nnstudio_plugins() that returns a list of classes and is marked @hookimpl."))
+    for found in classes:
+        check_class(found)
+    return classes
+
+
+def check_class(found: Any) -> None:
+    if not (isinstance(found, type) and issubclass(found, Plugin) and hasattr(found, "kind")):
+        raise UserError(Text("{name} must be a class, based on one such as sdk.Model or sdk.Domain.", name=found))
+    kinds = {"id": str, "title": str, "summary": str, "order": int, "domains": tuple | list}
+    if wrong := [name for name, kind in kinds.items() if not isinstance(getattr(found, name, None), kind)]:
+        message = Text(
+            "{name} needs a proper {field}: id, title and summary are text, order is a number and domains is a tuple.",
+            name=found.__name__,
+            field=wrong[0],
+        )
+        raise UserError(message)
+    if isabstract(found):
+        methods = ", ".join(sorted(vars(found)["__abstractmethods__"]))
+        raise UserError(Text("{name} lacks {methods}. Its author must add them.", name=found.__name__, methods=methods))
 
 
 def new_context(**fields: Any) -> Context:
@@ -167,6 +227,9 @@ def blame(source: Plugin | type[Plugin], *not_its_fault: type[Exception]) -> Ite
     except MemoryError as error:
         raise UserError(Text("{plugin} ran out of memory. Try fewer rows or columns.", plugin=source.title)) from error
     except (Exception, SystemExit) as error:
+        if isinstance(error, ImportError) and (trouble := import_trouble(error)):
+            message = Text("The plugin “{plugin}” cannot work. {reason}", plugin=source.title, reason=trouble)
+            raise PluginFailure(message) from error
         message = Text(
             "The plugin “{plugin}” failed ({reason}). Nothing was lost. Try another, or tell its author.",
             plugin=source.title,

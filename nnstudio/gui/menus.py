@@ -11,15 +11,14 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMessageBox
 
 from nnstudio import __version__
-from nnstudio.core.registry import registry
 from nnstudio.gui import warm_up
 from nnstudio.gui.appearance import THEMES
-from nnstudio.gui.forms import show_widget
 from nnstudio.gui.navigation import PAGES
 from nnstudio.render.widgets import literal
 from nnstudio.sdk.text import tr
 
 if TYPE_CHECKING:
+    from nnstudio.gui.plugin_manager import PluginManager
     from nnstudio.gui.window import Window
 
 Keys = QKeySequence.StandardKey
@@ -66,7 +65,10 @@ class Menus(QObject):
         self._add(menu, "stop", tr("&Stop and keep the best"), training.stop, "Shift+F5")
         self._add(menu, "cancel", tr("&Cancel"), training.cancel)
 
-        self._add(bar.addMenu(tr("&Plugins")), "plugins", tr("&Installed plugins…"), self._list_plugins)
+        menu = bar.addMenu(tr("&Plugins"))
+        self._add(menu, "plugins", tr("&Manage plugins…"), self._manage_plugins)
+        self._add(menu, "install", tr("&Install a plugin…"), lambda: self._manage_plugins().choose_file())
+
         self._add(bar.addMenu(tr("&Help")), "about", tr("&About NN Studio"), self._about)
         self._document.changed.connect(self._refresh)
         window.space.training.switched.connect(self._refresh)
@@ -103,13 +105,13 @@ class Menus(QObject):
         for path in self._window.files.recent():
             self._recent.addAction(literal(str(path)), partial(self._window.files.open_project, path))
 
-    def _list_plugins(self) -> None:
+    def _manage_plugins(self) -> PluginManager:
         warm_up.finish()
-        from nnstudio.render.views import ViewCard
+        from nnstudio.gui.plugin_manager import PluginManager
 
-        show_widget(
-            self._window, tr("Installed plugins"), ViewCard(registry().listing(), self._window.space.save_table)
-        )
+        manager = PluginManager(self._window)
+        manager.open()
+        return manager
 
     def _about(self) -> None:
         text = tr("NN Studio {version}\nNeural-network models, by pointing and clicking.", version=__version__)

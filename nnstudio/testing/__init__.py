@@ -1,12 +1,16 @@
 """The conformance suite that every plugin should pass, ours and anyone's."""
 
+import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 
-from nnstudio.sdk import Forecaster, Plugin
+from nnstudio.core.plugin_loading import described, import_trouble
+from nnstudio.core.registry import PluginFailure, check_class, classes_of, new_context, registry
+from nnstudio.sdk import Cancelled, Forecaster, Plugin, UserError
 from nnstudio.sdk.threads import own_threads
 from nnstudio.testing import any_kind, forecasters, formats, models, others, runs
 
-__all__ = ["check_plugin"]
+__all__ = ["check_plugin", "failures", "installed", "new_context"]
 
 CHECKS: dict[str, list[Callable[[type], None]]] = {
     "model": [models.learns, models.repeats, models.survives_saving, models.stops],
@@ -23,15 +27,47 @@ CHECKS: dict[str, list[Callable[[type], None]]] = {
 
 
 def check_plugin(plugin: type[Plugin]) -> None:
-    """Raise AssertionError, saying what to change, if the class breaks its contract."""
-    failures, kind = [], "forecaster" if issubclass(plugin, Forecaster) else plugin.kind
+    """Raise AssertionError, saying what to change, if the class breaks its contract. It need not be installed."""
+    if found := failures(plugin):
+        raise AssertionError("\n".join([f"{plugin.__name__} breaks its contract:", *found]))
+
+
+def installed(*plugins: type[Plugin]) -> AbstractContextManager[None]:
+    """Within this `with` block, `nnstudio.train` and the rest know these classes by their ids."""
+    return registry().including(plugins)
+
+
+def failures(plugin: type[Plugin]) -> list[str]:
+    """Each way in which the class breaks its contract, with what to change."""
+    try:
+        check_class(plugin)
+    except UserError as error:
+        return [error.message]
+    found, kind = [], "forecaster" if issubclass(plugin, Forecaster) else plugin.kind
     for check in (any_kind.describes_itself, any_kind.imports_lightly, *CHECKS[kind]):
         try:
-            with own_threads():  # as in a run
+            with installed(*_siblings(plugin), plugin), own_threads():  # as in a run
                 check(plugin)
         except AssertionError as failure:
-            failures.append(str(failure))
-        except Exception as error:
-            failures.append(f"It raised {error!r} in the check “{check.__name__}”.")
-    if failures:
-        raise AssertionError("\n".join([f"{plugin.__name__} breaks its contract:", *dict.fromkeys(failures)]))
+            found.append(str(failure) or _crash(failure))
+        except (Exception, SystemExit, Cancelled) as error:
+            found.append(_crash(error))
+    return list(dict.fromkeys(found))
+
+
+def _siblings(plugin: type[Plugin]) -> tuple[type[Plugin], ...]:
+    """The classes that would be installed with it, such as the domain that it serves."""
+    for name in (plugin.__module__, plugin.__module__.partition(".")[0]):
+        if hasattr(sys.modules.get(name), "nnstudio_plugins"):
+            return classes_of(sys.modules[name])
+    return ()
+
+
+def _crash(error: BaseException) -> str:
+    if isinstance(error, PluginFailure) and error.__cause__:
+        error = error.__cause__
+    if isinstance(error, UserError):
+        return f"At its defaults it must work on ordinary data, but a user would be told: {error.message}"
+    return (isinstance(error, ImportError) and import_trouble(error)) or (
+        f"It raised {described(error)}. Mend that line, or make what it returns match its base class’s docstrings."
+    )

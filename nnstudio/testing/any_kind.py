@@ -1,29 +1,21 @@
 """The checks for every kind of plugin."""
 
-import json
 import re
-import subprocess
 import sys
 from functools import cache
+from pathlib import Path
 from typing import Any
 
+from nnstudio.core.plugin_probe import heavy_imports
+from nnstudio.core.registry import registry
+from nnstudio.sdk import Options
 from nnstudio.testing.comparing import require
-
-HEAVY = ("pandas", "scipy", "sklearn", "PySide6", "pyqtgraph")
-_PROBE = """
-import importlib, json, runpy, sys
-name, file, sys.path[:] = json.load(sys.stdin)
-try:
-    importlib.import_module(name)
-except ModuleNotFoundError:
-    runpy.run_path(file)
-print("\\n" + json.dumps(list(sys.modules)))
-"""
 
 
 def describes_itself(plugin: Any) -> None:
-    require(re.fullmatch(r"[a-z0-9]+([-_][a-z0-9]+)*", getattr(plugin, "id", "")), "Give it an id such as “my-model”.")
-    require(getattr(plugin, "title", ""), "Give it a title.")
+    require(re.fullmatch(r"[a-z0-9]+([-_][a-z0-9]+)*", plugin.id), "Give it an id such as “my-model”.")
+    require(plugin.title, "Give it a title.")
+    require(issubclass(plugin.Options, Options), "Write its options as `class Options(sdk.Options)`.")
     for name, field in plugin.Options.model_fields.items():
         require(field.title and field.description, f"Declare “{name}” with option(default, title, help).")
     options = plugin().options
@@ -32,19 +24,16 @@ def describes_itself(plugin: Any) -> None:
 
 
 def imports_lightly(plugin: Any) -> None:
-    heavy = _heavy_imports(plugin.__module__)
-    require(not heavy, f"Import {', '.join(heavy)} inside the functions that need it: start-up waits for this module.")
+    name = plugin.__module__
+    module = sys.modules.get(name)
+    file = getattr(module, "__file__", None)
+    if not file or name == "__main__" or Path(file).match("test_*") or hasattr(module, "check_plugin"):
+        return  # typed at a prompt, a script or a test: nothing that start-up imports
+    listed = {cls.__module__ for entry in registry().entries for cls in entry.classes}
+    fault = _faults(frozenset(listed if name in listed else [name])).get(name, "")
+    require(not fault, fault)
 
 
 @cache
-def _heavy_imports(name: str) -> list[str]:
-    file = getattr(sys.modules.get(name), "__file__", None)
-    if file is None or name == "__main__":
-        return []  # typed at a prompt, or a script that would run again: nothing that start-up could import
-    probe = subprocess.run(
-        [sys.executable, "-I", "-c", _PROBE], input=json.dumps([name, file, sys.path]), capture_output=True, text=True
-    )
-    require(not probe.returncode, f"Its module cannot be imported alone: {probe.stderr.strip().splitlines()[-1:]}")
-    loaded = json.loads(probe.stdout.splitlines()[-1])
-    # A module that imports this suite is a test, which start-up never loads.
-    return [] if __package__ in loaded else [library for library in HEAVY if library in loaded]
+def _faults(modules: frozenset[str]) -> dict[str, str]:
+    return heavy_imports({name: str(sys.modules[name].__file__) for name in sorted(modules)})

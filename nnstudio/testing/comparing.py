@@ -17,7 +17,9 @@ def saved(tree: Any) -> bytes:
     try:
         write_archive(file, tree)
     except TypeError as error:
-        raise AssertionError(f"Its result cannot go in a project file: {error}.") from error
+        raise AssertionError(
+            f"Its result cannot go in a project file: {error}. Use only JSON values and arrays."
+        ) from error
     return file.getvalue()
 
 

@@ -19,13 +19,20 @@ def forecasts(plugin: Any) -> None:
     values = model.forecast(state, origin)
     require(saved(panel) == before, "It changed its panel. Work on a copy.")
     require(np.shape(values) == (3, 4, 2), "forecast must return (series, horizon, targets + companions).")
-    require(np.isfinite(values[..., 0]).all(), "It forecasts NaN for a series with a gap or a late start.")
+    require(
+        np.isfinite(values[..., 0]).all(), "It forecasts NaN for a series with a gap or a late start. See bridged()."
+    )
     errors = np.abs(values[..., 0] / whole.Y[:, 36:40, 0] - 1)
-    require(np.nanmean(errors) < 0.08, "It did not follow three smoothly growing series.")
+    require(
+        np.nanmean(errors) < 0.08, "It did not follow three smoothly growing series. Forecast in the units of panel.Y."
+    )
     same = np.array_equal(registry().make(plugin, {}).forecast(reopened(state), origin), values, equal_nan=True)
     require(same, "It forecasts other values after saving. Keep all that fit learns in the state, none on self.")
     longer = replace(whole, horizon=7, keys=(("new",), *whole.keys[1:])).at(40)
-    require(np.isfinite(model.forecast(state, longer)[:, 6, 0]).all(), "It fails on a longer horizon or a new series.")
+    require(
+        np.isfinite(model.forecast(state, longer)[:, 6, 0]).all(),
+        "It fails on a longer horizon or a new series. Take both from the panel.",
+    )
     require(all(isinstance(view, View) for view in model.views(state, panel)), "views must return the SDK's views.")
 
 
@@ -39,7 +46,7 @@ def sees_only_the_past(plugin: Any) -> None:
         late = whole.at(41)
         late = replace(late, Y=late.Y[:, 41 - memory :], X=late.X[:, 41 - memory :], times=late.times[41 - memory :])
         same = np.allclose(model.forecast(state, late)[..., :1], one_by_one[:, -1], rtol=1e-4)
-        require(same, "It needs more history than memory says.")
+        require(same, "It needs more history than memory says. Return more there, or None.")
 
 
 def repeats_and_stops(plugin: Any) -> None:

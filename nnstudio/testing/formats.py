@@ -20,7 +20,10 @@ def passes_over_noise(plugin: Any) -> None:
     for data in (b"", b"\0", noise, b"PK\x03\x04" + noise, b"a,b\n1,2\n"):
         with suppress(UserError):
             claims = plugin().recognises(data)
-            require(claims == plugin().recognises(data), "recognises gives different answers for the same bytes.")
+            require(
+                claims == plugin().recognises(data),
+                "recognises gives different answers for the same bytes. Keep no state.",
+            )
             if claims:
                 list(plugin().read(Request("sample", data), new_context()).rows)
 
@@ -30,7 +33,7 @@ def writes(plugin: Any) -> None:
     with TemporaryDirectory() as folder:
         path = Path(folder, f"sample{plugin.suffixes[0]}")
         plugin().write(frame, path, ctx)
-        require(path.stat().st_size, "It wrote an empty file.")
+        require(path.stat().st_size, "It wrote an empty file. Write to the path that is given.")
         require(frame.equals(mixed_columns()), "It changed the table that it was given. Work on a copy.")
         ctx.control.cancel = True
         with suppress(Cancelled):

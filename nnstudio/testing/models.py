@@ -35,7 +35,10 @@ def learns(plugin: Any) -> None:
         views = _new(plugin).views(state, data)
         require(all(isinstance(view, View) for view in views) and saved(views), "views must return the SDK's views.")
         alone = _new(plugin).predict(state, unseen.X[:1])
-        require(np.allclose(alone, predicted[:1]), "A row's prediction depends on the other rows beside it.")
+        require(
+            np.allclose(alone, predicted[:1]),
+            "A row's prediction depends on the other rows beside it. Learn in fit only.",
+        )
 
 
 def repeats(plugin: Any) -> None:
@@ -82,7 +85,9 @@ def _problems(plugin: Any) -> Iterator[Dataset]:
         return iter([example_data(plugin.domains[0])])
     problems = [easy_problem(task, outputs) for task, outputs in SHAPES if task in plugin.tasks]
     suitable = [data for data in problems if not _new(plugin).unsuitable(data.shape, new_context())]
-    require(suitable, "At its defaults it suits none of the easy problems.")
+    require(
+        suitable, "At its defaults it suits none of the easy problems. Check its tasks, and what unsuitable returns."
+    )
     return iter(suitable)
 
 
@@ -91,13 +96,20 @@ def _judge(predicted: Array, data: Dataset, easy: bool = True) -> None:
         require(np.allclose(np.sum(predicted, axis=1), 1), "predict must return memberships that add up to 1.")
         clouds = predicted.argmax(axis=1) * 3 + np.arange(len(predicted)) % 3
         counts = np.bincount(clouds, minlength=3 * predicted.shape[1]).reshape(-1, 3)
-        require(counts.max(axis=1).sum() > 0.9 * len(predicted), "Its clusters mix three well-separated clouds.")
+        require(
+            counts.max(axis=1).sum() > 0.9 * len(predicted),
+            "Its clusters mix three well-separated clouds. Check fit and its defaults.",
+        )
         return
     require(np.shape(predicted) == data.Y.shape, f"predict must return (rows, outputs), here {data.Y.shape}.")
-    require(np.isfinite(predicted).all(), "It predicts NaN or infinity.")
+    require(np.isfinite(predicted).all(), "It predicts NaN or infinity. Guard each division and logarithm.")
     if data.task == "regression":
         learned = np.nanmean((predicted - data.Y) ** 2) < (0.3 if easy else 1) * np.nanvar(data.Y)
     else:
-        require((predicted >= 0).all() and np.allclose(predicted.sum(axis=1), 1), "Probabilities must add up to 1.")
+        require(
+            (predicted >= 0).all() and np.allclose(predicted.sum(axis=1), 1),
+            "For classes, predict must return probabilities that add up to 1.",
+        )
         learned = np.mean(predicted.argmax(axis=1) == data.Y.argmax(axis=1)) > (0.9 if easy else 0.5)
-    require(learned, f"It did not learn an easy {data.task} problem with {len(data.outputs)} outputs.")
+    problem = f"an easy {data.task} problem with {len(data.outputs)} outputs"
+    require(learned, f"It did not learn {problem}. Mend fit or its defaults, or leave that out of its tasks.")

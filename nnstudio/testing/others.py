@@ -38,7 +38,10 @@ def transforms(plugin: Any) -> None:
     if isinstance(step, Invertible):
         numbers = columns[names_of(columns, "number")].dropna().reset_index(drop=True)
         state = step.fit(numbers, numbers, ctx)
-        require(_close(step.invert(state, step.transform(state, numbers)), numbers), "invert does not undo transform.")
+        require(
+            _close(step.invert(state, step.transform(state, numbers)), numbers),
+            "invert does not undo transform. Mend it, or subclass Preprocessor.",
+        )
 
 
 def _looks_back(plugin: Any) -> None:
@@ -78,5 +81,11 @@ def searches(plugin: Any) -> None:
 
     first, second = (minimise(plugin(), bowl, 2, 1000, new_context()) for _ in range(2))
     require(np.array_equal(first.losses, second.losses), "Two searches with one seed differ. Take randomness from rng.")
-    require(first.losses.min() < 0.003, "It did not find the bottom of a bowl in 1,000 trials.")
-    require(len(minimise(plugin(), bowl, 2, 10, new_context()).losses) > 3, "It gives up when allowed only ten trials.")
+    require(
+        first.losses.min() < 0.003,
+        "It did not find the bottom of a bowl in 1,000 trials. Propose points near the best so far.",
+    )
+    require(
+        len(minimise(plugin(), bowl, 2, 10, new_context()).losses) > 3,
+        "It gives up when allowed only ten trials. Yield a first batch whatever the budget.",
+    )

@@ -32,16 +32,22 @@ def shows(plugin: Any) -> None:
         before, views = saved(project), analysis.views(_study(project))
         require(saved(project) == before, "It changed the run that it was given. Work on a copy.")
         require(views and all(isinstance(view, View) for view in views), "Return a list of the SDK's views.")
-        require(saved(analysis.views(_study(project))) == saved(views), "Its views differ from one call to the next.")
-        require(set(analysis.choices(_study(project))) <= set(plugin.Options.model_fields), "Give choices by option.")
-    require(projects, "It applies to no ordinary run.")
+        require(
+            saved(analysis.views(_study(project))) == saved(views),
+            "Its views differ from one call to the next. Use study.ctx.rng().",
+        )
+        require(
+            set(analysis.choices(_study(project))) <= set(plugin.Options.model_fields),
+            "choices must use the names of its options as keys.",
+        )
+    require(projects, "It applies to no ordinary run. Check its tasks and applies, or set its domains.")
 
 
 def exports(plugin: Any) -> None:
     exporter = registry().make(plugin, {})
     studies = map(_study, _projects(plugin, ("regression", "classification", "forecasting")))
     study = next((each for each in studies if not exporter.refusal(each)), None)
-    require(study, "It refuses every ordinary run.")
+    require(study, "It refuses every ordinary run. Check refusal, or set its domains.")
     with TemporaryDirectory() as folder:
         exporter.export(study, path := Path(folder, "file"))
         require(path.is_file() and path.stat().st_size, "Write to exactly the path that is given.")
@@ -55,23 +61,34 @@ def has_example(plugin: Any) -> None:
     require(project.table.frame.equals(from_frame(example.table).frame), "tidy changed its table. Work on a copy.")
     study = _study(project)
     rows = study.forecast(future=study.future_from(from_frame(example.new_rows))) if study.clock else None
-    require(len(study.predict(example.new_rows) if rows is None else rows), "The example has no new rows.")
+    require(
+        len(study.predict(example.new_rows) if rows is None else rows),
+        "The example has no new rows. Give it a few, without the targets.",
+    )
     for preset in (*plugin.presets, *plugin.yardsticks):
         make_plan(project.table, with_settings(project.recipe, preset.settings))
     for id in plugin.comparison:
         with_preset(project.recipe, id)
 
 
-@cache
 def trained_example(domain: str) -> Project:
-    project = example_project(domain)[0]
+    return _trained(registry().find("domain", domain))
+
+
+def example_plan(domain: str) -> Plan:
+    return _planned(registry().find("domain", domain))
+
+
+@cache
+def _trained(domain: Any) -> Project:
+    project = example_project(domain.id)[0]
     assert project.table
     return project.with_run(engine.train(project.table, project.recipe, new_context()))
 
 
 @cache
-def example_plan(domain: str) -> Plan:
-    project = example_project(domain)[0]
+def _planned(domain: Any) -> Plan:
+    project = example_project(domain.id)[0]
     assert project.table
     return make_plan(project.table, project.recipe)
 

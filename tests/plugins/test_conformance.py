@@ -4,11 +4,12 @@ import random
 import numpy as np
 import pytest
 
+from nnstudio.core.plugin_probe import heavy_imports
 from nnstudio.core.registry import registry
 from nnstudio.sdk import Model
 from nnstudio.testing import check_plugin
 
-CLASSES = [cls for entry in registry().entries for cls in entry.classes]
+CLASSES = [cls for entry in registry().entries if entry.package.origin == "built-in" for cls in entry.classes]
 
 
 def test_every_plugin_loads():
@@ -58,6 +59,20 @@ class Useless(Line):
         return 0 * super().predict(state, X)
 
 
+class Crashing(Line):
+    def predict(self, state, X):
+        return X @ state["slope"]
+
+
+class Needy(Line):
+    def fit(self, data, ctx):
+        importlib.import_module("no_such_library")
+
+
+class Nameless(Line):
+    id = None
+
+
 def test_a_sound_model_passes():
     check_plugin(Line)
 
@@ -70,6 +85,9 @@ def test_a_sound_model_passes():
         (Unsaveable, "cannot go in a project file"),
         (Deaf, "ctx.check"),
         (Useless, "did not learn"),
+        (Crashing, r"KeyError: 'slope' \[test_conformance.py:\d+\]. Mend that line"),
+        (Needy, "needs the library “no_such_library”"),
+        (Nameless, "needs a proper id"),
     ],
 )
 def test_each_kind_of_fault_is_named(plugin, advice):
@@ -77,8 +95,24 @@ def test_each_kind_of_fault_is_named(plugin, advice):
         check_plugin(plugin)
 
 
+def test_one_process_names_each_heavy_import(tmp_path, monkeypatch):
+    sources = {
+        "plain": "import scipy.linalg",
+        "again": "import plain",
+        "guarded": "try:\n    import pandas\nexcept Exception:\n    pass",
+        "light": "import importlib.util\nimportlib.util.find_spec('pandas')\ndef fit():\n    import scipy",
+    }
+    for name, source in sources.items():
+        (tmp_path / f"{name}.py").write_text(source)
+    monkeypatch.syspath_prepend(tmp_path)
+    faults = heavy_imports({name: str(tmp_path / f"{name}.py") for name in sources})
+    assert {name: fault.split()[1] for name, fault in faults.items()} == {
+        "plain": "scipy", "again": "scipy", "guarded": "pandas",
+    }  # fmt: skip
+
+
 def test_a_heavy_import_is_named(tmp_path, monkeypatch):
-    source = "import scipy\nfrom nnstudio.sdk import Domain\nclass Slow(Domain):\n    id = title = 'slow'\n"
+    source = "import scipy\nfrom nnstudio.sdk import Search\nclass Slow(Search):\n    id = title = proposals = 'slow'\n"
     (tmp_path / "slow_plugin.py").write_text(source)
     monkeypatch.syspath_prepend(tmp_path)
     with pytest.raises(AssertionError, match="Import scipy inside"):
