@@ -7,7 +7,8 @@ from importlib.metadata import distributions
 from pathlib import Path
 
 from nnstudio.core.plugin_folder import plugin_folder
-from nnstudio.core.plugin_package import GROUP, Package, from_distribution, key_of, read_package
+from nnstudio.core.plugin_package import GROUP, Package, from_distribution, key_of, read_package, unreadable
+from nnstudio.core.plugin_watch import recover
 from nnstudio.sdk import Text, UserError
 
 TRIAL = "NNSTUDIO_TRY"  # the path of a plugin to load without installing it
@@ -20,6 +21,7 @@ def find_packages() -> list[Package]:
         raise UserError(Text("This copy of NN Studio is damaged: its plugins are missing. Install it again."))
     paths = [path for path in sorted(plugin_folder().glob("[!._]*")) if path.is_dir() or path.suffix == ".py"]
     packages += map(_read, paths)
+    recover([package.key for package in packages if package.origin != "built-in"])  # before anyone asks what is on
     if path := os.environ.get(TRIAL):
         trial = replace(_read(Path(path).absolute()), origin="trial")
         packages = [*(each for each in packages if each.key != trial.key or each.origin == "built-in"), trial]
@@ -47,8 +49,9 @@ def _from_python() -> list[Package]:
         if GROUP in (distribution.read_text("entry_points.txt") or ""):
             try:
                 package = from_distribution(distribution, origin="pip")
-            except (ValueError, TypeError):  # Python cannot read its entry points, so not even its name is sure
-                continue
+            except (ValueError, TypeError) as error:
+                name = str(distribution.name)
+                package = Package(name, {name: ""}, origin="pip", error=unreadable(error))
             if package.points:
                 found.setdefault(package.key, replace(package, origin="built-in") if package.key == GROUP else package)
     return sorted(found.values(), key=lambda package: (package.origin != "built-in", package.key))

@@ -7,8 +7,11 @@ from typing import Literal
 from nnstudio.core.folders import home, home_path
 from nnstudio.sdk import Text
 
-# Left out of the installers: they need Tk, or serve only to develop Python itself.
-_UNBUNDLED = {"antigravity", "ensurepip", "idlelib", "lib2to3", "this", "tkinter", "turtle", "turtledemo", "venv"}
+# Left out of the installers: they need Tk or a system library, are GPL, or serve only to develop Python itself.
+_UNBUNDLED = {
+    "antigravity", "crypt", "curses", "distutils", "ensurepip", "idlelib", "lib2to3", "msilib", "nis", "pydoc_data",
+    "readline", "this", "tkinter", "turtle", "turtledemo", "venv",
+}  # fmt: skip
 STANDARD_LIBRARY = tuple(sorted(name for name in sys.stdlib_module_names - _UNBUNDLED if not name.startswith("_")))
 LIBRARIES = ("numpy", "scipy", "pandas", "sklearn", "pydantic", "holidays", "xlsxwriter")
 # What the installers bundle whole, so that any plugin may import it. Some of the standard library is for one system.

@@ -55,8 +55,7 @@ def read_package(path: Path) -> Package:
         else:
             package = _from_module(path)
     except (OSError, ValueError, TypeError, AttributeError) as error:
-        message = Text("The plugin’s description cannot be read ({reason}). Ask its author to mend it.", reason=error)
-        raise UserError(message) from error
+        raise UserError(unreadable(error)) from error
     if not (package.name and package.points):
         raise UserError(
             Text(
@@ -65,6 +64,10 @@ def read_package(path: Path) -> Package:
             )
         )
     return package
+
+
+def unreadable(error: Exception) -> str:
+    return Text("The plugin’s description cannot be read ({reason}). Ask its author to mend it.", reason=error)
 
 
 def _from_project(folder: Path) -> Package:

@@ -19,7 +19,7 @@ from nnstudio.core.plugin_finding import find_packages
 from nnstudio.core.plugin_folder import SAFE_MODE_REASONS, switch_off, switched_off
 from nnstudio.core.plugin_loading import Hung, import_added, import_trouble, in_time, why_not_loaded
 from nnstudio.core.plugin_package import Package
-from nnstudio.core.plugin_watch import SAFE_MODE, recover, watching
+from nnstudio.core.plugin_watch import SAFE_MODE, watching
 from nnstudio.sdk import Cancelled, Choice, Context, Options, Plugin, Stopped, Text, UserError, plugin
 
 log = logging.getLogger(__name__)
@@ -146,9 +146,8 @@ class Registry:
 
 @cache
 def registry() -> Registry:
-    found, packages = Registry(), find_packages()
-    recover([package.key for package in packages if package.origin in ("pip", "folder")])
-    for package in packages:
+    found = Registry()
+    for package in find_packages():
         found.add_package(package)
     return found
 

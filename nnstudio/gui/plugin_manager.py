@@ -81,6 +81,8 @@ class PluginManager(QDialog):
             event.accept()
 
     def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
         self.install(next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()))
 
     def _choose_folder(self) -> None:
@@ -120,7 +122,7 @@ class PluginManager(QDialog):
         dialog.setTextFormat(Qt.TextFormat.PlainText)
         dialog.setInformativeText(translate(consequence))
         yes = dialog.addButton(action, QMessageBox.ButtonRole.AcceptRole)
-        dialog.setDefaultButton(dialog.addButton(QMessageBox.StandardButton.Cancel))
+        dialog.setDefaultButton(dialog.addButton(tr("Cancel"), QMessageBox.ButtonRole.RejectRole))
         dialog.exec()
         return dialog.clickedButton() is yes
 

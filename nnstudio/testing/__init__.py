@@ -3,6 +3,8 @@
 import sys
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from copy import copy
+from typing import Any
 
 from nnstudio.core.plugin_loading import described, import_trouble
 from nnstudio.core.registry import PluginFailure, check_class, classes_of, new_context, registry
@@ -13,7 +15,7 @@ from nnstudio.testing import any_kind, forecasters, formats, models, others, run
 __all__ = ["check_plugin", "failures", "installed", "new_context"]
 
 CHECKS: dict[str, list[Callable[[type], None]]] = {
-    "model": [models.learns, models.repeats, models.survives_saving, models.stops],
+    "model": [models.learns, models.stops],
     "trainer": [models.trains],
     "preprocessor": [others.transforms],
     "search": [others.searches],
@@ -26,9 +28,12 @@ CHECKS: dict[str, list[Callable[[type], None]]] = {
 }
 
 
-def check_plugin(plugin: type[Plugin]) -> None:
-    """Raise AssertionError, saying what to change, if the class breaks its contract. It need not be installed."""
-    if found := failures(plugin):
+def check_plugin(plugin: type[Plugin], **options: Any) -> None:
+    """Raise AssertionError, saying what to change, if the class breaks its contract. It need not be installed.
+
+    It is checked at its defaults, or with `options` in their place.
+    """
+    if found := failures(_with_defaults(plugin, options) if options else plugin):
         raise AssertionError("\n".join([f"{plugin.__name__} breaks its contract:", *found]))
 
 
@@ -53,6 +58,17 @@ def failures(plugin: type[Plugin]) -> list[str]:
         except (Exception, SystemExit, Cancelled) as error:
             found.append(_crash(error))
     return list(dict.fromkeys(found))
+
+
+def _with_defaults(plugin: type[Plugin], options: dict[str, Any]) -> type[Plugin]:
+    values, fields = plugin.Options(**options), {name: copy(plugin.Options.model_fields[name]) for name in options}
+    for name, field in fields.items():
+        field.default = getattr(values, name)
+    annotations = {name: field.annotation for name, field in fields.items()}
+    own = type(
+        "Options", (plugin.Options,), {"__module__": plugin.__module__, "__annotations__": annotations, **fields}
+    )
+    return type(plugin.__name__, (plugin,), {"__module__": plugin.__module__, "Options": own})
 
 
 def _siblings(plugin: type[Plugin]) -> tuple[type[Plugin], ...]:

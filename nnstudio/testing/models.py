@@ -23,35 +23,28 @@ SHAPES: tuple[tuple[Task, int], ...] = (
 
 
 def learns(plugin: Any) -> None:
-    for data in _problems(plugin):
-        before = saved([data.X, data.Y])
+    """Fits are the cost, so each serves every check that it can."""
+    for number, data in enumerate(_problems(plugin)):
+        before, model = saved([data.X, data.Y]), _new(plugin)
         unseen = data if plugin.domains else easy_problem(data.task, len(data.outputs) or 3, seed=1)
-        state = _new(plugin).fit(data, context_for(plugin))
+        state = model.fit(data, context_for(plugin))
         require(saved([data.X, data.Y]) == before, "fit changed its data. Work on a copy.")
-        before = saved([state, unseen.X])
-        predicted = _new(plugin).predict(state, unseen.X)
-        require(saved([state, unseen.X]) == before, "predict changed its state or its rows. Work on a copy.")
+        kept, rows = saved(state), unseen.X.copy()
+        predicted = model.predict(state, rows)
+        unchanged = saved(state) == kept and np.array_equal(rows, unseen.X)
+        require(unchanged, "predict changed its state or its rows. Work on a copy.")
         _judge(predicted, unseen, easy=not plugin.domains)
         views = _new(plugin).views(state, data)
         require(all(isinstance(view, View) for view in views) and saved(views), "views must return the SDK's views.")
-        alone = _new(plugin).predict(state, unseen.X[:1])
-        require(
-            np.allclose(alone, predicted[:1]),
-            "A row's prediction depends on the other rows beside it. Learn in fit only.",
-        )
-
-
-def repeats(plugin: Any) -> None:
-    data = next(_problems(plugin))
-    first, second = (saved(_new(plugin).fit(data, context_for(plugin))) for _ in range(2))
-    require(first == second, "Two fits with one seed differ. Take all randomness from ctx.rng().")
-
-
-def survives_saving(plugin: Any) -> None:
-    data, model = next(_problems(plugin)), _new(plugin)
-    state = model.fit(data, context_for(plugin))
-    same = np.array_equal(model.predict(state, data.X), _new(plugin).predict(reopened(state), data.X))
-    require(same, "It predicts other values after saving. Keep all that fit learns in the state, none on self.")
+        alone = model.predict(state, rows[:1])
+        require(np.allclose(alone, predicted[:1]), "A row's prediction depends on the other rows. Learn in fit only.")
+        same = False
+        with suppress(AttributeError):
+            same = np.array_equal(predicted, _new(plugin).predict(reopened(state), rows))
+        require(same, "It predicts other values after saving. Keep all that fit learns in the state, none on self.")
+        if number == 0:
+            same = saved(_new(plugin).fit(data, context_for(plugin))) == kept
+            require(same, "Two fits with one seed differ. Take all randomness from ctx.rng().")
 
 
 def stops(plugin: Any) -> None:

@@ -10,6 +10,8 @@ from nnstudio.sdk import Model
 from nnstudio.testing import check_plugin
 
 CLASSES = [cls for entry in registry().entries if entry.package.origin == "built-in" for cls in entry.classes]
+# Boosting never stops early on such clean data, and is checked by itself.
+QUICKER = {"fusion": {"second": "cart", "folds": 2}}
 
 
 def test_every_plugin_loads():
@@ -19,7 +21,7 @@ def test_every_plugin_loads():
 
 @pytest.mark.parametrize("plugin", CLASSES, ids=lambda cls: f"{cls.kind}-{cls.id}")
 def test_plugin_keeps_its_contract(plugin):
-    check_plugin(plugin)
+    check_plugin(plugin, **QUICKER.get(plugin.id, {}))
 
 
 class Line(Model):
@@ -69,8 +71,23 @@ class Needy(Line):
         importlib.import_module("no_such_library")
 
 
+class Hoarding(Line):
+    def fit(self, data, ctx):
+        self.state = super().fit(data, ctx)
+        return {}
+
+    def predict(self, state, X):
+        return super().predict(self.state, X)
+
+
 class Nameless(Line):
     id = None
+
+
+def test_options_take_the_place_of_the_defaults():
+    check_plugin(registry().find("model", "ridge"), penalty=0.1)
+    with pytest.raises(AssertionError, match="did not learn"):
+        check_plugin(registry().find("model", "ridge"), penalty=1e9)
 
 
 def test_a_sound_model_passes():
@@ -87,6 +104,7 @@ def test_a_sound_model_passes():
         (Useless, "did not learn"),
         (Crashing, r"KeyError: 'slope' \[test_conformance.py:\d+\]. Mend that line"),
         (Needy, "needs the library “no_such_library”"),
+        (Hoarding, "none on self"),
         (Nameless, "needs a proper id"),
     ],
 )
