@@ -25,6 +25,7 @@ for command in (
     using.forecast,
     using.analyse,
     using.export,
+    using.report,
     models.example,
 ):
     app.command()(command)

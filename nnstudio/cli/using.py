@@ -1,4 +1,4 @@
-"""The commands that forecast with a trained project, analyse it and export it."""
+"""The commands that forecast with a trained project, analyse it, export it and report on it."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,10 +7,10 @@ import typer
 
 from nnstudio.cli import arguments
 from nnstudio.cli.arguments import AnalysisSettings, Encoding, Header, Json, Read, Sheet, Tables, Write, check_output
-from nnstudio.cli.output import print_json, print_notes, print_table
+from nnstudio.cli.output import ProgressLines, print_json, print_notes, print_table
 from nnstudio.core.registry import new_context
 from nnstudio.sdk import Figures, Grid, HeatMap, Note, Plot, Text, UserError, show
-from nnstudio.sdk.text import tr, translate
+from nnstudio.sdk.text import set_language, tr, translate
 
 MOST_PRINTED = 40
 
@@ -116,4 +116,28 @@ def export(
     files, reading = arguments.pairs(tables), arguments.reading(sheet, encoding, header, read)
     check_output(output, project, *map(Path, files.values()))
     api.load(project).export(format, output, options=arguments.settings(settings), tables=files, **reading)
+    print(tr("Saved {path}", path=output))
+
+
+def report(
+    project: Path,
+    output: Annotated[Path, typer.Option("-o", "--output", help="The .html, .pdf or .docx file to write.")],
+    settings: AnalysisSettings = None,
+    language: Annotated[str, typer.Option(help="The report's language, such as zh_CN.")] = "en",
+) -> None:
+    """Write a report on the data, the method and the results."""
+    from nnstudio.core.analysing import with_analysis_options
+    from nnstudio.core.project_file import open_trained
+    from nnstudio.core.report import report_of
+    from nnstudio.core.study import RunStudy
+    from nnstudio.render.report import check_report_path, write_offscreen
+
+    check_output(output, project)
+    check_report_path(output)
+    set_language(language)
+    opened, run = open_trained(project)
+    study = RunStudy(
+        with_analysis_options(opened, arguments.settings(settings)), run, new_context(listener=ProgressLines())
+    )
+    write_offscreen(report_of(study, project.stem), output)
     print(tr("Saved {path}", path=output))

@@ -28,7 +28,9 @@ def analyses_for(study: RunStudy) -> list[type[Analysis]]:
         except UserError:
             return True
 
-    return sorted(filter(applies, registry().of_kind(Analysis.kind)), key=lambda cls: not cls.domains)
+    found = sorted(filter(applies, registry().of_kind(Analysis.kind)), key=lambda cls: not cls.domains)
+    groups = [cls.group or cls.id for cls in found]
+    return sorted(found, key=lambda cls: (not cls.domains, groups.index(cls.group or cls.id)))
 
 
 def views_of(study: RunStudy, id: str) -> list[View]:

@@ -46,7 +46,7 @@ def with_found_roles(recipe: Recipe, frame: DataFrame) -> Recipe:
                 for name, key in keys.items()
                 if name not in taken
                 and role.kind in (None, kind_of(frame[name]))
-                and (header == key if whole else telling and header in key)
+                and (header == key if whole else telling and any(end.startswith(header) for end in _ends(name)))
             ]
             if names and (role.many or (len(names) == 1 and role.id not in found)):
                 found[role.id] = (*found.get(role.id, ()), *names)
@@ -58,6 +58,13 @@ def with_found_roles(recipe: Recipe, frame: DataFrame) -> Recipe:
         series=found.pop("series", recipe.series),
         roles=recipe.roles | found,
     )
+
+
+def filled_down(frame: DataFrame, recipe: Recipe) -> DataFrame:
+    """Ledgers often name a department or a month only in the first row of its block."""
+    names = [name for role in declared_roles(recipe) if role.filled_down for name in columns_in_role(recipe, role.id)]
+    sparse = [name for name in names if name in frame and frame[name].isna().mean() > 0.3]
+    return frame.assign(**{name: frame[name].ffill() for name in sparse}) if sparse else frame
 
 
 def spelled_roles(recipe: Recipe, present: list[str]) -> dict[str, tuple[str, ...]]:
@@ -96,6 +103,13 @@ def check_roles(recipe: Recipe, frame: DataFrame) -> None:
                     "text": Text("“{role}” needs text, which “{name}” does not hold.", name=name, **values),
                 }
                 raise UserError(messages[role.kind or "text"])
+
+
+def _ends(name: str) -> list[str]:
+    """Its key from each word on, so that “race” is not found in “Grace period”. Chinese has no spaces to go by."""
+    name = re.sub(r"\(.*?\)|（.*?）|\[.*?\]", "", name)
+    starts = re.finditer(r"(?<![A-Za-z])\w|(?<=[a-z])[A-Z]|[^\x00-\x7f]", name)
+    return [_key(name[start.start() :]) for start in starts]
 
 
 def _key(name: str) -> str:

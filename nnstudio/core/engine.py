@@ -1,8 +1,10 @@
 """A table and a recipe in, a run out."""
 
 import hashlib
+import sys
 import time
 from dataclasses import dataclass, replace
+from platform import python_version
 
 import numpy as np
 
@@ -19,7 +21,7 @@ from nnstudio.core.plan import Plan, make_plan
 from nnstudio.core.project import Project
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.registry import blame, registry
-from nnstudio.core.run import RunRecord, Timeline
+from nnstudio.core.run import Check, RunRecord, Timeline
 from nnstudio.core.scoring import score_trials
 from nnstudio.core.settings import complete, preset_title
 from nnstudio.core.source import ReadChoices
@@ -31,6 +33,8 @@ from nnstudio.core.yardsticks import Yardsticks
 from nnstudio.sdk import Cancelled, Context, Result, Stopped, Text
 from nnstudio.sdk.threads import own_threads
 
+MOST_CHECKS = 5
+
 
 @dataclass(frozen=True)
 class _Outcome:
@@ -39,6 +43,7 @@ class _Outcome:
     tested: str
     stopped: bool
     timeline: Timeline | None = None
+    checks: tuple[Check, ...] = ()
 
 
 def train(table: Table, recipe: Recipe, ctx: Context) -> RunRecord:
@@ -84,6 +89,7 @@ def train(table: Table, recipe: Recipe, ctx: Context) -> RunRecord:
         preparation=fit.prepared.preparation,
         model=fit.choice,
         state=fit.state,
+        checks=outcome.checks,
         keeps_rows=keeps_rows,
         result=result,
         tested=outcome.tested,
@@ -91,13 +97,21 @@ def train(table: Table, recipe: Recipe, ctx: Context) -> RunRecord:
         notes=plan.notes,
         warnings=tuple(warnings),
         seconds=time.perf_counter() - began,
-        versions={"nnstudio": __version__} | {f"{cls.kind} {cls.id}": cls.version for cls in plugins},
+        versions=_versions() | {f"{cls.kind} {cls.id}": cls.version for cls in plugins},
     )
     if domain is None:
         return run
     study = RunStudy(Project(table, recipe, (run,)), run, replace(ctx.silent(), stoppable=False), tidied.frame)
     with blame(domain):
         return replace(run, conclusion=domain.conclude(study))
+
+
+def _versions() -> dict[str, str]:
+    """Of the program, and of the libraries that it has used."""
+    loaded = [name for name in ("numpy", "scipy", "pandas", "sklearn", "holidays") if name in sys.modules]
+    return {"nnstudio": __version__, "Python": python_version()} | {
+        name: sys.modules[name].__version__ for name in loaded
+    }
 
 
 def _learn(plan: Plan, recipe: Recipe, ctx: Context) -> _Outcome:
@@ -127,7 +141,8 @@ def _learn(plan: Plan, recipe: Recipe, ctx: Context) -> _Outcome:
         fit, stopped = trials[-1].fit, True
     result, timeline = score_trials(plan, trials, yardsticks.titles)
     result = replace(result, learning=fit.learning, pictures=yardsticks.pictures())
-    return _Outcome(fit, result, describe([trial.test for trial in trials], plan, recipe), stopped, timeline)
+    checks = tuple(Check(t.fit.prepared.preparation, t.fit.choice, t.fit.state) for t in trials[:MOST_CHECKS])
+    return _Outcome(fit, result, describe([trial.test for trial in trials], plan, recipe), stopped, timeline, checks)
 
 
 def _cluster(plan: Plan, recipe: Recipe, ctx: Context) -> _Outcome:

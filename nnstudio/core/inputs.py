@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from pandas import DataFrame, Series
 
+from nnstudio.core.domain_roles import filled_down
 from nnstudio.core.editing.formula_columns import formulas, with_formulas
 from nnstudio.core.editing.formula_syntax import columns_in, parse
 from nnstudio.core.layout import Layout, as_floats
@@ -71,7 +72,7 @@ def conform(
     for seen in run.inputs:
         if seen.formula and len(match_names(sources := columns_in(parse(seen.formula)), frame.columns)) == len(sources):
             frame = with_formulas(frame, {seen.name: seen.formula})
-    return as_floats(frame, but=run.recipe.series)
+    return filled_down(as_floats(frame, but=run.recipe.series), run.recipe)
 
 
 def _seen(name: str, column: Series[Any]) -> Input:
@@ -80,7 +81,10 @@ def _seen(name: str, column: Series[Any]) -> Input:
         counts = known.value_counts()
         return Input(name, kind, labels=tuple(map(str, counts.index[counts > 0])))
     values = known.to_numpy().view(np.int64) if kind == "date" else known.to_numpy()
-    return Input(name, kind, float(values.min()), float(values.max())) if len(values) else Input(name, kind)
+    if not len(values):
+        return Input(name, kind)
+    low, typical, high = map(float, np.quantile(values, [0, 0.5, 1], method="lower"))
+    return Input(name, kind, low, high, typical=typical)
 
 
 def _as_trained(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from pandas import DataFrame
 
-from nnstudio.core.domain_roles import check_roles, domain_of, spelled_roles, with_found_roles
+from nnstudio.core.domain_roles import check_roles, domain_of, filled_down, spelled_roles, with_found_roles
 from nnstudio.core.names import find_columns, listed
 from nnstudio.core.reading import convert
 from nnstudio.core.recipe import Recipe
@@ -56,7 +56,7 @@ def lay_out(table: Table, asked: Recipe) -> Layout:
         raise UserError(Text("A horizon is for forecasting. Leave it out, or choose that task."))
     if recipe.forecasts and recipe.time is None:
         raise UserError(Text("A forecast needs a time column: dates, years or period numbers. Say which it is."))
-    frame = as_floats(table.frame, but=recipe.series)
+    frame = filled_down(as_floats(table.frame, but=recipe.series), recipe)
     if recipe.time:
         frame = with_times(frame, recipe.time, recipe.forecasts)
     frame = without_targets(frame, table.excluded, recipe.targets)

@@ -1,13 +1,14 @@
 """Running the steps that look at earlier rows."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 from pandas import DataFrame
 
 from nnstudio.core.registry import blame, registry
 from nnstudio.core.stacking import stacked
-from nnstudio.sdk import Array, Lookback, Setup, StepChoice, Text, UserError, kind_of
+from nnstudio.sdk import Array, Lookback, Setup, StepChoice, Text, UserError, fresh_name, kind_of
 
 DAY = np.timedelta64(1, "D")
 
@@ -16,7 +17,9 @@ def lookbacks(choices: Sequence[StepChoice]) -> list[Lookback]:
     return [step for step in map(registry().create, choices) if isinstance(step, Lookback)]
 
 
-def with_lookbacks(frame: DataFrame, inputs: list[str], steps: list[Lookback], setup: Setup) -> DataFrame:
+def with_lookbacks(
+    frame: DataFrame, inputs: list[str], steps: list[Lookback], setup: Setup, apart: Sequence[str] = ()
+) -> DataFrame:
     """The `inputs` of every row of `frame`, in its order, and what the steps make of them."""
     if not steps or frame.empty:
         return frame[inputs]
@@ -24,7 +27,7 @@ def with_lookbacks(frame: DataFrame, inputs: list[str], steps: list[Lookback], s
         message = Text("“{step}” looks at earlier rows, so it needs a time column. Choose one.", step=steps[0].title)
         raise UserError(message)
     spare = [] if setup.time in inputs else [setup.time]
-    parts, places = [], list(_in_time_order(frame, setup))
+    parts, places = [], list(_in_time_order(frame, replace(setup, series=(*setup.series, *apart))))
     for rows in places:
         columns = frame[inputs + spare].iloc[rows].reset_index(drop=True)
         for step in steps:
@@ -32,6 +35,19 @@ def with_lookbacks(frame: DataFrame, inputs: list[str], steps: list[Lookback], s
                 columns = step.derive(columns, setup)
         parts.append(columns.drop(columns=spare, errors="ignore"))
     return stacked(parts).iloc[np.argsort(np.concatenate(places))].set_axis(frame.index)
+
+
+def as_if_steady(frame: DataFrame, inputs: list[str], steps: list[Lookback], setup: Setup) -> DataFrame:
+    """Like `with_lookbacks`, but each row stands alone, as though its inputs had always had those values."""
+    if not steps or frame.empty:
+        return frame[inputs]
+    time, count = str(setup.time), max(step.reach().rows for step in steps) + 1
+    cases = frame.iloc[np.arange(len(frame)).repeat(count)].reset_index(drop=True)
+    back = np.tile(np.arange(1 - count, 1), len(frame))
+    cases[time] = cases[time] + back * DAY if time in cases else back
+    case = fresh_name("case", cases.columns)
+    cases[case] = cases.index // count
+    return with_lookbacks(cases, inputs, steps, setup, apart=[case])[count - 1 :: count].set_axis(frame.index)
 
 
 def lacking_past(frame: DataFrame, steps: list[Lookback], setup: Setup) -> Array:

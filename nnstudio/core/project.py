@@ -56,7 +56,9 @@ class Project:
             )
             raise UserError(message)
         runs = [run for run in self.runs if not run.keeps_rows]
-        bare = tuple(replace(run, result=replace(run.result, held_out=None, pictures={}), past=None) for run in runs)
+        bare = tuple(
+            replace(run, result=replace(run.result, held_out=None, pictures={}), past=None, checks=()) for run in runs
+        )
         # The options that have a control stay, since a cut-off or a score's scale is part of the model.
         controls = {cls.id: cls.Options.model_fields for cls in registry().of_kind("analysis")}
         analyses = {

@@ -23,6 +23,15 @@ class Preparation:
 
 
 @dataclass(frozen=True, eq=False)
+class Check:
+    """The model of one split. Unlike the delivered one, it has not seen that split's test rows."""
+
+    preparation: Preparation
+    model: ModelChoice
+    state: State
+
+
+@dataclass(frozen=True, eq=False)
 class Bands:
     """A band is ± widths[step] * noise * (forecast / level) ** power wide."""
 
@@ -61,6 +70,7 @@ class RunRecord:
     preparation: Preparation
     model: ModelChoice  # the recipe's, with any options that a search found
     state: State
+    checks: tuple[Check, ...]  # of the first few splits; none in a copy without data
     keeps_rows: bool  # the state holds training rows
     result: Result
     tested: Label  # on which rows
@@ -71,6 +81,11 @@ class RunRecord:
     versions: dict[str, str]
     conclusion: Conclusion = field(default_factory=Conclusion)
     number: int = 1  # in its project
+
+    @property
+    def tuned(self) -> ModelChoice:
+        """The user's model with any options that a search found, out of the wrapper that the engine put it in."""
+        return self.model if self.model.id == self.recipe.model.id else ModelChoice(**self.model.options["model"])
 
     @property
     def given(self) -> list[Input]:

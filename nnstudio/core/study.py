@@ -1,6 +1,6 @@
 """A run together with its project: what the window, the commands and plugins all use it through."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -8,19 +8,24 @@ from typing import Any
 from pandas import DataFrame
 
 from nnstudio.core import prediction
+from nnstudio.core.editing.formula_columns import with_formulas
 from nnstudio.core.forecasting.ahead import ahead_of, forecast
 from nnstudio.core.forecasting.history import cut_at, forecast_rows, history_rows
 from nnstudio.core.inputs import conform
-from nnstudio.core.layout import as_floats, lay_out, setup_of, tidy, without_targets
+from nnstudio.core.layout import Layout, as_floats, lay_out, setup_of, tidy, without_targets
+from nnstudio.core.lookback import as_if_steady, lookbacks
+from nnstudio.core.memory import remembered
 from nnstudio.core.pipeline import inverted, transformed
+from nnstudio.core.plan import Plan, plan_of
 from nnstudio.core.prediction import Prediction
 from nnstudio.core.project import Project
 from nnstudio.core.reading import from_frame, match_names
 from nnstudio.core.registry import BadOption, registry
+from nnstudio.core.retesting import relearn, retest
 from nnstudio.core.run import RunRecord
 from nnstudio.core.stacking import merged
 from nnstudio.core.table import Table
-from nnstudio.sdk import ACTUALS, FUTURE, Array, Context, Slot, Study, Text, UserError
+from nnstudio.sdk import ACTUALS, FUTURE, Array, Context, Result, Slot, Study, Text, UserError
 from nnstudio.sdk.scenarios import Change
 from nnstudio.sdk.study import Fitted
 
@@ -28,6 +33,8 @@ FORECAST_TAB = "ahead"
 
 
 class RunStudy(Study):
+    _planned: Plan | None = None
+
     def __init__(self, project: Project, run: RunRecord, ctx: Context, tidied: DataFrame | None = None) -> None:
         self.project, self.run, self._tidied = project, run, tidied
         self.result, self.setup, self.inputs, self.classes = run.result, run.setup, run.inputs, run.classes
@@ -42,14 +49,7 @@ class RunStudy(Study):
         self._history: DataFrame | None = None
 
     def table(self) -> DataFrame:
-        table = self.project.table
-        if table is None:
-            raise UserError(Text("This needs the training rows, which a copy without data does not have."))
-        if table.revision != self.run.revision:
-            raise UserError(Text("The table has changed since this run. Train again to see this."))
-        if self._tidied is None:
-            self._tidied = lay_out(table, self.run.recipe).tidied.frame
-        return self._tidied
+        return self._layout().tidied.frame.copy(deep=False) if self._tidied is None else self._tidied
 
     def attached(self, slot: Slot) -> DataFrame | None:
         table = self.project.attached.get(slot.id)
@@ -89,8 +89,13 @@ class RunStudy(Study):
         inputs = prediction.model_inputs(self.run, as_floats(rows))
         return transformed(self.run.preparation.steps, inputs).set_axis(rows.index)
 
-    def outputs(self, rows: DataFrame) -> Array:
-        return prediction.predicted(self.run, prediction.model_inputs(self.run, as_floats(rows)), self.ctx.silent())
+    def outputs(self, rows: DataFrame, steady: bool = False) -> Array:
+        run = self.run
+        if not steady:
+            return prediction.predicted(run, prediction.model_inputs(run, as_floats(rows)), self.ctx.silent())
+        rows = with_formulas(as_floats(rows), {seen.name: seen.formula for seen in run.inputs if seen.formula})
+        inputs = as_if_steady(rows, [s.name for s in run.inputs if s.used], lookbacks(run.recipe.steps), run.setup)
+        return prediction.predicted(run, inputs, self.ctx.silent())
 
     def unscaled(self, Y: Array) -> Array:
         return inverted(self.run.preparation, Y, self.result.outputs)
@@ -130,6 +135,33 @@ class RunStudy(Study):
         with suppress(BadOption):  # saved by another version of the plugin
             return registry().make(cls, values)
         return registry().make(cls, {})
+
+    def rivals(self) -> list[tuple[str, Result]]:
+        others = (run for run in self.project.runs if run.number != self.run.number)
+        return [(run.title, run.result) for run in others if run.test_id == self.run.test_id]
+
+    def remembered(self, key: str, work: Callable[[], Any]) -> Any:
+        fresh = self.project.table is not None and self.project.table.revision == self.run.revision
+        return remembered(self.run, (key, fresh), work)
+
+    def retest(self, shuffled: str | None, repeat: int, most: int) -> tuple[Array, Array]:
+        return retest(self.run, self._plan(), shuffled, most, replace(self.ctx, seed=(*self.ctx.seed, repeat)))
+
+    def relearn(self, share: float) -> tuple[int, Array, Array]:
+        return relearn(self.run, self._plan(), share, self.ctx)
+
+    def _layout(self) -> Layout:
+        table = self.project.table
+        if table is None:
+            raise UserError(Text("This needs the training rows, which a copy without data does not have."))
+        if table.revision != self.run.revision:
+            raise UserError(Text("The table has changed since this run. Train again to see this."))
+        return remembered(self.run, Layout, lambda: lay_out(table, self.run.recipe))
+
+    def _plan(self) -> Plan:
+        """Kept by this study alone, since it holds a copy of the table."""
+        self._planned = self._planned or plan_of(self._layout(), self.run.recipe)
+        return self._planned
 
     def _forecast_inputs(
         self, horizon: int | None, history: DataFrame | None, future: DataFrame | None

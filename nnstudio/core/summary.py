@@ -9,7 +9,7 @@ import numpy as np
 from pandas import DataFrame, Series, concat, to_datetime
 
 from nnstudio.core.table import Table
-from nnstudio.sdk import Array, Cell, Context, Grid, HeatMap, Kind, Plot, Text, fresh_name, kind_of
+from nnstudio.sdk import Array, Cell, Context, Grid, HeatMap, Kind, Plot, Text, fresh_name, kind_of, show
 from nnstudio.sdk.text import date_text, translate
 
 BARS = 20
@@ -70,6 +70,12 @@ def grid_frame(grid: Grid) -> DataFrame:
     return DataFrame(cells, columns=distinct_titles(*grid.header), dtype=object)
 
 
+def cell_text(value: object, grid: Grid) -> str:
+    if isinstance(value, float) and value == value and grid.digits is not None:
+        return f"{round(value, grid.digits) + 0.0:,.{grid.digits}f}"
+    return translate(show(value))
+
+
 def frame_of(view: Plot | HeatMap | Grid) -> DataFrame:
     if isinstance(view, Grid):
         return grid_frame(view)
@@ -79,6 +85,9 @@ def frame_of(view: Plot | HeatMap | Grid) -> DataFrame:
         frame.insert(0, corner, [translate(name) for name in view.rows])
         return frame
     name, x, y, upper, row = distinct_titles(Text("Series"), view.x_label, view.y_label, Text("Upper"), Text("Row"))
+    if field := view.field:
+        columns = np.tile(field.x, len(field.y)), field.y.repeat(len(field.x)), field.values.ravel()
+        return DataFrame(dict(zip(distinct_titles(view.x_label, view.y_label, view.title), columns, strict=True)))
     kinds = np.array([translate(category) for category in view.categories], object)
 
     def across(values: Array) -> Any:

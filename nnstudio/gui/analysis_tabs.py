@@ -1,166 +1,18 @@
-"""Analyses as tabs. Each works out its views when it is looked at, off the GUI thread."""
+"""The tabs of the Results and Use pages."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QApplication, QTabWidget, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
-from nnstudio.core.analysing import analyses_for, respond, views_of
-from nnstudio.core.prediction import choices_for
-from nnstudio.core.project import Project
-from nnstudio.core.registry import blame, new_context
-from nnstudio.core.source import ReadChoices
+from nnstudio.core.analysing import analyses_for
+from nnstudio.core.registry import new_context
 from nnstudio.core.study import RunStudy
-from nnstudio.core.table import Table
-from nnstudio.gui.banner import Banner, failure
-from nnstudio.gui.controls import Controls
-from nnstudio.gui.exporting import save_export
-from nnstudio.gui.forms import ask_text
-from nnstudio.gui.reading import read_then
-from nnstudio.gui.worker import Worker
+from nnstudio.gui.analysis_tab import AnalysisTab
 from nnstudio.gui.workspace import Workspace
-from nnstudio.render.board import Board
-from nnstudio.render.dialogs import ask_open, readable_filters
-from nnstudio.render.grid import GridView
-from nnstudio.render.widgets import Elided, column, literal, scrolled, tooltip
-from nnstudio.sdk import Analysis, Button, Context, Entry, Event, Grid, Slot, Text, UserError, View
-from nnstudio.sdk.text import tr
-
-Outcome = tuple[dict[str, Any], Any, list[View] | UserError]  # the options, their choices, and the views
-
-
-class AnalysisTab(QWidget):
-    def __init__(self, space: Workspace, analysis: type[Analysis]) -> None:
-        super().__init__()
-        self._space, self._document, self.analysis = space, space.document, analysis
-        self._begun: Project | None = None
-        self.views: list[View] = []
-        self._worker, self.banner, self.board = (
-            Worker(self, self._failed),
-            Banner(closable=False),
-            Board([], space.save_table),
-        )
-        self.controls, self._summary = Controls(analysis, self._load), Elided("muted")
-        self._summary.setText(analysis.summary)
-        self.controls.changed.connect(self._change)
-        self.board.pressed.connect(self._press)
-        self.board.typed.connect(self._type)
-        self.board.row_wanted.connect(space.row_wanted)
-        self._worker.ticked.connect(self._show_progress)
-        content = column(self._summary, self.controls, self.banner, self.board)
-        content.setStretchFactor(self.board, 1)
-        self.setLayout(column(scrolled(content)))
-
-    def refresh(self) -> None:
-        """While a slider is dragged, each calculation ends before the next begins, so that something always shows."""
-        project, begun = self._document.project, self._begun
-        if project is None or project.run is None or project is begun:
-            return
-        run, id, same_run = project.run, self.analysis.id, begun is not None and begun.run is project.run
-        if same_run and self._worker.job and self._worker.young:
-            return
-        if not same_run:
-            self.board.show_views([])
-        self._begun = project
-
-        def work(ctx: Context) -> Outcome:
-            study = RunStudy(project, run, ctx)
-            analysis, lists = study.analysis(id), {}
-            try:
-                with blame(analysis):
-                    lists = analysis.choices(study)
-                return analysis.options.model_dump(mode="json"), lists, views_of(study, id)
-            except UserError as error:
-                return analysis.options.model_dump(mode="json"), lists, error
-
-        self._worker.restart(work, partial(self._show, project))
-
-    def take(self, source: Path | str) -> bool:
-        """Pasted cells go into the grid that has the focus; other rows, and files, into the first slot."""
-        grid = QApplication.focusWidget()
-        if isinstance(source, str) and isinstance(grid, GridView) and grid.cells.grid.id:
-            try:
-                grid.paste(source)
-            except UserError as error:
-                self._space.fail(error)
-            return True
-        if self.analysis.slots:
-            self._read(self.analysis.slots[0], source)
-        return bool(self.analysis.slots)
-
-    def _show(self, project: Project, outcome: Outcome) -> None:
-        values, lists, views = outcome
-        self._summary.setText(self.analysis.summary)
-        if project is self._document.project:
-            self.controls.show_options(values, lists, project.attached)
-        self.views = [] if isinstance(views, UserError) else views
-        self.banner.say(failure(views) if isinstance(views, UserError) else None)
-        self.board.show_views(self.views)
-        self.refresh()
-
-    def _show_progress(self) -> None:
-        if self._worker.job and not self._worker.young:
-            self._summary.setText(tr("Working it out…"))
-
-    def _failed(self, error: BaseException) -> None:
-        self.banner.say(failure(error))
-
-    def _change(self, name: str, value: Any) -> None:
-        if project := self._document.project:
-            changed = project.with_options(self.analysis.id, {name: value})
-            self._document.change(tr("changing a view"), changed, sequel=(self.analysis.id, name))
-
-    def _press(self, button: Button) -> None:
-        if button.export:
-            save_export(self._space, button.id)
-            return
-        grid = self.board.grid(button.grid) if button.grid else None
-        if grid and not grid.chosen():
-            self._space.fail(UserError(Text("First select the cells in “{title}”.", title=grid.cells.grid.title)))
-        else:
-            self._send(button.id, grid.chosen() if grid else [], button.title, button.ask)
-
-    def _type(self, grid: Grid, entries: list[Entry]) -> None:
-        self._send(grid.id, entries, grid.title, grid.ask if any(each.text.strip() for each in entries) else "")
-
-    def _send(self, id: str, cells: list[Entry], title: str, question: str) -> None:
-        answer = ask_text(self, title, question) if question else ""
-        if answer is None:
-            return
-
-        def work(ctx: Context) -> tuple[Project, str]:
-            project = self._document.project  # as it is when its turn comes, after any cell that was typed before
-            assert project and project.run
-            return respond(RunStudy(project, project.run, ctx), self.analysis.id, Event(id, tuple(cells), answer))
-
-        def done(outcome: tuple[Project, str]) -> None:
-            after, message = outcome
-            if now := self._document.project:
-                changed = replace(now, analyses=after.analyses, attached=after.attached, recipe=after.recipe)
-                self._document.change(tr("changing “{title}”", title=self.analysis.title), changed)
-                self._space.say(*filter(None, [message]))
-
-        self._space.chores.start(tr("Working"), work, done)
-
-    def _load(self, slot: Slot, how: str) -> None:
-        if how == "clear":
-            self._attach(slot, None)
-        elif how == "paste":
-            self._read(slot, QGuiApplication.clipboard().text())
-        elif path := ask_open(self, tr("Choose the file for “{title}”", title=slot.title), readable_filters()):
-            self._read(slot, path)
-
-    def _read(self, slot: Slot, source: Path | str) -> None:
-        if run := self._document.run:
-            read_then(self._space, source, choices_for(run, ReadChoices(), {}), partial(self._attach, slot))
-
-    def _attach(self, slot: Slot, table: Table | None) -> None:
-        if project := self._document.project:
-            self._document.change(tr("changing “{title}”", title=slot.title), project.with_attached(slot.id, table))
-            self._space.say(*(table.source.notes if table else ()))
+from nnstudio.render.widgets import button, clear, literal, tooltip
+from nnstudio.sdk import Analysis
 
 
 class AnalysisTabs(QTabWidget):
@@ -168,6 +20,7 @@ class AnalysisTabs(QTabWidget):
         super().__init__()
         self._space, self._page = space, page
         self._tabs: dict[type[Analysis], AnalysisTab] = {}
+        self._groups: dict[str, list[AnalysisTab]] = {}
         self._listed: object = None
         self.currentChanged.connect(self._refresh_current)
         space.document.replaced.connect(self._forget)
@@ -189,6 +42,11 @@ class AnalysisTabs(QTabWidget):
                 index = self.addTab(widget, literal(title))
                 self.setTabToolTip(index, tooltip(widget.analysis.summary if isinstance(widget, AnalysisTab) else ""))
             self.setCurrentIndex(max(self.indexOf(before), 0))
+            self._groups = {}
+            for tab in (*own, *general):
+                self._groups.setdefault(tab.analysis.group or tab.analysis.id, []).append(tab)
+            for members in self._groups.values():
+                self._show_member(before if before in members else members[0], members)
             self.blockSignals(False)
         self._refresh_current()
 
@@ -197,7 +55,22 @@ class AnalysisTabs(QTabWidget):
 
     def _refresh_current(self) -> None:
         if isinstance(tab := self.currentWidget(), AnalysisTab):
+            if not self.isTabVisible(self.currentIndex()):
+                self._show_member(tab, self._groups[tab.analysis.group])
             tab.refresh()
+
+    def _show_member(self, shown: Any, members: list[AnalysisTab]) -> None:
+        """A group has one tab in the bar, that of the member last looked at, which has buttons for the others."""
+        for tab in sorted(members, key=lambda tab: tab is not shown):
+            self.setTabVisible(self.indexOf(tab), tab is shown)
+        clear(shown.siblings)
+        for tab in members if len(members) > 1 else ():
+            self.setTabText(self.indexOf(tab), literal(tab.analysis.group if tab is shown else tab.analysis.title))
+            choice = button(tab.analysis.title, partial(self.setCurrentWidget, tab), "quiet", tip=tab.analysis.summary)
+            choice.setCheckable(tab is shown)
+            choice.setChecked(True)
+            choice.setAutoExclusive(True)
+            shown.siblings.addWidget(choice)
 
     def _forget(self) -> None:
         self._listed = None

@@ -97,6 +97,8 @@ class Controls(QWidget):
         self._mistake.setVisible(bool(mistake))
         if not mistake and values != self._values:
             self._values = values
+            if isinstance(field := self.fields[name], Slider):
+                field.slide(values[name])
             self.changed.emit(name, values[name])
 
 
@@ -105,5 +107,3 @@ def _fit(field: Field) -> None:
         field.setFixedWidth(max(88, field.fontMetrics().horizontalAdvance(field.placeholderText()) + 24))
     elif isinstance(field, Picker):
         field.setFixedWidth(min(field.view().sizeHintForColumn(0) + 48, 280))
-    elif isinstance(field, Slider):
-        field.setFixedWidth(240)

@@ -2,21 +2,25 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtCore import QEventLoop, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QApplication, QGridLayout, QWidget
 
 from nnstudio.core.analysing import export, exporters_for
 from nnstudio.core.registry import registry
 from nnstudio.core.run import RunRecord
 from nnstudio.core.study import RunStudy
+from nnstudio.gui.banner import Message
 from nnstudio.gui.forms import ask_options
 from nnstudio.gui.worker import Worker
 from nnstudio.gui.workspace import Workspace
 from nnstudio.render.dialogs import ask_save
 from nnstudio.render.widgets import STRETCH, button, card, clear, column, label, row, scrolled
-from nnstudio.sdk import Exporter
+from nnstudio.sdk import Context, Exporter, UserError
 from nnstudio.sdk.text import tr
 
 ABREAST = 3
+NO_INPUT = QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents
 
 
 def save_export(space: Workspace, id: str) -> None:
@@ -31,6 +35,33 @@ def save_export(space: Workspace, id: str) -> None:
             lambda ctx: export(RunStudy(project, run, ctx), id, path, options),
             lambda _: space.say(tr("Saved {path}", path=path)),
         )
+
+
+def save_report(space: Workspace) -> None:
+    from nnstudio.core.report import Report, report_of
+    from nnstudio.render.report import FORMATS, check_report_path, write_report
+
+    space.take_in_typing()
+    project, name = space.document.project, space.document.name
+    assert project and project.run
+    run, path = project.run, ask_save(space.window, tr("Save a report"), tr("{name} (report)", name=name), FORMATS)
+    if path is None:
+        return
+
+    def gather(ctx: Context) -> Report:
+        check_report_path(path)
+        return report_of(RunStudy(project, run, ctx), name)
+
+    def write(report: Report) -> None:
+        try:
+            write_report(report, path, partial(QApplication.processEvents, NO_INPUT))
+        except UserError as error:
+            space.fail(error)
+            return
+        show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(path))
+        space.said.emit(Message([tr("Saved {path}", path=path)], "info", [(tr("Open it"), show)]))
+
+    space.saving.start(tr("Writing the report"), gather, write)
 
 
 class ExportTab(QWidget):
@@ -50,7 +81,12 @@ class ExportTab(QWidget):
             self._worker.restart(lambda ctx: exporters_for(RunStudy(project, run, ctx)), self._show)
 
     def _show(self, exporters: dict[type[Exporter], str | None]) -> None:
-        for place, (cls, refusal) in enumerate(exporters.items()):
+        about = label(
+            tr("The data, the method and the results with their figures, as PDF, Word or HTML."), "muted", wrap=True
+        )
+        report = button(tr("Save a report…"), partial(save_report, self._space), "primary", "save")
+        self._cards.addWidget(card(tr("Report"), about, STRETCH, row(report, STRETCH)), 0, 0)
+        for place, (cls, refusal) in enumerate(sorted(exporters.items(), key=lambda item: bool(item[1])), 1):
             save = button(tr("Save…"), partial(save_export, self._space, cls.id), picture="save", tip=refusal or "")
             save.setAccessibleName(tr("Save as {format}", format=cls.title))
             save.setEnabled(not refusal)

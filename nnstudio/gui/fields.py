@@ -41,7 +41,8 @@ class Ticks(QListWidget):
 class Slider(QWidget):
     """With its value beside it."""
 
-    def __init__(self, low: float, high: float, step: float, edited: Callable[[Any], None]) -> None:
+    def __init__(self, low: float, high: float, step: float, nothing: str, edited: Callable[[Any], None]) -> None:
+        """If it may be left unset, `nothing` names that."""
         super().__init__()
         self._low, self._step = low, step
         self.bar, self._figure = QSlider(Qt.Orientation.Horizontal), label()
@@ -49,17 +50,24 @@ class Slider(QWidget):
         self._figure.setMinimumWidth(40)
         self.bar.valueChanged.connect(lambda: edited(self._shown()))
         self.setFocusProxy(self.bar)
-        self.setLayout(row(self.bar, self._figure))
+        self.unset = QCheckBox(translate(nothing), self)
+        self.unset.setVisible(bool(nothing))
+        self.unset.clicked.connect(lambda: edited(None if self.unset.isChecked() else self._shown()))
+        self.bar.setMinimumWidth(160)
+        self.setLayout(row(self.bar, self._figure, self.unset))
 
     def slide(self, value: float | None) -> None:
-        self.bar.blockSignals(True)
-        self.bar.setValue(0 if value is None else round((value - self._low) / self._step))
-        self.bar.blockSignals(False)
+        self.unset.setChecked(value is None)
+        if value is not None:
+            self.bar.blockSignals(True)
+            self.bar.setValue(round((value - self._low) / self._step))
+            self.bar.blockSignals(False)
         self._figure.setText("–" if value is None else show(value))
 
     def _shown(self) -> float:
         value = round(self._low + self.bar.value() * self._step, 10)
         self._figure.setText(show(value))
+        self.unset.setChecked(False)
         return value
 
 
@@ -82,7 +90,7 @@ def make_field(info: FieldInfo, choices: Choices | None, edited: Callable[[Any],
     optional, nothing = type(None) in kinds, (extra(info, "labels") or {}).get("", tr("Automatic"))
     if step := extra(info, "slider"):
         low, high = (next(getattr(each, end) for each in info.metadata if hasattr(each, end)) for end in ("ge", "le"))
-        return Slider(low, high, step, edited)
+        return Slider(low, high, step, nothing if optional else "", edited)
     if choices is not None:
         named = "" in (extra(info, "labels") or {})
         optional = optional and (blank or named) and all(value is not None for value, _ in choices)

@@ -15,10 +15,10 @@ class NumberAxis(pg.AxisItem):  # type: ignore[misc]
     def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
         room = max(3.0, pixels / (36 if self.orientation == "left" else 90))
         if not self._logarithmic:
-            return [(1, _round_numbers(low, high, room))]
+            return [(1, round_numbers(low, high, room))]
         low, high = max(low, -300), min(high, 300)
         if high - low < 0.8:
-            return [(1, [log10(value) for value in _round_numbers(10**low, 10**high, room)])]
+            return [(1, [log10(value) for value in round_numbers(10**low, 10**high, room)])]
         powers = range(floor(low), ceil(high) + 1, ceil((high - low) / room))
         within = (1, 2, 5) if 2.5 * (high - low) <= room else (1, 3) if 1.5 * (high - low) <= room else (1,)
         return [(1, [at for power in powers for lead in within if low <= (at := power + log10(lead)) <= high])]
@@ -37,6 +37,7 @@ class CategoryAxis(pg.AxisItem):  # type: ignore[misc]
         self.names = names
 
     def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
+        low, high = sorted((low, high))
         each = 15 if self.orientation == "left" else 8 + 7 * max(len(name.encode("gb18030")) for name in self.names)
         every = max(ceil((high - low) * each / max(pixels, 1)), 1)
         return [(1, [at for at in range(0, len(self.names), every) if low <= at <= high])]
@@ -45,7 +46,7 @@ class CategoryAxis(pg.AxisItem):  # type: ignore[misc]
         return [self.names[round(value)] for value in values]
 
 
-def _round_numbers(low: float, high: float, most: float) -> list[float]:
+def round_numbers(low: float, high: float, most: float) -> list[float]:
     if not 0 < high - low < float("inf"):
         return []
     power = 10.0 ** floor(log10((high - low) / most))

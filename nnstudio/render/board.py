@@ -6,11 +6,12 @@ from functools import partial
 from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtWidgets import QWidget
 
+from nnstudio.render.dials import DialsView
 from nnstudio.render.flow import Flow
 from nnstudio.render.grid import GridView
-from nnstudio.render.views import SaveTable, ViewCard, figures_widget
+from nnstudio.render.views import FiguresView, SaveTable, ViewCard
 from nnstudio.render.widgets import STRETCH, box, button, clear, column, label, row
-from nnstudio.sdk import Buttons, Figures, Grid, Note, Plot, Tree, View
+from nnstudio.sdk import Buttons, Dials, Figures, Grid, Note, Plot, Tree, View
 
 PICTURE_HEIGHT = 260
 
@@ -20,6 +21,7 @@ class Board(QWidget):
 
     pressed = Signal(object)  # a Button
     typed = Signal(object, object)  # a Grid, and a list of Entry
+    turned = Signal(str, object)  # an option, and its new value
     row_wanted = Signal(int)  # of the table
 
     def __init__(self, views: Sequence[View], save_table: SaveTable) -> None:
@@ -37,7 +39,7 @@ class Board(QWidget):
 
     def show_views(self, views: Sequence[View]) -> None:
         """Plots and grids stay in their widgets while the layout is the same, so that typing and dragging go on."""
-        shape: list[object] = [(type(view), _wide(view), getattr(view, "id", "")) for view in views]
+        shape: list[object] = [(type(view), _wide(view), _identity(view)) for view in views]
         if shape == self._shape:
             for index, view in enumerate(views):
                 self._update(index, view)
@@ -77,6 +79,10 @@ class Board(QWidget):
         old = self.widgets[index]
         if isinstance(old, ViewCard) and isinstance(view, Plot | Grid):
             old.show_view(view)
+        elif isinstance(old, DialsView) and isinstance(view, Dials):
+            old.show_dials(view)
+        elif isinstance(old, FiguresView) and isinstance(view, Figures):
+            old.show_figures(view)
         elif not isinstance(view, Buttons) or old.property("items") != repr(view):
             self.widgets[index] = self._widget(view)
             self._lines.replaceWidget(old, self.widgets[index])
@@ -88,7 +94,11 @@ class Board(QWidget):
             text = label(view.text, "lead" if view.level == "lead" else "", wrap=True)
             return box(column(text, margin=8), view.level) if view.level in ("info", "warning") else text
         if isinstance(view, Figures):
-            return figures_widget(view)
+            return FiguresView(view)
+        if isinstance(view, Dials):
+            dials = DialsView(view)
+            dials.turned.connect(self.turned)
+            return dials
         if isinstance(view, Buttons):
             flow = Flow(8)
             for each in view.items:
@@ -114,5 +124,12 @@ class Board(QWidget):
 
 def _wide(view: View) -> bool:
     if isinstance(view, Plot | Grid):
-        return view.wide or (isinstance(view, Grid) and len(view.header) > 4)
-    return isinstance(view, Tree | Note | Figures | Buttons)
+        return view.wide or (isinstance(view, Grid) and len(view.header) > 4 + bool(view.id))
+    return isinstance(view, Tree | Note | Figures | Buttons | Dials)
+
+
+def _identity(view: View) -> object:
+    """What must stay the same for its widget to be used again."""
+    if isinstance(view, Dials):
+        return [(dial.name, dial.x[0], dial.x[-1]) for dial in view.items]
+    return len(view.items) if isinstance(view, Figures) else view.id if isinstance(view, Grid) else None

@@ -15,9 +15,9 @@ from nnstudio.sdk import Text, UserError
 SHARPNESS = 2
 
 
-def image_of(widget: Painted | PlotView) -> QImage:
-    image = QImage(widget.size() * SHARPNESS, QImage.Format.Format_RGB32)
-    image.setDevicePixelRatio(SHARPNESS)
+def image_of(widget: Painted | PlotView, sharpness: float = SHARPNESS) -> QImage:
+    image = QImage(widget.size() * sharpness, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(sharpness)
     _draw(widget, QPainter(image))
     return image
 

@@ -5,12 +5,12 @@ from typing import Any
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QKeySequence
 
-from nnstudio.core.summary import grid_frame
+from nnstudio.core.summary import cell_text, grid_frame
 from nnstudio.render.table import ROW_HEIGHT, FrameView, copied_block
 from nnstudio.render.table_model import BACKGROUND, DISPLAY, EDIT, FONT, FOREGROUND, TIP, FrameModel, Index
 from nnstudio.render.theme import faded, theme
 from nnstudio.render.widgets import tooltip
-from nnstudio.sdk import Cell, Entry, Grid, Text, UserError, show
+from nnstudio.sdk import Cell, Entry, Grid, Text, UserError
 from nnstudio.sdk.text import translate
 from nnstudio.sdk.views import EDITABLE
 
@@ -39,9 +39,7 @@ class GridModel(FrameModel):
 
     def text(self, row: int, column: int, digits: int = 7) -> str:
         value = self._columns[column][row]
-        if isinstance(value, float) and value == value and (digits > 7 or self.grid.digits is not None):
-            return f"{value:.12g}" if digits > 7 else f"{value + 0:,.{self.grid.digits}f}"
-        return show(value)
+        return f"{value:.12g}" if digits > 7 and isinstance(value, float) else cell_text(value, self.grid)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags = super().flags(index)

@@ -11,6 +11,7 @@ from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from nnstudio.render.axes import CategoryAxis, NumberAxis
+from nnstudio.render.contours import contour_items
 from nnstudio.render.plot_items import MOST_POINTS, legend_sample, make_item, set_item_data
 from nnstudio.render.theme import theme
 from nnstudio.render.widgets import column, tooltip
@@ -39,13 +40,18 @@ class PlotView(QWidget):
         series = [(each.style, each.name, each.colour) for each in plot.series]
         if axes != self._axes:
             self._make_axes()
-        if (axes, series) != (self._axes, self._series):
+        if (axes, series) != (self._axes, self._series) or plot.field:
             self._make_items()
         self._axes, self._series = axes, series
         self._set_data()
 
     def draw(self, painter: QPainter) -> None:
+        dots = [item for item in self._items if isinstance(item, pg.ScatterPlotItem)]
+        for item in dots:  # on the screen they are small cached pictures, which would come out blurred
+            item.setExportMode(True, {"antialias": True})
         self._canvas.render(painter, QRectF(self.rect()), self._canvas.viewport().rect())
+        for item in dots:
+            item.setExportMode(False)
 
     def describe(self, position: QPoint) -> str:
         """The values of the point nearest to a pixel, if one is near."""
@@ -54,6 +60,14 @@ class PlotView(QWidget):
         if self.plot.sideways:
             at, wide, high = at.transposed(), high, wide
         nearest, text = float(HOVER_PIXELS), ""
+        if field := self.plot.field:
+            i, j = np.abs(field.x - at.x()).argmin(), np.abs(field.y - at.y()).argmin()
+            named = (
+                (self.plot.title, field.values[j, i]),
+                (self.plot.x_label, field.x[i]),
+                (self.plot.y_label, field.y[j]),
+            )
+            return tooltip(*(f"{translate(name)}: {show(value)}" for name, value in named))
         for series in self.plot.series:
             if series.style in ("guide", "band", "spans") or not len(series.x):
                 continue
@@ -112,6 +126,11 @@ class PlotView(QWidget):
         area.clear()
         legend.clear()
         self._items, drawn = [], 0
+        if plot.field:
+            image, swatches = contour_items(plot.field)
+            area.addItem(image)
+            for swatch, name in swatches:
+                legend.addItem(swatch, html.escape(name) + "&nbsp;&nbsp;")
         for series in plot.series:
             self._items.append(make_item(series, drawn if series.colour is None else series.colour))
             drawn += series.style in ("line", "points", "bars") and series.colour is None
@@ -129,7 +148,7 @@ class PlotView(QWidget):
     def _fit_legend(self) -> None:
         """On as few lines as the width allows."""
         legend, measure = self._legend, self.fontMetrics().horizontalAdvance
-        widths = [measure(translate(series.name)) + 48 for series in self.plot.series if series.name]
+        widths = [measure(html.unescape(label.text)) + 40 for _, label in legend.items]
         fitting = (n for n in range(len(widths), 1, -1) if sum(max(widths[k::n]) for k in range(n)) < self.width() - 72)
         legend.setMaximumSize(-1, -1)
         legend.setColumnCount(next(fitting, 1))

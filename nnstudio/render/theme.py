@@ -1,5 +1,7 @@
 """The light and dark colours, and icons that follow them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from functools import cache
 from string import Template
@@ -70,6 +72,15 @@ class Theme(QObject):
         sheet = Template((FOLDER / "themes" / "window.qss").read_text("utf-8"))
         application.setStyleSheet(sheet.substitute(asdict(c), folder=(FOLDER / "themes").as_posix()))
         self.changed.emit()
+
+    @contextmanager
+    def on_paper(self) -> Iterator[None]:
+        """For pictures that are drawn at once and never shown: light, whatever the window is."""
+        before, self.colours = self.colours, LIGHT
+        try:
+            yield
+        finally:
+            self.colours = before
 
 
 theme = Theme()

@@ -27,7 +27,7 @@ class ViewCard(QFrame):
     def __init__(self, view: Picture, save_table: SaveTable) -> None:
         super().__init__()
         self.setProperty("look", "card")
-        self.view, self.body = view, _body(view)
+        self.view, self.body = view, body_of(view)
         self._title, self._trouble = Elided("heading"), label(look="mistake", wrap=True)
         self._title.setText("" if isinstance(view, Diagram) else view.title)
         self._trouble.hide()
@@ -74,22 +74,26 @@ class ViewCard(QFrame):
         return self._title.text() or tr("Network")
 
 
-def figures_widget(figures: Figures) -> QWidget:
-    tiles = row()
-    for figure in figures.items:
-        title, value = Elided("muted"), Elided("figure")
-        title.setText(figure.title)
-        value.setText(figure.value)
-        inside = column(value, title, spacing=0)
-        inside.setContentsMargins(16, 8, 8, 8)
-        tile = box(inside, "card")
-        for widget in (tile, title, value):
-            widget.setToolTip(tooltip(figure.title, figure.help))
-        tiles.addWidget(tile, 1)
-    return box(tiles)
+class FiguresView(QWidget):
+    def __init__(self, figures: Figures) -> None:
+        super().__init__()
+        self._tiles, tiles = [(Elided("figure"), Elided("muted")) for _ in figures.items], row()
+        for value, title in self._tiles:
+            inside = column(value, title, spacing=0)
+            inside.setContentsMargins(16, 8, 8, 8)
+            tiles.addWidget(box(inside, "card"), 1)
+        self.setLayout(tiles)
+        self.show_figures(figures)
+
+    def show_figures(self, figures: Figures) -> None:
+        for figure, (value, title) in zip(figures.items, self._tiles, strict=True):
+            title.setText(figure.title)
+            value.setText(figure.value)
+            for widget in (title, value):
+                widget.setToolTip(tooltip(figure.title, figure.help))
 
 
-def _body(view: Picture) -> PlotView | Painted | GridView:
+def body_of(view: Picture) -> PlotView | Painted | GridView:
     if isinstance(view, Plot):
         return PlotView(view)
     if isinstance(view, HeatMap):

@@ -61,6 +61,8 @@ class Analysis(Plugin, ABC):
     kind = "analysis"
     tasks: ClassVar[tuple[Task, ...]] = ("regression", "classification")
     page: ClassVar[Literal["results", "use"]] = "results"
+    group: ClassVar[Label] = ""  # analyses that share one share a tab
+    in_report: ClassVar[bool] = True  # False for one that is slow, or that makes sense only on the screen
     slots: ClassVar[tuple[Slot, ...]] = ()  # the further tables that the user can load or paste here
 
     @abstractmethod

@@ -33,6 +33,7 @@ class Role:
     required: bool = False
     many: bool = False  # it may hold several columns
     input: bool = True  # False: the model never sees it
+    filled_down: bool = False  # if over 30% of its cells are blank, each takes the value above
 
 
 @dataclass(frozen=True)

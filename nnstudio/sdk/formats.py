@@ -142,3 +142,12 @@ class TableWriter(Plugin, ABC):
 def guarded(text: str) -> str:
     """An apostrophe keeps a spreadsheet from running text as a formula. Reading takes it off again."""
     return f"'{text}" if text.lstrip("' \t\r\n").startswith(("=", "+", "-", "@")) else text
+
+
+def write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
+    """Into an XlsxWriter worksheet, always as text."""
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # The library would copy this into the file as markup. In parts, it is escaped like any other text.
+        sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:], *filter(None, [style]))
+    else:
+        sheet.write_string(row, column, text, style)

@@ -15,6 +15,9 @@ from nnstudio.sdk.text import Text, key_text
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+# The groups in which the standard analyses share a tab.
+ERRORS, INPUTS, MODEL = Text("Errors"), Text("Inputs"), Text("Model")
+
 
 def target_option() -> Any:
     return option(None, Text("Target"), Text("Which target to show."))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -33,6 +33,7 @@ class Input:
     blanks: float = 0.0  # their share of the training rows
     formula: str = ""  # if it is worked out from other columns
     used: bool = True  # False if it only feeds a formula
+    typical: float = 0.0  # the median
 
 
 @dataclass(frozen=True)
@@ -101,8 +102,11 @@ class Study(ABC):
         """What the model sees of tidied rows, whose columns have the types of `table()`. Lookbacks see only these."""
 
     @abstractmethod
-    def outputs(self, rows: DataFrame) -> Array:
-        """(rows, outputs) for such rows, in the user's units or as probabilities: the quick core of `predict`."""
+    def outputs(self, rows: DataFrame, steady: bool = False) -> Array:
+        """(rows, outputs) for such rows, in the user's units or as probabilities: the quick core of `predict`.
+
+        With `steady` they are separate cases, whose inputs have long had these values; formula columns are worked out.
+        """
 
     @abstractmethod
     def unscaled(self, Y: Array) -> Array:
@@ -147,3 +151,21 @@ class Study(ABC):
     @abstractmethod
     def analysis(self, id: str) -> Any:
         """Another analysis, with the options that the project keeps for it."""
+
+    @abstractmethod
+    def rivals(self) -> list[tuple[Label, Result]]:
+        """The project's other runs that were tested on the same values, each with its title."""
+
+    @abstractmethod
+    def remembered(self, key: str, work: Callable[[], Any]) -> Any:
+        """What `work` gave the first time, for as long as the run and its table stay the same."""
+
+    # The test again. Both give actual and predicted values, like those of `result.held_out`.
+
+    @abstractmethod
+    def retest(self, shuffled: str | None, repeat: int, most: int) -> tuple[Array, Array]:
+        """Of about `most` test rows, by the models that had not seen them, with one input shuffled among those rows."""
+
+    @abstractmethod
+    def relearn(self, share: float) -> tuple[int, Array, Array]:
+        """After training again on a share of the training rows, whose number comes first."""

@@ -26,6 +26,16 @@ class Series:
 
 
 @dataclass(frozen=True)
+class Field:
+    """Values over an even grid, drawn as filled contours behind a plot's series."""
+
+    x: Array
+    y: Array
+    values: Array  # (y, x)
+    unsupported: Array  # the same shape: true where there are no data
+
+
+@dataclass(frozen=True)
 class Plot:
     title: Label
     x_label: Label
@@ -36,6 +46,7 @@ class Plot:
     categories: tuple[Label, ...] = ()  # the names of x = 0, 1, 2, ...
     sideways: bool = False  # x runs down the page, which leaves room for long category names
     wide: bool = False  # it takes the whole width of the page
+    field: Field | None = None
 
 
 @dataclass(frozen=True)
@@ -95,6 +106,33 @@ class Buttons:
 
 
 @dataclass(frozen=True)
+class Dial:
+    """One input's slider, under the curve of what moving it would do."""
+
+    name: str
+    x: Array  # rising; positions among `labels` for text, and seconds since 1970 for dates
+    y: Array
+    unsupported: Array  # like x: true where there are no data
+    value: float
+    counts: Array  # a histogram of the training rows, over the range of x
+    labels: tuple[str, ...] = ()
+    dates: bool = False
+    whole: bool = False
+
+
+@dataclass(frozen=True)
+class Dials:
+    """Moving one sets its analysis's `option` to every dial's value (a number or a label), by name."""
+
+    option: str
+    items: tuple[Dial, ...]
+    at: float  # the prediction where the sliders are
+    margin: float  # half the width of the band
+    low: float  # of the axis that the curves share
+    high: float
+
+
+@dataclass(frozen=True)
 class Figure:
     title: Label
     value: Label
@@ -122,6 +160,7 @@ class Diagram:
     layers: tuple[Layer, ...]
     weights: tuple[Array, ...] = ()
     caption: Label = ""
+    rest: tuple[Array, ...] = ()  # beside each of `weights`: any direct links from the inputs, then the bias
 
 
 @dataclass(frozen=True)
@@ -145,7 +184,7 @@ class Note:
     level: Literal["plain", "lead", "info", "warning"] = "plain"
 
 
-View = Plot | HeatMap | Grid | Figures | Diagram | Tree | Note | Buttons
+View = Plot | HeatMap | Grid | Figures | Diagram | Tree | Note | Buttons | Dials
 
 
 def seconds(times: Any) -> Array:

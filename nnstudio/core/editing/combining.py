@@ -15,6 +15,7 @@ from nnstudio.core.editing.formula_columns import formulas
 from nnstudio.core.names import listed, respelled
 from nnstudio.core.reading import convert, label_key, match_names, read_table
 from nnstudio.core.source import ReadChoices
+from nnstudio.core.stacking import stacked
 from nnstudio.core.table import Table
 from nnstudio.sdk import Context, Text, UserError, fresh_name, kind_of, names_of
 
@@ -75,18 +76,32 @@ class Join(Edit):
     path: str
     choices: ReadChoices = Field(default_factory=ReadChoices)
     keys: dict[str, str]  # a column of the table: its partner in the file
+    every_row: bool = False
 
     def apply(self, table: Table, notes: list[str], ctx: Context) -> Table:
         other = read_table(Path(self.path), self.choices, ctx)
         notes += other.source.notes
-        return joined(table, other, self.keys, notes)
+        for name, partner in self.keys.items():
+            need_column(table.frame, name)
+            need_column(other.frame, partner)
+        return united(table, other, self.keys) if self.every_row else joined(table, other, self.keys, notes)
+
+
+def united(table: Table, other: Table, keys: dict[str, str]) -> Table:
+    """The table's rows keep their places. The file's rows that match none exactly, or match again, come below."""
+    ours, names = table.frame, list(keys)
+    added = other.frame.drop(columns=list(keys.values())).rename(columns=lambda name: fresh_name(name, ours.columns))
+    theirs = added.assign(
+        **{name: _like(ours[name], other.frame[key], other.source.taken) for name, key in keys.items()}
+    )
+    once = ~theirs.duplicated(names) & theirs[names].notna().all(axis=1)
+    placed = once & pd.MultiIndex.from_frame(theirs[names]).isin(pd.MultiIndex.from_frame(ours[names]))
+    return replace(table, frame=stacked([ours.merge(theirs[once], how="left", on=names), theirs[~placed]]))
 
 
 def joined(table: Table, other: Table, keys: dict[str, str], notes: list[str]) -> Table:
     ours, theirs, finer = [], [], False
     for name, partner in keys.items():
-        need_column(table.frame, name)
-        need_column(other.frame, partner)
         left, right = table.frame[name], other.frame[partner]
         if "date" in (kind_of(left), kind_of(right)):
             left, right = (_like(pd.Series(dtype="M8[us]"), each, None) for each in (left, right))
@@ -105,7 +120,9 @@ def joined(table: Table, other: Table, keys: dict[str, str], notes: list[str]) -
     if not len(added.columns):
         raise UserError(Text("“{file}” has no columns to add besides the ones to match on.", file=other.source.name))
     if added.index.has_duplicates:
-        added = _one_row_each(added, other, np.flatnonzero(known), finer, notes)
+        # Rows that share even their exact time are different things, such as instruments, and must not be averaged.
+        finer &= other.frame.drop_duplicates().duplicated(list(keys.values())).mean() <= 0.02
+        added = _one_row_each(added, other, np.flatnonzero(known), bool(finer), notes)
     rows = added.index.get_indexer(pd.MultiIndex.from_arrays(ours))
     if (rows < 0).all():
         raise UserError(

@@ -25,17 +25,21 @@ def fit_series(plan: Plan, recipe: Recipe, rows: Array, ctx: Context) -> Fit:
 
 def backtest(plan: Plan, recipe: Recipe, split: Split, ctx: Context, bare: bool = False) -> Trial:
     """The model learns from the periods before the split's first, and is given each later actual as it comes."""
+    fit = fit_series(plan, recipe, split.train, ctx.between(0, 0.9))
+    return backtest_of(fit, plan, split, ctx.between(0.9, 1), MOST_ORIGINS, bare)
+
+
+def backtest_of(fit: Fit, plan: Plan, split: Split, ctx: Context, most: int, bare: bool) -> Trial:
     lattice, timeline, cells = plan.lattice, plan.timeline, plan.cells
     assert lattice and timeline and cells is not None
-    fit = fit_series(plan, recipe, split.train, ctx.between(0, 0.9))
     preparation, Y = fit.prepared.preparation, lattice.values(plan.targets)
     first, last = cells[split.test[[0, -1]]] % lattice.periods
-    most = min(MOST_ORIGINS, max(MOST_FORECASTS // (len(Y) * lattice.horizon * Y.shape[2]), 4))
+    most = min(most, max(MOST_FORECASTS // (len(Y) * lattice.horizon * Y.shape[2]), 4))
     panel = panel_of(lattice, timeline, preparation)
     origins = panel.origins(first, most, last)
     with blame(fit.model), np.errstate(all="ignore"):
         # After Stop the user wants the model as it is, so it must still be scored.
-        forecasts = fit.model.backtest(fit.state, panel, origins, replace(ctx.between(0.9, 1), stoppable=False))
+        forecasts = fit.model.backtest(fit.state, panel, origins, replace(ctx, stoppable=False))
     latest = neighbours(Y)[0][:, origins - 1]  # (series, origins, targets)
     predicted = in_user_units(forecasts, latest[:, :, None] >= 0, fit.model, preparation, timeline, plan.targets)
     position = np.full((len(Y), lattice.periods + lattice.horizon), -1)

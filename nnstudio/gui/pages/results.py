@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,8 +11,9 @@ from nnstudio.core.run import RunRecord
 from nnstudio.core.verdict import key_figures, purpose, verdict
 from nnstudio.gui.analysis_tabs import AnalysisTabs
 from nnstudio.gui.banner import Banner, Message
+from nnstudio.gui.exporting import save_report
 from nnstudio.gui.pages.page import Page, Step
-from nnstudio.render.views import figures_widget
+from nnstudio.render.views import FiguresView
 from nnstudio.render.widgets import button, clear, column, label, row, tooltip
 from nnstudio.sdk.text import tr, translate
 
@@ -27,7 +29,13 @@ class ResultsPage(Page):
         self.warnings, self._figures, self.tabs = Banner(closable=False), column(), AnalysisTabs(self.space, "results")
         self._more = button("", lambda: self.space.say(*(self._run.notes if self._run else ())), "link")
         self._more.setToolTip(tooltip(tr("What was left out, filled in or assumed.")))
-        tested = row(self._notes, self._more)
+        tip = tr("The data, the method and the results, as PDF, Word or HTML.")
+        tested = row(
+            self._notes,
+            self._more,
+            button(tr("Report…"), partial(save_report, self.space), "link", tip=tip),
+            spacing=16,
+        )
         tested.setStretch(0, 1)
         content = column(column(self.verdict, tested, spacing=2), self.warnings, self._figures, self.tabs)
         content.setStretchFactor(self.tabs, 1)
@@ -57,7 +65,7 @@ class ResultsPage(Page):
             self._more.setText(tr("Notes ({count})", count=len(run.notes)))
             self._more.setVisible(bool(run.notes))
             clear(self._figures)
-            self._figures.addWidget(figures_widget(key_figures(run)))
+            self._figures.addWidget(FiguresView(key_figures(run)))
         self.tabs.show_run()
 
     def take(self, source: Path | str) -> bool:

@@ -105,5 +105,5 @@ class Network:
             caption = Text("{count} weights", count=self.size)
         if weights is None:
             return Diagram(layers, caption=caption)
-        links = tuple(w[:, : before.size] for w, before in zip(self.layers(weights), layers, strict=False))
-        return Diagram(layers, links, caption)
+        parts = [np.hsplit(w, [before.size]) for w, before in zip(self.layers(weights), layers, strict=False)]
+        return Diagram(layers, tuple(links for links, _ in parts), caption, tuple(rest for _, rest in parts))

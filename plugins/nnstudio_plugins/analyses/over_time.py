@@ -25,7 +25,7 @@ from nnstudio.sdk import (
     percent,
     seconds,
 )  # fmt: skip
-from nnstudio.sdk.picking import series_choices, series_option, shown_targets, target_choices, target_option
+from nnstudio.sdk.picking import ERRORS, series_choices, series_option, shown_targets, target_choices, target_option
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -128,6 +128,7 @@ class ByHorizon(InTime):
 
 class Autocorrelation(InTime):
     id = "autocorrelation"
+    group = ERRORS
     title = Text("Autocorrelation")
     summary = Text("Bars beyond the dashed lines mean that errors repeat a pattern, which more lags might catch.")
     order = 13

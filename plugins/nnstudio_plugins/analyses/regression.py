@@ -8,7 +8,7 @@ import numpy as np
 
 from nnstudio import sdk
 from nnstudio.sdk import Array, HeldOut, HeldOutAnalysis, Plot, Series, Study, Text, View, hookimpl, option
-from nnstudio.sdk.picking import shown_targets, target_choices, target_option
+from nnstudio.sdk.picking import ERRORS, shown_targets, target_choices, target_option
 
 MOST_AT_ONCE = 4
 GAP = np.nan  # breaks a line in two
@@ -53,6 +53,7 @@ class PredictedAgainstActual(EachTarget):
 
 class Residuals(EachTarget):
     id = "residuals"
+    group = ERRORS
     title = Text("Residuals")
     summary = Text("The errors should lie evenly around zero. A curve or a funnel means that something was missed.")
     order = 11
@@ -69,6 +70,7 @@ class Residuals(EachTarget):
 
 class ErrorHistogram(EachTarget):
     id = "error-histogram"
+    group = ERRORS
     title = Text("Error histogram")
     summary = Text("How often errors of each size occur. A narrow peak at zero is best.")
     order = 12

@@ -43,6 +43,7 @@ class Scenarios(Analysis):
     summary = Text("What if some inputs were different? It shows what went together in the data, not proof of cause.")
     page = "use"
     tasks = ("regression", "classification", "forecasting")
+    in_report = False
     order = 20
 
     class Options(sdk.Options):

@@ -2,6 +2,7 @@
 
 from nnstudio import sdk
 from nnstudio.sdk import StoredAnalysis, Text, hookimpl
+from nnstudio.sdk.picking import MODEL
 
 
 class Clusters(StoredAnalysis):
@@ -13,6 +14,7 @@ class Clusters(StoredAnalysis):
 
 class ModelPictures(StoredAnalysis):
     id = "model"
+    group = MODEL
     title = Text("Inside the model")
     summary = Text("What the delivered model found in the rows that it learned from.")
     order = 35
@@ -20,6 +22,7 @@ class ModelPictures(StoredAnalysis):
 
 class SearchRecord(StoredAnalysis):
     id = "search"
+    group = MODEL
     title = Text("Search")
     summary = Text("The search for the delivered model's settings. Each was judged by cross-validation.")
     order = 36

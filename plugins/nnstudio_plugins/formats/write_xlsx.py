@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from nnstudio.sdk import Context, Plugin, TableWriter, Text, UserError, hookimpl, kind_of
+from nnstudio.sdk.formats import write_text
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
@@ -70,13 +71,6 @@ def _fill(book: Any, sheet: Any, frame: DataFrame, ctx: Context) -> None:
     day, moment = (book.add_format({"num_format": form}) for form in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss"))
     columns, styles = [column for _, column in frame.items()], []
 
-    def write_text(row: int, place: int, text: str, style: Any = None) -> None:
-        if text.startswith("<r>") and text.endswith("</r>"):
-            # The library would copy this into the file as markup. In parts, it is escaped like any other text.
-            sheet.write_rich_string(row, place, text[:1], text[1:2], text[2:], *filter(None, [style]))
-        else:
-            sheet.write_string(row, place, text, style)
-
     sheet.freeze_panes(1, 0)
     for place, column in enumerate(columns):
         dated = kind_of(column) == "date"
@@ -84,7 +78,7 @@ def _fill(book: Any, sheet: Any, frame: DataFrame, ctx: Context) -> None:
         styles.append(moment if timed else day if dated else None)
         # A date in too narrow a column shows as ####.
         sheet.set_column(place, place, min(max(len(str(column.name).encode()) + 2, 20 if timed else 12), 40))
-        write_text(0, place, str(column.name), bold)
+        write_text(sheet, 0, place, str(column.name), bold)
     write_number = sheet.write_number
     step = CELLS_PER_STEP // max(len(columns), 1) + 1
     for start in range(0, len(frame), step):
@@ -94,7 +88,7 @@ def _fill(book: Any, sheet: Any, frame: DataFrame, ctx: Context) -> None:
         for row, cells in enumerate(rows, start + 1):
             for place, cell in enumerate(cells):
                 if type(cell) is str:
-                    write_text(row, place, cell)
+                    write_text(sheet, row, place, cell)
                 elif cell is not None:
                     write_number(row, place, cell, styles[place])
 

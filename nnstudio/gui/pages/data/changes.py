@@ -17,6 +17,8 @@ from nnstudio.core.editing import (
     apply_edit,
     reload,
 )
+from nnstudio.core.lookback import lookbacks
+from nnstudio.core.registry import registry
 from nnstudio.core.roles import for_columns
 from nnstudio.core.source import ReadChoices
 from nnstudio.core.table import Table
@@ -62,9 +64,13 @@ class Changes:
 
     def join(self) -> None:
         if self.document.table and (path := self._ask(tr("Choose the file to join"))):
-            dialog = JoinDialog(self._space, path, self.document.table)
+            recipe = self.document.recipe  # steps that look back need the rows that have no target too
+            every_row = not recipe.forecasts and bool(lookbacks([s for s in recipe.steps if registry().has(s)]))
+            dialog = JoinDialog(self._space, path, self.document.table, every_row)
             if dialog.ask():
-                edit = Join(path=str(path), choices=dialog.choices, keys=dialog.keys())
+                edit = Join(
+                    path=str(path), choices=dialog.choices, keys=dialog.keys(), every_row=dialog.every_row.isChecked()
+                )
                 self.make(tr("joining a file"), lambda _: edit)
 
     def append(self) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
 from nnstudio.core.editing import AddColumn
 from nnstudio.core.editing.formula_syntax import quoted
@@ -16,7 +16,7 @@ from nnstudio.gui.forms import Dialog
 from nnstudio.gui.preview import PreviewDialog
 from nnstudio.gui.workspace import Workspace
 from nnstudio.render.table_model import FrameModel
-from nnstudio.render.widgets import STRETCH, Picker, box, label, line_edit, restyle, row
+from nnstudio.render.widgets import STRETCH, Picker, box, label, line_edit, restyle, row, tooltip
 from nnstudio.sdk import UserError, fresh_name, names_of
 from nnstudio.sdk.text import tr, translate
 
@@ -73,16 +73,19 @@ class FormulaDialog(Dialog):
 
 
 class JoinDialog(PreviewDialog):
-    def __init__(self, space: Workspace, path: Path, ours: Table) -> None:
+    def __init__(self, space: Workspace, path: Path, ours: Table, every_row: bool) -> None:
         self._ours = ours.frame
         self.pairs = [(Picker(tr("Column of the table")), Picker(tr("Column of the file"))) for _ in range(2)]
         lines = [
             box(row(label(lead), left, label(tr("equals the file's")), right, STRETCH))
             for lead, (left, right) in zip((tr("Match rows where"), tr("And also where")), self.pairs, strict=True)
         ]
+        self.every_row = QCheckBox(tr("Keep every row of both files"))
+        self.every_row.setToolTip(tooltip(tr("For daily loads and sparse readings: no row is dropped or averaged.")))
+        self.every_row.setChecked(every_row)
         for picker in (picker for pair in self.pairs for picker in pair):
             picker.setMinimumWidth(200)
-        super().__init__(space, path, ReadChoices(), tr("Join a file"), tr("Join"), *lines)
+        super().__init__(space, path, ReadChoices(), tr("Join a file"), tr("Join"), *lines, self.every_row)
 
     def keys(self) -> dict[str, str]:
         return {left.value(): right.value() for left, right in self.pairs if None not in (left.value(), right.value())}

@@ -25,9 +25,9 @@ from nnstudio.sdk import (
     option,
 )  # fmt: skip
 from nnstudio.sdk.forecaster import Lagging
+from nnstudio.sdk.forms import mean_of, pooled, unpooled
 from nnstudio.sdk.members import fit_member, member_model, member_unsuitable, predict_member
 from nnstudio_plugins.models.narx.design import Design
-from nnstudio_plugins.models.narx.forms import mean_of, pooled, unpooled
 
 MOST_ROWS, TRIAL_ROWS, TRIAL_ORIGINS = 12_000, 6000, 120
 MOST_TOGETHER, FEWEST_TO_TRY = 4, 16

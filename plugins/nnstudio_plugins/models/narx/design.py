@@ -8,7 +8,7 @@ import numpy as np
 
 from nnstudio.sdk import Array, Context, Panel, State, Text, UserError
 from nnstudio.sdk.forecaster import Lagging
-from nnstudio_plugins.models.narx.forms import Form, known_places, mean_of
+from nnstudio.sdk.forms import Form, known_places, mean_of
 from nnstudio_plugins.models.narx.response import Response, trending
 from nnstudio_plugins.models.narx.rows import Known, Layout
 from nnstudio_plugins.models.narx.suggest import checked, stepwise, typed_lags

@@ -5,7 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from nnstudio.sdk import Array, Panel, Text, UserError
+from nnstudio.sdk.arrays import Array
+from nnstudio.sdk.errors import UserError
+from nnstudio.sdk.forecaster import Panel
+from nnstudio.sdk.text import Text
 
 
 def pooled(panel: Panel) -> Panel:

@@ -1,0 +1,172 @@
+"""What a report says, as sections of views."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+import numpy as np
+
+from nnstudio.core.analysing import analyses_for, views_of
+from nnstudio.core.registry import registry, validated
+from nnstudio.core.run import RunRecord
+from nnstudio.core.study import FORECAST_TAB, RunStudy
+from nnstudio.core.summary import KIND_TITLES, describe_source
+from nnstudio.core.verdict import key_figures, purpose, verdict
+from nnstudio.sdk import Choice, Forecaster, Grid, Input, Note, Options, Text, UserError, View, show
+from nnstudio.sdk.text import translate
+
+SCORES_TAB = "scores"
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    views: tuple[View, ...]
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    subtitle: str
+    sections: tuple[Section, ...]
+
+
+def report_of(study: RunStudy, title: str) -> Report:
+    run, ctx = study.run, study.ctx
+    found = verdict(run)
+    warnings = (Note(text, "warning") for text in (found.warning, *run.warnings) if text)
+    summary: tuple[View, ...] = (Note(found.sentence, "lead"), Note(run.tested), *warnings, key_figures(run))
+    sections = [
+        Section(Text("Summary"), summary),
+        Section(Text("Data"), _data(study)),
+        Section(Text("Method"), _method(run)),
+    ]
+    wanted = [
+        c for c in analyses_for(study) if c.in_report and (c.page == "results" or c.domains or c.id == FORECAST_TAB)
+    ]
+    for index, cls in enumerate(sorted(wanted, key=lambda cls: cls.id != SCORES_TAB)):
+        ctx.check()
+        ctx.report(index / len(wanted))
+        own = RunStudy(study.project, run, ctx.silent())
+        try:
+            views = views_of(own, cls.id)
+            controls = _settings(own.analysis(cls.id).options, skip_unset=True) if cls.domains else []
+        except UserError as error:
+            views, controls = [Note(error.message, "info")], []
+        chosen = [Grid(Text("Settings"), (Text("Setting"), Text("Value")), tuple(controls))] * bool(controls)
+        sections.append(Section(cls.title, (*views, *chosen)))
+    sections.append(Section(Text("To repeat this run"), _versions(run)))
+    return Report(
+        title, Text("{run}. Written on {date}.", run=purpose(run), date=date.today().isoformat()), tuple(sections)
+    )
+
+
+def _data(study: RunStudy) -> tuple[View, ...]:
+    run, table = study.run, study.project.table
+    views: list[View] = [Note(Text("This copy of the project was saved without its data."))]
+    if table:
+        views = [Note(describe_source(table)), *map(Note, table.source.notes)]
+        if table.edits:
+            message = Text("Changes made to the table after reading it: {count}.", count=len(table.edits))
+            views.append(Note(message))
+        if table.excluded:
+            views.append(Note(Text("Rows that were excluded from training: {count}.", count=len(table.excluded))))
+        if table.revision != run.revision:
+            views.append(Note(Text("The table has changed since this run was trained."), "warning"))
+    domain = (
+        registry().find("domain", run.recipe.domain.id)
+        if run.recipe.domain and registry().has(run.recipe.domain)
+        else None
+    )
+    uses = {name: role.title for role in (domain.roles if domain else ()) for name in run.recipe.roles.get(role.id, ())}
+    uses |= dict.fromkeys(run.recipe.series, Text("Series")) | dict.fromkeys(run.recipe.targets, Text("Target"))
+    uses |= {run.recipe.time: Text("Time order")} if run.recipe.time else {}
+    rows = [(s.name, uses.get(s.name, Text("Input")), KIND_TITLES[s.kind], _extent(s)) for s in run.inputs]
+    others = [(s.name, uses.get(s.name, ""), KIND_TITLES[s.kind], "") for s in run.others]
+    header = (Text("Column"), Text("Used as"), Text("Type"), Text("In training"))
+    return (*views, *map(Note, run.notes), Grid(Text("Columns"), header, (*others, *rows)))
+
+
+def _extent(seen: Input) -> str:
+    if seen.formula:
+        return f"= {seen.formula}"
+    if seen.kind == "text":
+        return ", ".join([*seen.labels[:6], *["…"] * (len(seen.labels) > 6)])
+    low, high = (np.datetime64(int(end), "us") if seen.kind == "date" else end for end in (seen.low, seen.high))
+    return Text("{low} to {high}", low=low, high=high)
+
+
+def _method(run: RunRecord) -> tuple[View, ...]:
+    recipe, known = run.recipe, registry().has
+    model = run.tuned
+    views: list[View] = []
+    if recipe.domain and known(recipe.domain):
+        views += map(Note, registry().find("domain", recipe.domain.id).guide)
+    steps = [*recipe.steps, *(recipe.target_steps if run.result.task in ("regression", "forecasting") else ())]
+    stages = [Text("Inputs")] * len(recipe.steps) + [Text("Target")] * len(recipe.target_steps)
+    parts = [*zip(stages, steps, strict=False), (Text("Model"), model)]
+    plain = tuple(
+        (stage, registry().title(choice), registry().find(choice.kind, choice.id).summary if known(choice) else "")
+        for stage, choice in parts
+    )
+    views.append(Grid(Text("What was done, in order"), (Text("Stage"), Text("Method"), Text("What it does")), plain))
+    ended = [learning.stop_reason for learning in run.result.learning[:1] if learning.stop_reason]
+    views += map(
+        Note,
+        [*ended, *[Text("After testing, the model was trained once more on all the rows.")] * recipe.validation.refit],
+    )
+    groups: list[tuple[str, Options]] = [
+        (registry().title(choice), registry().create(choice).options)
+        for choice in (*filter(None, [recipe.domain]), *(choice for _, choice in parts))
+        if known(choice)
+    ]
+    if run.timeline and not (known(model) and isinstance(registry().create(model), Forecaster)):
+        groups.append((Text("Forecasting"), recipe.forecast))
+    groups += [
+        (Text("Testing"), recipe.validation),
+        *[(Text("Searching for options"), recipe.tuning)] * bool(recipe.tuning.search),
+    ]
+    rows = tuple((title, *setting) for title, options in groups for setting in _settings(options))
+    return (*views, Grid(Text("Settings"), (Text("Of"), Text("Setting"), Text("Value")), rows))
+
+
+def _settings(options: Options, skip_unset: bool = False) -> list[tuple[str, str]]:
+    """In the words of the form."""
+
+    def each(options: Options) -> Iterator[tuple[str, str]]:
+        for name, info in type(options).model_fields.items():
+            value, extra = getattr(options, name), info.json_schema_extra
+            labels: Any = extra.get("labels", {}) if isinstance(extra, dict) else {}
+            if info.title and value not in ([], "") and not (value is None and (skip_unset or name == "column")):
+                yield info.title, _in_words(value, labels)
+            if info.title and isinstance(value, Choice) and registry().has(value):
+                yield from each(validated(registry().find(value.kind, value.id).Options, value.options))
+
+    return list(each(options))
+
+
+def _in_words(value: Any, labels: dict[str, str]) -> str:
+    if isinstance(value, Choice):
+        return registry().title(value)
+    if isinstance(value, list | tuple):
+        return ", ".join(translate(_in_words(item, labels)) for item in value)
+    if isinstance(value, bool):
+        return Text("Yes") if value else Text("No")
+    if value is None:
+        return labels.get("", Text("Automatic"))
+    return (
+        labels.get(value, value)
+        if isinstance(value, str)
+        else f"{value:.10g}"
+        if isinstance(value, float)
+        else show(value)
+    )
+
+
+def _versions(run: RunRecord) -> tuple[View, ...]:
+    rows = ((Text("Seed"), str(run.recipe.seed)), *run.versions.items())
+    note = Text(
+        "On the same computer, the same table, settings and seed give the same model. The project file holds all three."
+    )
+    return Note(note), Grid(Text("Seed and versions"), (Text("Name"), Text("Value")), rows)

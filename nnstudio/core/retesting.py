@@ -1,0 +1,119 @@
+"""Going over a run's test again: with an input shuffled, or with fewer rows to learn from."""
+
+from dataclasses import replace
+
+import numpy as np
+from pandas import DataFrame
+
+from nnstudio.core.evaluation import Fit, run_trial
+from nnstudio.core.forecasting.backtest import backtest_of, fit_series
+from nnstudio.core.layout import as_floats
+from nnstudio.core.lookback import lookbacks, with_lookbacks
+from nnstudio.core.pipeline import Prepared, features, outputs
+from nnstudio.core.plan import Plan, plan_of, rows_of
+from nnstudio.core.recipe import Tuning
+from nnstudio.core.run import Check, RunRecord
+from nnstudio.core.splits import Split, make_splits
+from nnstudio.sdk import Array, Context, Text, UserError
+from nnstudio.sdk.dataset import spread_order
+
+FEWEST_TO_LEARN = 8
+MOST_ORIGINS = 100
+
+
+def retest(run: RunRecord, plan: Plan, shuffled: str | None, most: int, ctx: Context) -> tuple[Array, Array]:
+    """The actual and predicted values of about `most` unseen rows, each by the model that was tested on it."""
+    if not run.checks:
+        raise UserError(Text("This run has no tested models to go back to."))
+    pairs, rng = list(zip(run.checks, make_splits(plan, run.recipe), strict=False)), ctx.rng()
+    every = -(-sum(len(split.test) for _, split in pairs) // most)
+    results = []
+    for check, split in pairs:
+        ctx.check()
+        if plan.lattice:
+            results.append(_forecasts(run, plan, check, split, shuffled, rng, ctx))
+        else:
+            test = split.test[::every]
+            X = features(check.preparation, _inputs(run, plan, split, test, shuffled, rng))
+            predicted = outputs(check.preparation, ctx.create(check.model), check.state, X, plan.outputs)
+            results.append((plan.Y[test], predicted))
+    return _joined(results)
+
+
+def relearn(run: RunRecord, plan: Plan, share: float, ctx: Context) -> tuple[int, Array, Array]:
+    """How many rows were learned from, on average, and the actual and predicted values of the usual test rows.
+
+    In time order the latest rows are the ones kept, so that the question is whether a longer history would help.
+    """
+    recipe, splits = (
+        run.recipe.changed(tuning=Tuning(), model=run.tuned),
+        make_splits(plan, run.recipe)[: len(run.checks)],
+    )
+    if share == 1:
+        return round(np.mean([len(split.train) for split in splits])), *retest(run, plan, None, len(plan.rows), ctx)
+    results, counts = [], []
+    for index, split in enumerate(splits):
+        part, count = ctx.part(index, len(splits)), round(share * len(split.train))
+        if count < FEWEST_TO_LEARN:
+            raise UserError(Text("That leaves too few rows to learn from."))
+        if plan.lattice:
+            shorter = _from_row(plan, len(split.train) - count)
+            moved = len(plan.rows) - len(shorter.rows)
+            split = Split(split.train[moved:] - moved, split.test - moved)
+            trial = backtest_of(
+                fit_series(shorter, recipe, split.train, part), shorter, split, part, MOST_ORIGINS, True
+            )
+            results.append((shorter.Y[trial.test], trial.predicted))
+        else:
+            labels = plan.Y[split.train].argmax(axis=1) if plan.classes else None
+            order = spread_order(len(split.train), labels, part.rng())
+            train = np.sort(split.train[order[:count]]) if plan.times is None else split.train[-count:]
+            trial = run_trial(plan, recipe, Split(train, split.test), part, bare=True)
+            results.append((plan.Y[trial.test], trial.predicted))
+        counts.append(count)
+    return round(np.mean(counts)), *_joined(results)
+
+
+def _inputs(
+    run: RunRecord, plan: Plan, split: Split, test: Array, shuffled: str | None, rng: np.random.Generator
+) -> DataFrame:
+    if shuffled is None:
+        return rows_of(plan.inputs, test)
+    if not (steps := lookbacks(run.recipe.steps)):
+        return _shuffled(rows_of(plan.inputs, test), shuffled, np.arange(len(test)), rng)
+    # The rows with no target feed the averages, so those of the tested period are shuffled too.
+    frame, time = as_floats(plan.layout.tidied.frame), str(plan.time)
+    later = np.flatnonzero(frame[time] >= frame[time][plan.rows[split.test[0]]])
+    inputs = with_lookbacks(_shuffled(frame, shuffled, later, rng), list(plan.given.columns), steps, plan.setup)
+    return inputs.loc[plan.rows[test]]
+
+
+def _forecasts(
+    run: RunRecord, plan: Plan, check: Check, split: Split, shuffled: str | None, rng: np.random.Generator, ctx: Context
+) -> tuple[Array, Array]:
+    lattice = plan.lattice
+    assert lattice and plan.timeline and plan.cells is not None
+    if shuffled:
+        frame = _shuffled(lattice.frame, shuffled, plan.cells[split.test], rng)
+        lattice = replace(lattice, frame=frame).with_inputs(plan.timeline, lookbacks(run.recipe.steps))
+    fit = Fit(split.train, Prepared(check.preparation, None), check.model, ctx.create(check.model), check.state, (), ())
+    trial = backtest_of(fit, replace(plan, lattice=lattice), split, ctx.silent(), MOST_ORIGINS, bare=True)
+    return plan.Y[trial.test], trial.predicted
+
+
+def _from_row(plan: Plan, first: int) -> Plan:
+    """The plan of a table that began at that row's time."""
+    assert plan.times is not None
+    tidied = plan.layout.tidied
+    later = replace(tidied, frame=tidied.frame[tidied.frame[str(plan.time)] >= plan.times[first]])
+    return plan_of(replace(plan.layout, tidied=later, setup=plan.setup), plan.layout.recipe)
+
+
+def _shuffled(frame: DataFrame, name: str, rows: Array, rng: np.random.Generator) -> DataFrame:
+    source = np.arange(len(frame))
+    source[rows] = rng.permutation(rows)
+    return frame.assign(**{name: frame[name].array.take(source)})
+
+
+def _joined(results: list[tuple[Array, Array]]) -> tuple[Array, Array]:
+    return np.concatenate([actual for actual, _ in results]), np.concatenate([predicted for _, predicted in results])

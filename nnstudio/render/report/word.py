@@ -1,0 +1,74 @@
+"""A Word document, in Word's own styles so that it can be edited."""
+
+from collections.abc import Callable
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+from nnstudio.core.report import Report
+from nnstudio.render.report.blocks import Picture, Table, blocks_of, plain
+
+INKS = {
+    "warning": "A15C00",
+    "watch": "A15C00",
+    "alarm": "C02626",
+    "good": "0A7A55",
+    "edited": "2563EB",
+    "info": "5B6676",
+}
+
+
+def write_word(report: Report, path: Path, breathe: Callable[[], object]) -> None:
+    from docx import Document
+    from docx.shared import Mm, Pt
+
+    document = Document()
+    page = document.sections[0]
+    page.page_width, page.page_height = Mm(210), Mm(297)
+    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(20)
+    properties = document.core_properties
+    properties.title, properties.author, properties.comments = plain(report.title)[:255], "", ""
+    document.styles["Normal"].font.size = Pt(10)
+    document.add_heading(plain(report.title), 0)
+    document.add_paragraph(plain(report.subtitle))
+    for block in blocks_of(report, breathe):
+        if isinstance(block, Picture):
+            tall = block.image.height() > 1.3 * block.image.width()
+            document.add_picture(BytesIO(block.png()), None if tall else Mm(170), Mm(220) if tall else None)
+            document.paragraphs[-1].paragraph_format.keep_with_next = True
+            document.add_paragraph(block.caption, "Caption")
+        elif isinstance(block, Table):
+            _add_table(document, block)
+        elif block.style == "heading":
+            document.add_heading(block.text, 1)
+        else:
+            _write(document.add_paragraph(), block.text, block.style)
+    document.save(str(path))
+
+
+def _add_table(document: Any, block: Table) -> None:
+    from docx.enum.text import WD_ALIGN_PARAGRAPH
+    from docx.oxml import OxmlElement
+    from docx.shared import Pt
+
+    if block.caption:
+        document.add_paragraph(block.caption, "Caption").paragraph_format.keep_with_next = True
+    table = document.add_table(len(block.rows) + 1, len(block.header), "Light List Accent 1")
+    table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # repeated on each page
+    for row, cells in zip(table.rows, [[(name, "total") for name in block.header], *block.rows], strict=True):
+        for cell, (text, look), numeric in zip(row.cells, cells, block.numeric, strict=True):
+            paragraph = cell.paragraphs[0]
+            _write(paragraph, text, look).font.size = Pt(8.5)
+            if numeric:
+                paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+    document.add_paragraph()
+
+
+def _write(paragraph: Any, text: str, look: str) -> Any:
+    from docx.shared import RGBColor
+
+    run = paragraph.add_run(text)
+    run.bold = look in ("lead", "total", "alarm")
+    if look in INKS:
+        run.font.color.rgb = RGBColor.from_string(INKS[look])
+    return run

@@ -1,0 +1,147 @@
+"""The inputs as a space of points, and how far each point is from the rows that the model learned from."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from nnstudio.sdk import Analysis, Array, Input, Study, Text, UserError
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+SAMPLE_ROWS, MOST_LABELS = 1500, 30
+LEAST_REACH = 0.35  # deviations: however close the rows lie, a step this small leaves the data no real distance behind
+
+
+@dataclass(frozen=True)
+class Space:
+    """A point has a number for each input: its value, a date's seconds since 1970, or a label's position."""
+
+    inputs: tuple[Input, ...]
+    low: Array
+    high: Array
+    whole: Array  # (inputs,) takes only whole numbers
+    typical: Array
+    sample: Array  # (rows, inputs) of training rows; none in a copy without data
+    spread: Array  # infinite for what does not count in distances
+    reach: float = np.inf  # from the nearest row, beyond which there are no data
+
+    @classmethod
+    def of(cls, study: Study) -> Space:
+        return study.remembered("what-if", lambda: cls._measured(study))
+
+    @classmethod
+    def _measured(cls, study: Study) -> Self:
+        inputs = tuple(replace(seen, labels=seen.labels[:MOST_LABELS]) for seen in study.inputs if not seen.formula)
+        text, dates = (np.array([seen.kind == kind for seen in inputs]) for kind in ("text", "date"))
+        ends = np.array(
+            [(0, max(len(s.labels) - 1, 0), 0) if s.kind == "text" else (s.low, s.high, s.typical) for s in inputs],
+            float,
+        )
+        low, high, typical = ends.T / np.where(dates, 1e6, 1)
+        typical = np.where([seen.name == study.setup.time for seen in inputs], high, typical)
+        sample = np.empty((0, len(inputs)))
+        with suppress(UserError):
+            table = study.table().dropna(subset=list(study.setup.targets), how="all")
+            table = table.iloc[np.unique(np.linspace(0, len(table) - 1, SAMPLE_ROWS).astype(int))]
+            sample = np.column_stack([_numbers(table, seen) for seen in inputs])
+            sample = np.unique(np.where(np.isnan(sample), typical, sample), axis=0)
+        if len(sample) < 2:
+            return cls(inputs, low, high, text, typical, sample[:0], np.ones(len(inputs)))
+        spread = np.where(dates | (sample.std(axis=0) == 0), np.inf, sample.std(axis=0))
+        space = cls(inputs, low, high, (sample % 1 == 0).all(axis=0), typical, sample, spread)
+        apart = space.distances(sample) + np.diag(np.full(len(sample), np.inf))
+        reach = max(1.25 * float(np.quantile(apart.min(axis=1), 0.95)), LEAST_REACH)
+        # The medians together may be a case that never occurs.
+        if space.distances(typical[None]).min() > reach:
+            typical = np.where(dates, typical, sample[space.distances(typical[None]).argmin()])
+        return replace(space, typical=typical, reach=reach)
+
+    @property
+    def names(self) -> list[str]:
+        return [seen.name for seen in self.inputs]
+
+    @property
+    def text(self) -> Array:
+        return np.array([seen.kind == "text" for seen in self.inputs])
+
+    def distances(self, points: Array) -> Array:
+        """(points, sample rows), in deviations. Another label counts as one."""
+        text = self.text
+        ours, theirs = (((each - self.typical) / self.spread)[:, ~text] for each in (points, self.sample))
+        squares = (ours**2).sum(axis=1)[:, None] + (theirs**2).sum(axis=1) - 2 * ours @ theirs.T
+        for k in np.flatnonzero(text):
+            squares += points[:, k, None] != self.sample[:, k]
+        return np.sqrt(np.maximum(squares, 0))
+
+    def unsupported(self, points: Array) -> Array:
+        """(points,) whether each is outside the training range, or far from every training row."""
+        outside = ((points < self.low) | (points > self.high)).any(axis=1)
+        return np.asarray(outside | (self.distances(points).min(axis=1) > self.reach) if len(self.sample) else outside)
+
+    def outputs(self, points: Array, study: Study) -> Array:
+        from pandas import Categorical, DataFrame, Index
+
+        columns: dict[str, Any] = {}
+        for seen, values in zip(self.inputs, points.T, strict=True):
+            if seen.kind == "text":
+                columns[seen.name] = Categorical.from_codes(values.astype(int), Index(seen.labels or [""]))
+            else:
+                columns[seen.name] = (values * 1e6).astype("datetime64[us]") if seen.kind == "date" else values
+        return study.outputs(DataFrame(columns), steady=True)
+
+    def along(self, k: int, count: int) -> Array:
+        """Values of one input from its least to its greatest."""
+        few = self.whole[k] and self.high[k] - self.low[k] < max(count, MOST_LABELS)
+        return np.arange(self.low[k], self.high[k] + 1) if few else np.linspace(self.low[k], self.high[k], count)
+
+    def point(self, values: dict[str, float | str]) -> Array:
+        """The typical case, with these values in place of its own. Labels are kept by name, to outlive the run."""
+        point = self.typical.copy()
+        for k, seen in enumerate(self.inputs):
+            value = values.get(seen.name)
+            if isinstance(value, str) and value in seen.labels:
+                point[k] = seen.labels.index(value)
+            elif isinstance(value, int | float) and seen.kind != "text":
+                point[k] = value
+        return point
+
+    def shown(self, k: int, value: float) -> str | float:
+        seen = self.inputs[k]
+        if seen.kind == "date":
+            return str(np.datetime64(int(value), "s").astype("datetime64[D]"))
+        return (*seen.labels, "")[int(value)] if seen.kind == "text" else float(value)
+
+
+class OnCases(Analysis):
+    page = "use"
+    in_report = False
+
+
+def output_names(study: Study) -> list[str]:
+    """The targets, or the chance of each class."""
+    return [Text("Chance of {name}", name=name) if study.classes else name for name in study.result.outputs]
+
+
+def output_choices(study: Study) -> list[tuple[str, str]]:
+    return list(zip(study.result.outputs, output_names(study), strict=True))[:: -1 if len(study.classes) == 2 else 1]
+
+
+def output_number(study: Study, chosen: str | None) -> int:
+    outputs = study.result.outputs
+    return outputs.index(chosen if chosen in outputs else output_choices(study)[0][0])
+
+
+def _numbers(table: DataFrame, seen: Input) -> Array:
+    column = table[seen.name]
+    if seen.kind == "text":
+        return column.map({label: k for k, label in enumerate(seen.labels)}).to_numpy(float, na_value=np.nan)
+    return (
+        (column.to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+        if seen.kind == "date"
+        else column.to_numpy(float)
+    )
