@@ -1,7 +1,6 @@
 """Importing an added plugin, and saying in plain words why that failed."""
 
 import sys
-import sysconfig
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import redirect_stdout
@@ -97,32 +96,24 @@ def import_added(package: Package, target: str | Path) -> object:
         raise UserError(package.error)
     for requirement in package.requires:
         _require(requirement)
-    if package.root:
-        _open_root(package, package.root, None if isinstance(target, Path) else target)
+    if package.root and isinstance(target, str):
+        _claim(package, target.partition(":")[0].partition(".")[0])
+    if package.root and str(package.root) not in sys.path:
+        sys.path.append(str(package.root))  # last, so that none of its files can stand in for a library
     if isinstance(target, Path):  # under a name of its own, so that the file may be called anything
         return import_file(f"nnstudio_plugin_{package.key.replace('-', '_')}", target)
     return resolve_name(target)
 
 
-def _open_root(package: Package, root: Path, target: str | None) -> None:
-    """Last on the path, so that none of its files can stand in for a library."""
-    if str(root) not in sys.path:
-        sys.path.append(str(root))
-    if target is None:
-        return
-    top = target.partition(":")[0].partition(".")[0]
-    if (own := PathFinder.find_spec(top, [str(root)])) is None:
+def _claim(package: Package, top: str) -> None:
+    """Make sure that the name of its top module will lead to its own."""
+    if (own := PathFinder.find_spec(top, [str(package.root)])) is None:
         raise UserError(Text("Its entry point names the module “{name}”, which it lacks. Tell its author.", name=top))
-    if (found := find_spec(top)) and found.origin != own.origin:
-        if package.origin != "trial" or top in sys.modules or not _pip_has(package.name):
-            raise UserError(
-                Text("Its module’s name, “{name}”, is already taken. Its author should rename it.", name=top)
-            )
-        sys.path.insert(0, str(root))  # its author is trying it out beside an earlier copy
-
-
-def _pip_has(name: str) -> bool:
-    return any(metadata.distributions(name=name, path=[sysconfig.get_path("purelib")]))
+    if not (found := find_spec(top)) or found.origin in (None, own.origin):
+        return
+    if package.origin != "trial" or top in sys.modules or not any(metadata.distributions(name=package.name)):
+        raise UserError(Text("Its module’s name, “{name}”, is already taken. Its author should rename it.", name=top))
+    sys.path.insert(0, str(package.root))  # its author is trying it out beside an earlier copy from pip
 
 
 def _require(text: str) -> None:

@@ -17,7 +17,8 @@ def describes_itself(plugin: Any) -> None:
     require(plugin.title, "Give it a title.")
     require(issubclass(plugin.Options, Options), "Write its options as `class Options(sdk.Options)`.")
     for name, field in plugin.Options.model_fields.items():
-        require(field.title and field.description, f"Declare “{name}” with option(default, title, help).")
+        is_kept = plugin.kind == "analysis" and not field.title  # only an analysis can change a field with no control
+        require(is_kept or (field.title and field.description), f"Declare “{name}” with option(default, title, help).")
     options = plugin().options
     again = plugin.Options.model_validate_json(options.model_dump_json())
     require(again == options, "Its options change when saved. Use only types that JSON can hold.")

@@ -11,7 +11,8 @@ from nnstudio.testing import check_plugin
 
 CLASSES = [cls for entry in registry().entries if entry.package.origin == "built-in" for cls in entry.classes]
 # Boosting never stops early on such clean data, and is checked by itself.
-QUICKER = {"fusion": {"second": "cart", "folds": 2}}
+QUICKER = {"fusion": {"second": "cart", "folds": 2}, "cascade": {"second": "cart"}}
+QUICKER |= {id: {"trees": 40} for id in ("random-forest", "balanced-forest")}
 
 
 def test_every_plugin_loads():
