@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any, Literal
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
+    from nnstudio.sdk.arrays import Array
+
 Kind = Literal["number", "text", "date"]
 
 
-def kind_of(column: Series[Any]) -> Kind:
+def kind_of(column: Series[Any] | Array) -> Kind:
     code = column.dtype.kind
     return "number" if code in "fiu" else "date" if code == "M" else "text"
 

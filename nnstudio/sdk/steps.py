@@ -13,6 +13,7 @@ from nnstudio.sdk.context import Context
 from nnstudio.sdk.errors import UserError
 from nnstudio.sdk.options import option
 from nnstudio.sdk.plugin import State
+from nnstudio.sdk.portable import Arrays
 from nnstudio.sdk.text import Text
 
 if TYPE_CHECKING:
@@ -25,9 +26,9 @@ def columns_option() -> Any:
     return option([], Text("Columns"), Text("The columns to act on. With none chosen, all that suit this step."))
 
 
-def chosen(columns: DataFrame, wanted: Sequence[str], *kinds: Kind) -> list[str]:
+def chosen(columns: DataFrame | Arrays, wanted: Sequence[str], *kinds: Kind) -> list[str]:
     """The columns of these kinds, in their order: all, or those wanted and those that earlier steps made of them."""
-    names = [str(name) for name in columns.columns]
+    names = [str(name) for name in columns]
     picked = set() if wanted else set(names)
     for name in wanted:
         found = [name] if name in names else [made for made in names if made.startswith((f"{name} = ", f"{name} ("))]
