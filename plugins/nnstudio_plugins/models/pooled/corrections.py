@@ -12,7 +12,7 @@ from nnstudio_plugins.models.pooled.robust import median
 
 ORIGINS, MOST_SERIES, FEWEST_SERIES, FEWEST_CASES, NETWORK_CASES = 12, 300, 8, 300, 4000
 CAUTION = 1000.0  # the ridge penalty, against errors in units of their median
-GAINS = (0.002, 0.01)  # by which the weights, and then the network, must lower the error on the latest periods
+GAINS = (0.002, 0.02)  # by which the weights, and then the network, must lower the error on the latest periods
 
 
 @dataclass(frozen=True)
