@@ -9,6 +9,7 @@ from pandas import DataFrame
 
 from nnstudio.core import prediction
 from nnstudio.core.editing.formula_columns import with_formulas
+from nnstudio.core.exporting.whole import run_formula, run_portable
 from nnstudio.core.forecasting.ahead import ahead_of, forecast
 from nnstudio.core.forecasting.history import cut_at, forecast_rows, history_rows
 from nnstudio.core.inputs import conform
@@ -26,6 +27,7 @@ from nnstudio.core.run import RunRecord
 from nnstudio.core.stacking import merged
 from nnstudio.core.table import Table
 from nnstudio.sdk import ACTUALS, FUTURE, Array, Context, Result, Slot, Study, Text, UserError
+from nnstudio.sdk.formula.recorded import RunFormula
 from nnstudio.sdk.scenarios import Change
 from nnstudio.sdk.study import Fitted
 
@@ -39,7 +41,7 @@ class RunStudy(Study):
         self.project, self.run, self._tidied = project, run, tidied
         self.result, self.setup, self.inputs, self.classes = run.result, run.setup, run.inputs, run.classes
         self.next_setup = setup_of(project.recipe)
-        self.learned, self.concluded = run.learned, run.conclusion.state
+        self.title, self.learned, self.concluded = run.title, run.learned, run.conclusion.state
         self.clock = run.timeline.clock if run.timeline else None
         self.companions = run.timeline.companions if run.timeline else ()
         spared = (*run.setup.keys, *self.companions, *(run.timeline.constants if run.timeline else ()))
@@ -47,6 +49,8 @@ class RunStudy(Study):
         self.ctx = replace(ctx, setup=run.setup, seed=(run.recipe.seed,))
         self.notes: list[str] = []
         self._history: DataFrame | None = None
+        self._formula: RunFormula | None = None
+        self._portable: Any = None
 
     def table(self) -> DataFrame:
         return self._layout().tidied.frame.copy(deep=False) if self._tidied is None else self._tidied
@@ -111,6 +115,16 @@ class RunStudy(Study):
     @property
     def target_steps(self) -> list[Fitted]:
         return [Fitted(registry().create(step.choice), step.state) for step in self.run.preparation.target_steps]
+
+    def formula(self) -> RunFormula:
+        self._formula = self._formula or run_formula(self.run, self)
+        return self._formula
+
+    def portable(self) -> Any:
+        if self._portable is None:
+            past = self._together(self._known_rows()) if self.clock else self.run.past
+            self._portable = run_portable(self.run, self, past)
+        return self._portable
 
     def future(self, horizon: int | None = None, history: DataFrame | None = None) -> DataFrame:
         return ahead_of(self.run, *self._forecast_inputs(horizon, history, None)).rows(self.run)

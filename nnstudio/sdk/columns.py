@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -20,6 +21,11 @@ def kind_of(column: Series[Any] | Array) -> Kind:
 
 def names_of(frame: DataFrame, kind: Kind) -> list[str]:
     return [str(name) for name, column in frame.items() if kind_of(column) == kind]
+
+
+def label_key(text: str) -> str:
+    """The same for labels and column names that differ only in spaces, capitals or full-width letters."""
+    return "".join(unicodedata.normalize("NFKC", text).casefold().replace("\u200b", "").replace("\ufeff", "").split())
 
 
 def fresh_name(name: str, taken: Iterable[str]) -> str:

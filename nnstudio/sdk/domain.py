@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from nnstudio.sdk.columns import Kind
+from nnstudio.sdk.formula import Columns, NoFormula
 from nnstudio.sdk.model import Preset
 from nnstudio.sdk.plugin import Plugin, State
+from nnstudio.sdk.portable import Portable
 from nnstudio.sdk.setup import Setup
 from nnstudio.sdk.text import Label, Text
 from nnstudio.sdk.views import Figures, View
@@ -118,3 +120,15 @@ class Domain(Plugin, ABC):
         `added` has the usual predictions, and the index of the tidied rows.
         """
         return added
+
+    def formula(self, study: Study, columns: Columns, predict: Callable[[Columns], Columns]) -> Columns:
+        """`tidy` and `finish` for the exporters, where they work row by row: mend the columns, predict, add to that."""
+        if self.portable(study):
+            raise NoFormula(Text("“{domain}” tidies new rows, which only the Python export can do.", domain=self.title))
+        return predict(columns)
+
+    def portable(self, study: Study) -> Portable | None:
+        """`tidy` of new rows for the Python export, from Arrays to Arrays; None if it changes no value."""
+        if type(self).tidy is not Domain.tidy:
+            raise NoFormula.of(self.title)
+        return None

@@ -32,13 +32,17 @@ class Portable:
 
     def on(self, frame: DataFrame) -> DataFrame:
         """For a function from Arrays to Arrays that keeps the rows."""
-        import pandas as pd
+        return frame_of(self(arrays_of(frame))).set_axis(frame.index)
 
-        columns = {
-            name: pd.Categorical(pd.array(values, dtype="str")) if values.dtype == object else values
-            for name, values in self(arrays_of(frame)).items()
-        }
-        return pd.DataFrame(columns, frame.index, copy=False)
+
+def frame_of(arrays: Arrays) -> DataFrame:
+    import pandas as pd
+
+    columns = {
+        name: pd.Categorical(pd.array(values, dtype="str")) if values.dtype == object else values
+        for name, values in arrays.items()
+    }
+    return pd.DataFrame(columns, copy=False)
 
 
 def arrays_of(frame: DataFrame) -> Arrays:

@@ -11,6 +11,7 @@ from nnstudio.sdk.arrays import Array
 from nnstudio.sdk.clock import Clock
 from nnstudio.sdk.columns import Kind
 from nnstudio.sdk.context import Context
+from nnstudio.sdk.formula.recorded import RunFormula
 from nnstudio.sdk.plugin import State
 from nnstudio.sdk.result import Result
 from nnstudio.sdk.scenarios import Change
@@ -61,6 +62,7 @@ class Fitted:
 
 
 class Study(ABC):
+    title: Label  # the model's
     result: Result
     setup: Setup  # after the domain has tidied the table
     next_setup: Setup  # by the project's present settings, which the next run will use
@@ -123,6 +125,16 @@ class Study(ABC):
     @property
     @abstractmethod
     def target_steps(self) -> Sequence[Fitted]: ...
+
+    # Exports. Both raise NoFormula, with the reason, unless they have been seen to predict what the run does.
+
+    @abstractmethod
+    def formula(self) -> RunFormula:
+        """The way from one row's raw columns to its predictions."""
+
+    @abstractmethod
+    def portable(self) -> Any:
+        """A dataclass that needs only NumPy, with `predict(columns, bands)` and, for a forecast, `forecast`."""
 
     # Forecasts
 

@@ -11,14 +11,10 @@ import pandas as pd
 from nnstudio.core.reading.cells import Cells, spell
 from nnstudio.core.reading.findings import Findings, listed
 from nnstudio.sdk import Text
+from nnstudio.sdk.columns import label_key as label_key
 
 MAX_CLASSES = 20_000  # more different values than this are names or ids, which are neither merged nor sorted
 _GUARDED = re.compile(r"'['\s]*[=+@-]")
-
-
-def label_key(text: str) -> str:
-    """The same for labels and column names that differ only in spaces, capitals or full-width letters."""
-    return "".join(unicodedata.normalize("NFKC", text).casefold().replace("\u200b", "").replace("\ufeff", "").split())
 
 
 def unguarded(word: str) -> str:

@@ -27,7 +27,11 @@ def lookup(text: Formula, values: Mapping[str, Any], other: Any, blank: Any) -> 
         table = [*(values.get(label, other) for label in text.labels), blank]
         return pick(table, np.where(np.isnan(text.position), len(text.labels), text.position))
     rows = np.array([*values.values(), other, blank], float).reshape(len(values) + 2, -1)
-    return Tracer(Node("pick", (Node("match", (text.node,), 1, tuple(values)),), rows.shape[1], rows))
+    position = Node("match", (text.node,), 1, tuple(values))
+    distinct, which = np.unique(rows, axis=0, return_inverse=True)
+    if len(rows) > 2 * len(distinct) and rows.shape[1] > 1:  # thousands of rare labels may share one row
+        position, rows = Node("pick", (position,), 1, which.reshape(-1, 1).astype(float)), distinct
+    return Tracer(Node("pick", (position,), rows.shape[1], rows))
 
 
 def pick(table: Any, position: Formula) -> Formula:

@@ -58,6 +58,9 @@ class Tracer(NDArrayOperatorsMixin):
     def max(self, axis: int, keepdims: bool = False) -> Formula:
         return self._across("max", axis)
 
+    def min(self, axis: int, keepdims: bool = False) -> Formula:
+        return -(-self).max(axis)
+
     def argmax(self, axis: int, keepdims: bool = False) -> Formula:
         return self._across("argmax", axis)
 
@@ -138,12 +141,13 @@ _SAID: dict[str, Callable[..., Formula]] = {
     "trunc": lambda a: np.sign(a) * np.floor(np.abs(a)),
     "floor_divide": lambda a, b: np.floor(a / b),
     "remainder": lambda a, b: a - b * np.floor(a / b),
+    "ones_like": lambda a: Tracer(constant(np.ones(a.shape[1]))),
     "round": _round,
     "clip": _clip,
     "interp": _interp,
     "searchsorted": _search,
     **dict.fromkeys(("hstack", "column_stack", "concatenate"), _joined),
-    **{name: getattr(Tracer, name) for name in ("sum", "mean", "max", "argmax")},
+    **{name: getattr(Tracer, name) for name in ("sum", "mean", "max", "min", "argmax")},
 }
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from nnstudio.sdk.arrays import Array
+from nnstudio.sdk.formula import softmax
 from nnstudio.sdk.plugin import State
 
 
@@ -35,6 +36,5 @@ def calibrated(scores: Array, calibration: State | None) -> Array:
     """Class probabilities or, with no calibration, the scores themselves."""
     if calibration is None:
         return scores
-    logits = calibration["slope"] * scores + calibration["offsets"]
-    odds, floor = np.exp(logits - logits.max(axis=1, keepdims=True)), calibration["floor"]
-    return (1 - floor) * odds / odds.sum(axis=1, keepdims=True) + floor / scores.shape[1]
+    floor = calibration["floor"]
+    return (1 - floor) * softmax(calibration["slope"] * scores + calibration["offsets"]) + floor / scores.shape[1]

@@ -1,10 +1,13 @@
 """Distances between rows, worked out in blocks so that memory is linear in rows."""
 
 from collections.abc import Callable, Iterator
+from typing import cast
 
 import numpy as np
 
 from nnstudio.sdk.arrays import Array
+from nnstudio.sdk.formula import Formula, Tracer, guarded
+from nnstudio.sdk.formula.nodes import Node
 
 BLOCK_CELLS = 2**20
 
@@ -17,12 +20,16 @@ def blocks(rows: int, width: int) -> Iterator[slice]:
     return (slice(start, start + size) for start in range(0, max(rows, 1), size))
 
 
-def in_blocks(function: Features, X: Array, width: int) -> Array:
+def in_blocks(function: Features, X: Formula, width: int) -> Array:
+    if isinstance(X, Tracer):
+        return function(cast(Array, X))
     return np.concatenate([function(X[block]) for block in blocks(len(X), width)])
 
 
-def squared_distances(A: Array, B: Array) -> Array:
+def squared_distances(A: Formula, B: Array) -> Formula:
     """(a, b), between the rows of (a, inputs) and (b, inputs)."""
+    if isinstance(A, Tracer):
+        return Tracer(Node("distances", (A.node,), len(B), np.array(B, float)))
     squares = (-2 * A) @ B.T
     squares += np.einsum("ij,ij->i", A, A)[:, None]
     squares += np.einsum("ij,ij->i", B, B)
@@ -31,7 +38,8 @@ def squared_distances(A: Array, B: Array) -> Array:
 
 def gaussian(squares: Array, spread: float) -> Array:
     """MATLAB's radial unit, which is 0.5 at distance `spread`. The floor avoids subnormal numbers, which are slow."""
-    return np.exp2(np.maximum(squares / -(spread**2), -300))
+    powers = squares / -(spread**2)
+    return np.exp2(guarded(powers, np.maximum(powers, -300)))
 
 
 def typical_distance(X: Array) -> float:

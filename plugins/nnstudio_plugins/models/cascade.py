@@ -7,6 +7,7 @@ from pydantic import model_validator
 
 from nnstudio import sdk
 from nnstudio.sdk import Array, Context, Dataset, ModelChoice, Shape, State, Text, View, hookimpl, members, option
+from nnstudio.sdk.formula import Formula
 
 FOLDS = 3
 MOST_SECONDS = 600
@@ -87,6 +88,12 @@ class Cascade(sdk.Model):
             chances[doubtful] = members.predict_member(self, state["second"], X[doubtful])
         return chances
 
+    def formula(self, state: State, X: Formula) -> Formula:
+        first, second = (
+            members.member_model(self, state[stage]).formula(state[stage]["state"], X) for stage in ("first", "second")
+        )
+        return np.where(_stages(first, state["lower"], state["upper"]) == 2, second, first)
+
     def views(self, state: State, data: Dataset) -> list[View]:
         upper, lower = sdk.percent(state["upper"]), sdk.percent(state["lower"])
         rules = {0: Text("First model: a class is over {limit} likely", limit=upper)}
@@ -123,7 +130,7 @@ class Cascade(sdk.Model):
 def _stages(chances: Array, lower: float, upper: float) -> Array:
     """For each row: 0 if the first model accepts it, 1 if that rejects it, and 2 if it goes on to the second."""
     chance = chances[:, 1] if chances.shape[1] == 2 else chances.max(axis=1)
-    return np.select([chance > upper, chance < lower], [0, 1], 2)
+    return np.where(chance > upper, 0, np.where(chance < lower, 1, 2))
 
 
 def _loosest(chance: Array, extra_loss: Array, allowed: float) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 from nnstudio import sdk
 from nnstudio.sdk import Array, Context, Dataset, Diagram, ModelChoice, Shape, State, Text, View, hookimpl, option
 from nnstudio.sdk.dataset import Units
+from nnstudio.sdk.formula import Formula
 from nnstudio.sdk.members import fit_member, member_model, member_unsuitable, predict_member
 
 FEWEST_ROWS = 4
@@ -42,6 +43,16 @@ class EachTarget(sdk.Model):
         return np.column_stack(
             [
                 np.full(len(X), member["constant"]) if "constant" in member else predict_member(self, member, X)
+                for member in state["members"]
+            ]
+        )
+
+    def formula(self, state: State, X: Formula) -> Formula:
+        return np.hstack(
+            [
+                np.ones_like(X[:, 0]) * member["constant"]
+                if "constant" in member
+                else member_model(self, member).formula(member["state"], X)
                 for member in state["members"]
             ]
         )

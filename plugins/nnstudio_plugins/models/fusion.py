@@ -8,6 +8,7 @@ import numpy as np
 
 from nnstudio import sdk
 from nnstudio.sdk import Array, Context, Dataset, ModelChoice, Shape, State, Text, View, hookimpl, members, option
+from nnstudio.sdk.formula import Formula
 
 MOST_SECONDS = 600
 
@@ -98,6 +99,15 @@ class Fusion(sdk.Model):
             )
         return np.tensordot(state["shares"], predicted, 1)
 
+    def formula(self, state: State, X: Formula) -> Formula:
+        def of(member: State, inputs: Formula) -> Formula:
+            return members.member_model(self, member).formula(member["state"], inputs)
+
+        predicted = [of(member, X) for member in state["members"]]
+        if "network" in state:
+            return of(state["network"], np.hstack([_signals(each, state["classes"]) for each in predicted]))
+        return sum(share * each for share, each in zip(state["shares"], predicted, strict=True))
+
     def views(self, state: State, data: Dataset) -> list[View]:
         rows = [
             (members.member_model(self, member).title, float(error), sdk.percent(share))
@@ -142,7 +152,7 @@ def _signals(predicted: Array, classes: bool) -> Array:
     if not classes:
         return predicted
     logs = np.log(predicted + 1e-3)
-    return (logs - logs.mean(axis=2, keepdims=True)) / 2
+    return (logs - logs.mean(axis=-1, keepdims=True)) / 2
 
 
 def _names(count: int, shape: Shape) -> tuple[str, ...]:

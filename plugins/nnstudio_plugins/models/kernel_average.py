@@ -4,6 +4,7 @@ import numpy as np
 
 from nnstudio import sdk
 from nnstudio.sdk import Array, Context, Dataset, Diagram, Shape, Span, State, Text, View, hookimpl, kernels, option
+from nnstudio.sdk.formula import Formula
 from nnstudio.sdk.members import mean_loss
 
 SPREADS = 22
@@ -68,6 +69,9 @@ class KernelAverage(sdk.Model):
 
         count = len(state["X"])
         return kernels.calibrated(self._scores(kernels.in_blocks(average, X, count), count), state["calibration"])
+
+    def formula(self, state: State, X: Formula) -> Formula:
+        return self.predict(state, X)
 
     def _scores(self, averages: Array, rows: int) -> Array:
         return averages

@@ -9,6 +9,7 @@ import numpy as np
 from nnstudio import sdk
 from nnstudio.sdk import Array, Context, Plot, Preprocessor, Series, State, Text, View, hookimpl, option
 from nnstudio.sdk.clusters import sample_rows
+from nnstudio.sdk.formula import Columns, logistic, standard_formula, with_feature_formulas
 from nnstudio.sdk.neural.activations import sigmoid
 from nnstudio.sdk.steps import (
     chosen,
@@ -64,6 +65,13 @@ class Boltzmann(Preprocessor):
             return columns
         features = (_hidden(state, _visible(state, columns)) - state["mean"]) / state["deviation"]
         return with_features(columns, [] if self.options.keep else state["names"], "RBM", features)
+
+    def formula(self, state: State, columns: Columns) -> Columns:
+        if not state["names"]:
+            return columns
+        visible = np.clip(standard_formula(columns, state), -FARTHEST, FARTHEST)
+        features = (logistic(visible @ state["weights"] + state["hidden_bias"]) - state["mean"]) / state["deviation"]
+        return with_feature_formulas(columns, [] if self.options.keep else state["names"], "RBM", features)
 
     def views(self, state: State) -> list[View]:
         if not state["names"]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from nnstudio import sdk
 from nnstudio.sdk import Array, Context, Preprocessor, State, Text, fresh_name, hookimpl, names_of
+from nnstudio.sdk.formula import Columns
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
@@ -35,17 +36,28 @@ class Calendar(Preprocessor):
     def transform(self, state: State, columns: DataFrame) -> DataFrame:
         result = columns.drop(columns=list(state["dates"]))
         for name, seen in state["dates"].items():
-            days = _days(columns[name])
-            # Held at the ends of the known period: a network's guess at a trend beyond them is wild.
-            parts = {"days": np.clip(days, seen["first"], seen["last"]) - seen["first"]}
-            for cycle in seen["cycles"]:
-                angle = 2 * np.pi * (days / CYCLE_DAYS[cycle] % 1)
-                parts |= {f"{cycle} sin": np.sin(angle).round(12), f"{cycle} cos": np.cos(angle).round(12)}
-            if "week" in seen["cycles"]:
-                parts["weekend"] = np.where(np.isnan(days), np.nan, columns[name].dt.day_of_week >= 5)
-            for part, values in parts.items():
-                result[fresh_name(f"{name} ({part})", result.columns)] = values
+            for part, values in _parts(_days(columns[name]), seen).items():
+                # Rounded, so that equal phases are equal numbers.
+                result[fresh_name(f"{name} ({part})", result.columns)] = values if part == "days" else values.round(12)
         return result
+
+    def formula(self, state: State, columns: Columns) -> Columns:
+        result = {name: column for name, column in columns.items() if name not in state["dates"]}
+        for name, seen in state["dates"].items():
+            for part, values in _parts(columns[name], seen).items():
+                result[fresh_name(f"{name} ({part})", result)] = values
+        return result
+
+
+def _parts(days: Array, seen: State) -> dict[str, Array]:
+    # Held at the ends of the known period: a network's guess at a trend beyond them is wild.
+    parts = {"days": np.clip(days, seen["first"], seen["last"]) - seen["first"]}
+    for cycle in seen["cycles"]:
+        angle = 2 * np.pi * (days / CYCLE_DAYS[cycle] % 1)
+        parts |= {f"{cycle} sin": np.sin(angle), f"{cycle} cos": np.cos(angle)}
+    if "week" in seen["cycles"]:
+        parts["weekend"] = np.where(np.isnan(days), np.nan, (days + 3) % 7 >= 5)  # 1970 began on a Thursday
+    return parts
 
 
 def _days(dates: Series[Any]) -> Array:

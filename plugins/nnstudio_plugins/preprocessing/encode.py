@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from nnstudio import sdk
-from nnstudio.sdk import Context, Preprocessor, State, Text, fresh_name, hookimpl, names_of, option
+from nnstudio.sdk import Array, Context, Preprocessor, State, Text, fresh_name, hookimpl, names_of, option
+from nnstudio.sdk.formula import Columns, lookup
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -47,16 +49,36 @@ class OneHot(Preprocessor):
             return columns
         result: dict[str, Any] = {str(name): column for name, column in columns.items() if name not in state["columns"]}
         for name, seen in state["columns"].items():
-            labels, shares = seen["labels"], seen["shares"]
-            slot_of = dict.fromkeys(seen["rare"], len(labels)) | {label: slot for slot, label in enumerate(labels)}
-            slots = [slot_of.get(label, -1) for label in columns[name].cat.categories]
-            slots.append(len(labels) + 1 if shares[-1] else -1)  # a blank cell has the code -1
-            slot = np.array(slots)[columns[name].cat.codes.to_numpy()]
-            titles = [*(f"{name} = {label}" for label in labels), f"{name} (other)", f"{name} (blank)"]
-            for index in np.flatnonzero(shares):
-                # A value that training never saw counts as the average of those that it did.
-                result[fresh_name(titles[index], result)] = np.where(slot < 0, shares[index], slot == index)
+            slot_of, blank = _slots(seen)
+            slots = [*(slot_of.get(label, -1) for label in columns[name].cat.categories), blank]  # a blank's code is -1
+            for title, values in _inputs(name, seen, np.array(slots)[columns[name].cat.codes.to_numpy()]):
+                result[fresh_name(title, result)] = values
         return pd.DataFrame(result, copy=False)
+
+    def formula(self, state: State, columns: Columns) -> Columns:
+        result = {name: column for name, column in columns.items() if name not in state["columns"]}
+        for name, seen in state["columns"].items():
+            slot_of, blank = _slots(seen)
+            titles, values = zip(*_inputs(name, seen, np.array([*slot_of.values(), -1, blank])), strict=True)
+            *known, other, empty = np.column_stack(values)
+            found = lookup(columns[name], dict(zip(slot_of, known, strict=True)), other, empty)
+            for index, title in enumerate(titles):
+                result[fresh_name(title, result)] = found[:, index]
+        return result
+
+
+def _slots(seen: State) -> tuple[dict[str, int], int]:
+    """The input that each label sets, and that a blank does; -1 for none."""
+    labels = seen["labels"]
+    slot_of = {label: slot for slot, label in enumerate(labels)} | dict.fromkeys(seen["rare"], len(labels))
+    return slot_of, len(labels) + 1 if seen["shares"][-1] else -1
+
+
+def _inputs(name: str, seen: State, slot: Array) -> Iterator[tuple[str, Array]]:
+    titles = [*(f"{name} = {label}" for label in seen["labels"]), f"{name} (other)", f"{name} (blank)"]
+    for index in np.flatnonzero(seen["shares"]):
+        # A value that training never saw counts as the average of those that it did.
+        yield titles[index], np.where(slot < 0, seen["shares"][index], slot == index)
 
 
 @hookimpl

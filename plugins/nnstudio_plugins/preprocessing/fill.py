@@ -8,6 +8,7 @@ import numpy as np
 
 from nnstudio import sdk
 from nnstudio.sdk import Context, Preprocessor, State, Text, fresh_name, hookimpl, names_of, option
+from nnstudio.sdk.formula import Columns, split, stacked
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -54,6 +55,13 @@ class Fill(Preprocessor):
         for name in state["marked"]:
             result[fresh_name(f"{name} (blank)", result)] = blank[name].astype(float)
         return pd.DataFrame(result, copy=False)
+
+    def formula(self, state: State, columns: Columns) -> Columns:
+        values = stacked(columns, state["names"])
+        result = columns | split(np.where(np.isnan(values), state["values"], values), state["names"])
+        for name in state["marked"]:
+            result[fresh_name(f"{name} (blank)", result)] = np.isnan(columns[name])
+        return result
 
 
 @hookimpl

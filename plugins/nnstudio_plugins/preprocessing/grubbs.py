@@ -8,6 +8,7 @@ import numpy as np
 
 from nnstudio import sdk
 from nnstudio.sdk import Array, Context, Grid, Invertible, Note, State, Text, View, hookimpl, option
+from nnstudio.sdk.formula import Columns
 from nnstudio.sdk.steps import chosen, columns_option, is_graded, known_values, mapped
 
 if TYPE_CHECKING:
@@ -69,6 +70,12 @@ class Grubbs(Invertible):
         return columns
 
     def invert(self, state: State, columns: DataFrame) -> DataFrame:
+        return columns
+
+    def formula(self, state: State, columns: Columns) -> Columns:
+        return columns
+
+    def inverse_formula(self, state: State, columns: Columns) -> Columns:
         return columns
 
     def views(self, state: State) -> list[View]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from nnstudio import sdk
 from nnstudio.sdk import Array, Context, Grid, Invertible, State, Text, View, hookimpl
+from nnstudio.sdk.formula import Columns, Formula, guarded
 from nnstudio.sdk.steps import chosen, columns_option, is_graded, known_values, mapped
 
 if TYPE_CHECKING:
@@ -44,6 +45,12 @@ class Log(Invertible):
     def invert(self, state: State, columns: DataFrame) -> DataFrame:
         return mapped(columns, state["columns"], _exp)
 
+    def formula(self, state: State, columns: Columns) -> Columns:
+        return columns | {name: _log_formula(columns[name], seen) for name, seen in state["columns"].items()}
+
+    def inverse_formula(self, state: State, columns: Columns) -> Columns:
+        return columns | {name: _exp_formula(columns[name], seen) for name, seen in state["columns"].items()}
+
     def views(self, state: State) -> list[View]:
         rows = tuple(
             (name, "ln(x)" if seen["positive"] else Text("sign(x) ln(1 + |x| / {bend})", bend=seen["bend"]))
@@ -59,13 +66,30 @@ def _centre(seen: State) -> tuple[float, float]:
 
 def _log(values: Array, seen: State) -> Array:
     (x, y), bend = _centre(seen), seen["bend"]
-    return np.asarray(y + np.sign(values - x) * (np.log(bend + np.abs(values - x)) - np.log(bend)))
+    return y + np.sign(values - x) * (np.log(bend + np.abs(values - x)) - np.log(bend))
 
 
 def _exp(values: Array, seen: State) -> Array:
     (x, y), bend = _centre(seen), seen["bend"]
-    powers = np.minimum(np.abs(values - y) + np.log(bend), LARGEST_POWER)
-    return np.asarray(x + np.sign(values - y) * (np.exp(powers) - bend))
+    powers = np.abs(values - y) + np.log(bend)
+    powers = guarded(powers, np.minimum(powers, LARGEST_POWER))
+    return x + np.sign(values - y) * (np.exp(powers) - bend)
+
+
+def _log_formula(values: Formula, seen: State) -> Formula:
+    """Said in two halves, so that an equation shows the plain logarithm."""
+    x, y = _centre(seen)
+    if not seen["positive"]:
+        return _log(values, seen)
+    return np.where(values >= x, np.log(values), 2 * y - np.log(2 * x - values))
+
+
+def _exp_formula(values: Formula, seen: State) -> Formula:
+    x, y = _centre(seen)
+    if not seen["positive"]:
+        return _exp(values, seen)
+    values = guarded(values, np.clip(values, 2 * y - LARGEST_POWER, LARGEST_POWER))
+    return np.where(values >= y, np.exp(values), 2 * x - np.exp(2 * y - values))
 
 
 @hookimpl

@@ -10,6 +10,7 @@ import numpy as np
 
 from nnstudio import sdk
 from nnstudio.sdk import Array, Context, Grid, Preprocessor, State, Text, UserError, View, hookimpl, kind_of, option
+from nnstudio.sdk.formula import Columns, lookup
 from nnstudio.sdk.steps import chosen, columns_option, standard_units, standardised
 
 if TYPE_CHECKING:
@@ -60,6 +61,13 @@ class Ordered(Preprocessor):
             labels = [_plain(label) if seen["typed"] else str(label) for label in columns[name].cat.categories]
             scores = [*(score_of.get(label, seen["other"]) for label in labels), seen["other"]]  # a blank's code is -1
             result[name] = np.array(scores, float)[columns[name].cat.codes.to_numpy()]
+        return result
+
+    def formula(self, state: State, columns: Columns) -> Columns:
+        result = dict(columns)
+        for name, seen in state["columns"].items():
+            score_of = dict(zip(seen["labels"], seen["scores"], strict=True))
+            result[name] = lookup(columns[name], score_of, seen["other"], seen["other"])
         return result
 
     def views(self, state: State) -> list[View]:

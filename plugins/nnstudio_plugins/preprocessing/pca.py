@@ -8,6 +8,7 @@ import numpy as np
 
 from nnstudio import sdk
 from nnstudio.sdk import Context, HeatMap, Plot, Preprocessor, Series, State, Text, View, hookimpl, option
+from nnstudio.sdk.formula import Columns, standard_formula, with_feature_formulas
 from nnstudio.sdk.kernels import blocks
 from nnstudio.sdk.steps import chosen, columns_option, standard_units, standardised, with_features
 
@@ -62,6 +63,12 @@ class Pca(Preprocessor):
         return with_features(
             columns, state["names"], "PC", standardised(columns, state) @ state["axes"] / state["size"]
         )
+
+    def formula(self, state: State, columns: Columns) -> Columns:
+        if not state["names"]:
+            return columns
+        components = standard_formula(columns, state) @ (state["axes"] / state["size"])
+        return with_feature_formulas(columns, state["names"], "PC", components)
 
     def views(self, state: State) -> list[View]:
         if not state["names"]:

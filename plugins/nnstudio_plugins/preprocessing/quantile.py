@@ -8,6 +8,7 @@ import numpy as np
 
 from nnstudio import sdk
 from nnstudio.sdk import Array, Context, Invertible, State, Text, hookimpl, option
+from nnstudio.sdk.formula import Columns
 from nnstudio.sdk.steps import chosen, columns_option, known_values, mapped
 
 if TYPE_CHECKING:
@@ -51,6 +52,14 @@ class Quantile(Invertible):
 
     def invert(self, state: State, columns: DataFrame) -> DataFrame:
         return mapped(columns, state["columns"], lambda values, seen: _along(values, seen["scores"], seen["knots"]))
+
+    def formula(self, state: State, columns: Columns) -> Columns:
+        found = state["columns"].items()
+        return columns | {name: np.interp(columns[name], seen["knots"], seen["scores"]) for name, seen in found}
+
+    def inverse_formula(self, state: State, columns: Columns) -> Columns:
+        found = state["columns"].items()
+        return columns | {name: np.interp(columns[name], seen["scores"], seen["knots"]) for name, seen in found}
 
 
 def _along(values: Array, x: Array, y: Array) -> Array:

@@ -9,6 +9,7 @@ import numpy as np
 
 from nnstudio import sdk
 from nnstudio.sdk import Array, Context, Grid, Note, Preprocessor, State, Text, View, hookimpl, kind_of, option
+from nnstudio.sdk.formula import Columns
 from nnstudio.sdk.steps import chosen, columns_option, known_values
 
 if TYPE_CHECKING:
@@ -74,6 +75,9 @@ class RoughSet(Preprocessor):
 
     def transform(self, state: State, columns: DataFrame) -> DataFrame:
         return columns.drop(columns=state["dropped"])
+
+    def formula(self, state: State, columns: Columns) -> Columns:
+        return {name: column for name, column in columns.items() if name not in state["dropped"]}
 
     def views(self, state: State) -> list[View]:
         rows = tuple(zip(state["kept"], state["reached"], strict=True))

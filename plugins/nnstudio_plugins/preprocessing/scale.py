@@ -9,6 +9,7 @@ from pydantic import model_validator
 
 from nnstudio import sdk
 from nnstudio.sdk import Array, Context, Invertible, State, Text, hookimpl, names_of, option
+from nnstudio.sdk.formula import Columns, split, stacked
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -72,6 +73,12 @@ class Scale(Invertible):
     def invert(self, state: State, columns: DataFrame) -> DataFrame:
         values = columns[state["names"]].to_numpy(float) * state["spread"] + state["centre"]
         return _with_values(columns, state["names"], values)
+
+    def formula(self, state: State, columns: Columns) -> Columns:
+        return columns | split((stacked(columns, state["names"]) - state["centre"]) / state["spread"], state["names"])
+
+    def inverse_formula(self, state: State, columns: Columns) -> Columns:
+        return columns | split(stacked(columns, state["names"]) * state["spread"] + state["centre"], state["names"])
 
 
 def _with_values(columns: DataFrame, names: list[str], values: Array) -> DataFrame:

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from nnstudio import sdk
 from nnstudio.sdk import Array, Context, Dataset, Figure, Shape, Span, State, Text, kernels, option
+from nnstudio.sdk.formula import Formula, softmax
 from nnstudio_plugins.models.rbf import centres as place
 from nnstudio_plugins.models.rbf.base import CentredNetwork, after_stop, curve
 
@@ -23,7 +24,7 @@ def term_count(inputs: int, degree: int) -> int:
 
 def polynomial(X: Array, degree: int) -> Array:
     """(..., terms): 1, then the (..., inputs) inputs, then their squares and products."""
-    terms = [np.ones((*X.shape[:-1], 1)), X]
+    terms = [np.ones_like(X[..., :1]), X]
     if degree == 2:
         first, second = np.triu_indices(X.shape[-1])
         terms.append(X[..., first] * X[..., second])
@@ -120,6 +121,15 @@ class GeneralisedRadialBasis(CentredNetwork):
 
     def predict(self, state: State, X: Array) -> Array:
         return kernels.read_out(state, self._features(state["centres"], state["widths"]), X)
+
+    def formula(self, state: State, X: Formula) -> Formula:
+        centres, degree, exponents = state["centres"], self.options.degree, np.array(self.options.exponent)
+        offsets = [X - centre for centre in centres]
+        widths = np.broadcast_to(state["widths"], centres.shape)
+        depths = [(np.abs(each / width) ** exponents).sum(axis=1) for each, width in zip(offsets, widths, strict=True)]
+        units = softmax(-np.hstack(depths))
+        local = [units[:, j] * polynomial(each, degree) for j, each in enumerate(offsets)]
+        return kernels.read_out(state, lambda rows: np.hstack([*local, polynomial(rows, degree)]), X)
 
     def _sizes(self, data: Dataset) -> list[int]:
         if self.options.units:

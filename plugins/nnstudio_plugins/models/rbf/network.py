@@ -6,6 +6,7 @@ from functools import cache, partial
 import numpy as np
 
 from nnstudio.sdk import Array, Context, Dataset, Figure, Shape, State, Text, UserError, kernels, show
+from nnstudio.sdk.formula import Formula
 from nnstudio.sdk.search import minimise
 from nnstudio_plugins.models.rbf import centres as place
 from nnstudio_plugins.models.rbf.base import CentredNetwork, after_stop, curve
@@ -57,6 +58,9 @@ class RadialBasis(CentredNetwork):
 
     def predict(self, state: State, X: Array) -> Array:
         return kernels.read_out(state, partial(Units(state["spread"]), centres=state["centres"]), X)
+
+    def formula(self, state: State, X: Formula) -> Formula:
+        return self.predict(state, X)
 
     def _choose(self, spreads: list[float], data: Dataset, some: Dataset, ctx: Context) -> tuple[float, float, State]:
         """The spread and size with the least error on left-out rows of `some`, and the errors of other sizes."""

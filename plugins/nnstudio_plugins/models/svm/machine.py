@@ -7,6 +7,7 @@ import numpy as np
 
 from nnstudio import sdk
 from nnstudio.sdk import Array, Dataset, Diagram, Figure, Figures, Shape, Span, State, Text, View, kernels, option
+from nnstudio.sdk.formula import Formula
 
 KernelName = Literal["rbf", "linear", "poly", "mixed"]
 
@@ -95,6 +96,9 @@ class KernelMachine(sdk.Model):
     def predict(self, state: State, X: Array) -> Array:
         kernel = Kernel(**state["kernel"])
         return kernels.read_out(state, lambda rows: kernel(rows, state["vectors"]), X)
+
+    def formula(self, state: State, X: Formula) -> Formula:
+        return self.predict(state, X)
 
     def figures(self, state: State) -> list[Figure]:
         figures = [

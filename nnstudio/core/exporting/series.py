@@ -1,0 +1,149 @@
+"""Forecasting with NumPy alone, as `forecasting.ahead` does. The Python export carries this code."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from nnstudio.core.exporting.cells import Column, blank_cells, count_rows, read_columns, row_keys, some_rows
+from nnstudio.core.exporting.grid import Grid, flat, held, layers, on_grid, put_plans
+from nnstudio.core.exporting.rows import Stage, in_blocks, merged, with_formulas, with_lookbacks
+from nnstudio.core.forecasting.bands import margins, noise_and_level
+from nnstudio.core.recipe import LONGEST_HORIZON
+from nnstudio.core.run import Timeline
+from nnstudio.sdk import Array, Panel, Setup, Text, UserError
+from nnstudio.sdk.forecaster import neighbours
+from nnstudio.sdk.portable import Arrays
+from nnstudio.sdk.text import key_text
+
+Given = Mapping[Any, Any]
+
+
+@dataclass(frozen=True)
+class ForecastModel:
+    known: tuple[Column, ...]
+    needed: tuple[str, ...]  # in a history
+    drivers: dict[str, float]  # the share of each one's future values from which its blanks are an error
+    band_names: dict[str, tuple[str, str]]
+    setup: Setup
+    timeline: Timeline
+    repeats: str
+    formula_columns: Stage | None
+    tidy: Stage | None
+    lookbacks: tuple[Stage, ...]
+    steps: Stage
+    inputs: tuple[str, ...]  # what the steps give
+    target_steps: Stage
+    inverse_steps: Stage
+    forecaster: Callable[[Panel], Array]
+    memory: int | None
+    past: Arrays
+
+    def forecast(self, horizon: int | None = None, history: Given | None = None, future: Given | None = None) -> Arrays:
+        horizon = self.setup.horizon or 0 if horizon is None else horizon
+        return self._ahead(self._history(history), self._future({} if future is None else future, ()), horizon)
+
+    def predict(self, columns: Given, bands: bool = False) -> Arrays:
+        clock, time, series = self.timeline.clock, str(self.setup.time), self.setup.series
+        history, rows = self._history(None), self._future(columns, self.setup.keys)
+        steps = clock.periods(rows[time]) - self._actual_periods(history).max()
+        if (early := (steps < 1) | blank_cells(rows[time])).any():
+            message = Text(
+                "Row {row} is not for a time after the history. To go on from other actuals, call forecast.",
+                row=int(early.argmax()) + 1,
+            )
+            raise UserError(message)
+        ahead = self._ahead(history, rows, horizon := int(steps.max(initial=1)))
+        firsts = {key: row - horizon + 1 for row, key in enumerate(row_keys(ahead, series))}
+        keys = zip(row_keys(rows, series), steps, strict=True)
+        places = [firsts[key] + step - 1 if key in firsts else -1 for key, step in keys]
+        names = [name for name in ahead if name not in self.setup.keys] if bands else self.setup.targets
+        return {name: np.append(ahead[name], np.nan)[places] for name in names}
+
+    def _history(self, history: Given | None) -> Arrays:
+        setup, rows = self.setup, self.past
+        if history is not None:
+            given = with_formulas(read_columns(history, self.known, self.needed), self.formula_columns, self.known)
+            times = given[str(setup.time)][self._actual(given)]
+            if rows:  # a forecast from an earlier day must not see what came after it
+                wanted = set(row_keys(given, setup.series))
+                kept = np.array([key in wanted for key in row_keys(rows, setup.series)])
+                rows = some_rows(rows, kept & (rows[str(setup.time)] <= times.max()) if len(times) else kept)
+            rows = merged(rows, given, setup, by_month=self.timeline.clock.unit == "month")
+        if not rows or not self._actual(rows).any():
+            raise UserError(Text("There is no history to forecast from. Give the latest rows as history."))
+        rows = self.tidy(rows) if self.tidy else rows
+        rows |= read_columns(
+            {each.name: [None] * count_rows(rows) for each in self.known if each.name not in rows}, self.known, ()
+        )
+        return some_rows(rows, ~np.any([blank_cells(rows[name]) for name in setup.keys], axis=0))
+
+    def _future(self, future: Given, needed: Any) -> Arrays:
+        rows = read_columns(future, [each for each in self.known if each.name not in self.setup.targets], needed)
+        return self.tidy(rows) if self.tidy and self.setup.time in rows else rows
+
+    def _actual(self, rows: Arrays) -> Array:
+        values = [rows[name] for name in self.setup.targets if name in rows]
+        return ~np.isnan(np.reshape(values, (-1, count_rows(rows)))).all(axis=0) & ~blank_cells(
+            rows[str(self.setup.time)]
+        )
+
+    def _actual_periods(self, rows: Arrays) -> Array:
+        return self.timeline.clock.periods(rows[str(self.setup.time)][self._actual(rows)])
+
+    def _ahead(self, history: Arrays, future: Arrays, horizon: int) -> Arrays:
+        setup, timeline, periods = self.setup, self.timeline, self._actual_periods(history)
+        if not 1 <= horizon <= LONGEST_HORIZON:
+            raise UserError(Text("The horizon must be from 1 to {most} periods.", most=LONGEST_HORIZON))
+        grid = on_grid(history, setup, timeline, int(periods.min()), int(periods.max()) + 1 + horizon, self.repeats)
+        recent, coming = max(setup.horizon or 0, *timeline.clock.seasons[:1], 3), slice(-horizon, None)
+        Y = layers(grid, setup.targets, grid[str(setup.time)].shape)
+        alive = ~np.isnan(Y[:, -horizon - recent : -horizon]).all(axis=(1, 2))
+        grid, Y = some_rows(grid, alive), Y[alive]
+        put_plans(grid, future, setup, timeline, horizon)
+        rows = flat(grid, coming)
+        if missing := [name for name, most in self.drivers.items() if 0 < blank_cells(rows[name]).mean() >= most]:
+            raise UserError(Text("The forecast needs future values of {names}.", names=str(missing)))
+        for name, values in with_formulas(rows, self.formula_columns, self.known).items():
+            grid[name][:, coming] = values.reshape(-1, horizon)
+        keys = tuple(tuple(map(key_text, key)) for key in row_keys(flat(grid, slice(0, 1)), setup.series))
+        floors = np.where(timeline.never_negative, 0, -np.inf)
+        predicted = np.maximum(self._values(grid, Y, keys, horizon), floors)
+        widths, result = self._widths(predicted, Y, keys, horizon), {name: rows[name] for name in setup.keys}
+        for k, (name, (lower, upper)) in enumerate(self.band_names.items()):
+            values, width = predicted[:, k], widths[:, k]
+            result |= {name: values, lower: np.maximum(values - width, floors[k]), upper: values + width}
+        return result
+
+    def _values(self, grid: Grid, Y: Array, keys: tuple[tuple[str, ...], ...], horizon: int) -> Array:
+        """(series * horizon, targets)"""
+        timeline, time, targets, shape = self.timeline, str(self.setup.time), self.setup.targets, Y.shape[:2]
+        rows = flat(grid | {name: held(grid[name]) for name in timeline.drivers})
+        names = [*timeline.drivers, *timeline.constants, *[time] * (timeline.clock.unit != "number")]
+        X = with_lookbacks(rows, names, self.lookbacks, self.setup)
+        X = in_blocks(self.steps, X) if self.inputs else {}
+        own = np.where(np.isnan(Y), np.nan, layers(in_blocks(self.target_steps, rows), targets, shape))
+        others, known, start = layers(rows, timeline.companions, shape), shape[1] - horizon, 0
+        if self.memory is not None:  # far enough back to reach each series' latest value too
+            latest = neighbours(Y)[0][:, -1]
+            start = max(min(known - self.memory, latest[latest >= 0].min()), 0)
+        panel = Panel(
+            np.concatenate([own, others], axis=2)[:, start:known], layers(X, self.inputs, shape)[:, start:],
+            grid[time][0, start:], horizon, timeline.clock, keys, targets, timeline.companions, self.inputs,
+            others[:, known:],
+        )  # fmt: skip
+        with np.errstate(all="ignore"):
+            values = self.forecaster(panel).reshape(len(keys) * horizon, -1)
+        found = in_blocks(self.inverse_steps, {name: values[:, k] for k, name in enumerate(targets)})
+        values = np.where(np.isnan(Y).all(axis=1, keepdims=True), np.nan, layers(found, targets, (len(keys), horizon)))
+        return values.reshape(-1, len(targets))
+
+    def _widths(self, predicted: Array, Y: Array, keys: tuple[tuple[str, ...], ...], horizon: int) -> Array:
+        bands = self.timeline.bands
+        assert bands
+        place = {tuple(key): index for index, key in enumerate(bands.keys)}
+        places = np.array([place.get(key, -1) for key in keys])
+        fresh = noise_and_level(Y, self.timeline.clock.seasons)
+        sizes = np.where(places[:, None] < 0, fresh, (bands.noise[places], bands.level[places]))
+        return margins(bands, predicted, np.tile(np.arange(1, horizon + 1), len(keys)), *sizes.repeat(horizon, axis=1))
