@@ -28,9 +28,17 @@ def analyses_for(study: RunStudy) -> list[type[Analysis]]:
         except UserError:
             return True
 
-    found = sorted(filter(applies, registry().of_kind(Analysis.kind)), key=lambda cls: not cls.domains)
+    found = sorted(filter(applies, registry().of_kind(Analysis.kind)), key=lambda cls: not is_own(cls, study))
     groups = [cls.group or cls.id for cls in found]
-    return sorted(found, key=lambda cls: (not cls.domains, groups.index(cls.group or cls.id)))
+    return sorted(found, key=lambda cls: (not is_own(cls, study), groups.index(cls.group or cls.id)))
+
+
+def is_own(cls: type[Analysis], study: RunStudy) -> bool:
+    """Whether it is one of the domain's tabs."""
+    domain = study.run.recipe.domain
+    return bool(
+        cls.domains or (domain and registry().has(domain) and cls.id in registry().find("domain", domain.id).tabs)
+    )
 
 
 def views_of(study: RunStudy, id: str) -> list[View]:
@@ -63,7 +71,8 @@ def with_analysis_options(project: Project, settings: Mapping[str, Any]) -> Proj
     for id, values in changes.items():
         options = registry().find("analysis", id).Options
         before = {name: value for name, value in project.analyses.get(id, {}).items() if name in options.model_fields}
-        project = project.with_options(id, validated(options, before | values).model_dump(mode="json"))
+        checked = validated(options, before | values).model_dump(mode="json")
+        project = project.with_options(id, {name: checked[name] for name in values})  # the rest follow the domain
     return project
 
 

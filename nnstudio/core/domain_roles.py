@@ -9,6 +9,7 @@ from nnstudio.core.reading import label_key
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.registry import registry
 from nnstudio.sdk import Domain, Role, Text, UserError, kind_of
+from nnstudio.sdk.text import translate
 
 GENERAL = ("target", "time", "series")  # the recipe has a field for each of these
 
@@ -37,9 +38,11 @@ def with_found_roles(recipe: Recipe, frame: DataFrame) -> Recipe:
     keys = {str(name): _key(str(name)) for name in frame.columns}
     roles = [r for r in declared_roles(recipe) if r.id not in recipe.roles and not columns_in_role(recipe, r.id)]
     found: dict[str, tuple[str, ...]] = {}
+    # A title must be the whole of a column's name, as it is on a blank sheet.
     wanted = sorted(((_key(header), role) for role in roles for header in role.headers), key=lambda p: -len(p[0]))
+    titles = [(_key(title), role) for role in roles for title in (role.title, translate(role.title))]
     for whole in (True, False):
-        for header, role in wanted:
+        for header, role in titles + wanted if whole else wanted:
             telling = len(header) >= (4 if header.isascii() else 2)
             names = [
                 name

@@ -29,6 +29,7 @@ from nnstudio.core.splits import describe, make_splits
 from nnstudio.core.stacking import latest
 from nnstudio.core.study import RunStudy
 from nnstudio.core.table import Table
+from nnstudio.core.uncertainty import caveat
 from nnstudio.core.yardsticks import Yardsticks
 from nnstudio.sdk import Cancelled, Context, Result, Stopped, Text
 from nnstudio.sdk.threads import own_threads
@@ -92,7 +93,9 @@ def train(table: Table, recipe: Recipe, ctx: Context) -> RunRecord:
         checks=outcome.checks,
         keeps_rows=keeps_rows,
         result=result,
-        tested=outcome.tested,
+        tested=Text("{how} {caveat}", how=outcome.tested, caveat=doubt)
+        if (doubt := caveat(result))
+        else outcome.tested,
         test_id=hashlib.sha256(scored).hexdigest()[:16],
         notes=plan.notes,
         warnings=tuple(warnings),
@@ -141,7 +144,10 @@ def _learn(plan: Plan, recipe: Recipe, ctx: Context) -> _Outcome:
         fit, stopped = trials[-1].fit, True
     result, timeline = score_trials(plan, trials, yardsticks.titles)
     result = replace(result, learning=fit.learning, pictures=yardsticks.pictures())
-    checks = tuple(Check(t.fit.prepared.preparation, t.fit.choice, t.fit.state) for t in trials[:MOST_CHECKS])
+    checks = tuple(
+        Check(t.fit.prepared.preparation, t.fit.choice, t.fit.state)
+        for t in trials[: MOST_CHECKS if len(plan.rows) > 100 else None]
+    )
     return _Outcome(fit, result, describe([trial.test for trial in trials], plan, recipe), stopped, timeline, checks)
 
 

@@ -12,7 +12,7 @@ LONGEST_HORIZON = 10_000
 
 
 class Validation(Options):
-    method: Literal["auto", "holdout", "kfold", "groups", "column"] = option(
+    method: Literal["auto", "holdout", "kfold", "each", "groups", "column"] = option(
         "auto",
         Text("Test on"),
         Text("How rows are kept unseen for scoring. Automatic cross-validates when there are under 1,000."),
@@ -20,6 +20,7 @@ class Validation(Options):
             "auto": Text("Automatic"),
             "holdout": Text("Rows set aside"),
             "kfold": Text("Cross-validation"),
+            "each": Text("Each row in turn (up to 100)"),
             "groups": Text("Whole groups"),
             "column": Text("Rows that a column marks"),
         },
@@ -89,6 +90,7 @@ class Recipe(Options):
         default=None, ge=1, le=LONGEST_HORIZON
     )  # None in a forecast: what is usual for its periods
     roles: dict[str, tuple[str, ...]] = Field(default_factory=dict)  # the columns in each of the domain's roles
+    unused_roles: tuple[str, ...] = ()  # whose columns are left out, by a preset that compares sets of inputs
     ignore: tuple[str, ...] = ()
     include: tuple[str, ...] = ()  # inputs that would be left out by default
     domain: DomainChoice | None = None

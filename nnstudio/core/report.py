@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from nnstudio.core.analysing import analyses_for, views_of
+from nnstudio.core.analysing import analyses_for, is_own, views_of
 from nnstudio.core.registry import registry, validated
 from nnstudio.core.run import RunRecord
 from nnstudio.core.study import FORECAST_TAB, RunStudy
@@ -43,7 +43,10 @@ def report_of(study: RunStudy, title: str) -> Report:
         Section(Text("Method"), _method(run)),
     ]
     wanted = [
-        c for c in analyses_for(study) if c.in_report and (c.page == "results" or c.domains or c.id == FORECAST_TAB)
+        c
+        for c in analyses_for(study)
+        if (is_own(c, study) and not c.domains)
+        or (c.in_report and (c.page == "results" or c.domains or c.id == FORECAST_TAB))
     ]
     for index, cls in enumerate(sorted(wanted, key=lambda cls: cls.id != SCORES_TAB)):
         ctx.check()
@@ -51,7 +54,7 @@ def report_of(study: RunStudy, title: str) -> Report:
         own = RunStudy(study.project, run, ctx.silent())
         try:
             views = views_of(own, cls.id)
-            controls = _settings(own.analysis(cls.id).options, skip_unset=True) if cls.domains else []
+            controls = _settings(own.analysis(cls.id).options, skip_unset=True) if is_own(cls, study) else []
         except UserError as error:
             views, controls = [Note(error.message, "info")], []
         chosen = [Grid(Text("Settings"), (Text("Setting"), Text("Value")), tuple(controls))] * bool(controls)
@@ -105,7 +108,9 @@ def _method(run: RunRecord) -> tuple[View, ...]:
         views += map(Note, registry().find("domain", recipe.domain.id).guide)
     steps = [*recipe.steps, *(recipe.target_steps if run.result.task in ("regression", "forecasting") else ())]
     stages = [Text("Inputs")] * len(recipe.steps) + [Text("Target")] * len(recipe.target_steps)
-    parts = [*zip(stages, steps, strict=False), (Text("Model"), model)]
+    kinds = {seen.kind for seen in run.inputs} | ({"date"} if run.timeline else set())
+    idle = [id for id, kind in (("calendar", "date"), ("encode", "text")) if kind not in kinds]
+    parts = [*(pair for pair in zip(stages, steps, strict=False) if pair[1].id not in idle), (Text("Model"), model)]
     plain = tuple(
         (stage, registry().title(choice), registry().find(choice.kind, choice.id).summary if known(choice) else "")
         for stage, choice in parts
@@ -127,18 +132,24 @@ def _method(run: RunRecord) -> tuple[View, ...]:
         (Text("Testing"), recipe.validation),
         *[(Text("Searching for options"), recipe.tuning)] * bool(recipe.tuning.search),
     ]
-    rows = tuple((title, *setting) for title, options in groups for setting in _settings(options))
+    rows = tuple(dict.fromkeys((title, *setting) for title, options in groups for setting in _settings(options)))
     return (*views, Grid(Text("Settings"), (Text("Of"), Text("Setting"), Text("Value")), rows))
 
 
 def _settings(options: Options, skip_unset: bool = False) -> list[tuple[str, str]]:
-    """In the words of the form."""
+    """In the words of the form, without the advanced ones that were left as they are."""
 
     def each(options: Options) -> Iterator[tuple[str, str]]:
         for name, info in type(options).model_fields.items():
             value, extra = getattr(options, name), info.json_schema_extra
             labels: Any = extra.get("labels", {}) if isinstance(extra, dict) else {}
-            if info.title and value not in ([], "") and not (value is None and (skip_unset or name == "column")):
+            usual = isinstance(extra, dict) and extra.get("advanced") and value == getattr(type(options)(), name)
+            if (
+                info.title
+                and not usual
+                and value not in ([], "")
+                and not (value is None and (skip_unset or name == "column"))
+            ):
                 yield info.title, _in_words(value, labels)
             if info.title and isinstance(value, Choice) and registry().has(value):
                 yield from each(validated(registry().find(value.kind, value.id).Options, value.options))
@@ -165,7 +176,9 @@ def _in_words(value: Any, labels: dict[str, str]) -> str:
 
 
 def _versions(run: RunRecord) -> tuple[View, ...]:
-    rows = ((Text("Seed"), str(run.recipe.seed)), *run.versions.items())
+    plugins = ", ".join(f"{name} {version}" for name, version in run.versions.items() if " " in name)
+    programs = ((name, version) for name, version in run.versions.items() if " " not in name)
+    rows = ((Text("Seed"), str(run.recipe.seed)), *programs, (Text("Plugins"), plugins))
     note = Text(
         "On the same computer, the same table, settings and seed give the same model. The project file holds all three."
     )

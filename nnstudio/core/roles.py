@@ -46,7 +46,8 @@ def column_roles(table: Table, recipe: Recipe) -> dict[str, Role]:
             reason = Text("Each value of “{name}” is taken as a series of its own.", name=name)
             roles[name] = Role("series", "" if recipe.series else reason)
         elif name in played:
-            roles[name] = Role("input" if played[name].input else "ignored", title=played[name].title)
+            used = played[name].input and played[name].id not in recipe.unused_roles
+            roles[name] = Role("input" if used else "ignored", title=played[name].title)
         elif name in recipe.ignore:
             roles[name] = Role("ignored")
         elif name == recipe.split_column:

@@ -70,7 +70,7 @@ class RunRecord:
     preparation: Preparation
     model: ModelChoice  # the recipe's, with any options that a search found
     state: State
-    checks: tuple[Check, ...]  # of the first few splits; none in a copy without data
+    checks: tuple[Check, ...]  # of the splits, or of the first few if the table is large; none in a copy without data
     keeps_rows: bool  # the state holds training rows
     result: Result
     tested: Label  # on which rows

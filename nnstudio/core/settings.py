@@ -9,7 +9,7 @@ from nnstudio.core.registry import registry, validated
 from nnstudio.sdk import Choice, Options, Preset, Text, UserError
 
 T = TypeVar("T")
-_SETTINGS = ("steps", "target_steps", "forecast", "validation", "tuning")
+_SETTINGS = ("unused_roles", "steps", "target_steps", "forecast", "validation", "tuning")
 
 
 def complete(value: T) -> T:

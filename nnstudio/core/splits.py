@@ -32,6 +32,8 @@ def make_splits(plan: Plan, recipe: Recipe) -> list[Split]:
         raise UserError(Text("Choose the column that splits the rows."))
     if validation.method == "column":
         return [_split(count, _marked(plan))]
+    if validation.method == "each":
+        validation = validation.changed(method="kfold", folds=min(count, 100))
     if plan.lattice:
         return _backtests(plan, validation)
     few = count < FEW_ROWS or (groups is not None and groups.max() < FEW_GROUPS)
@@ -123,6 +125,8 @@ def describe(tests: list[Array], plan: Plan, recipe: Recipe) -> str:
         )
     if plan.time:
         return Text("Tested on the latest {count} rows, each predicted from earlier ones.", count=tested)
+    if len(tests) == tested:
+        return Text("Tested on {count} rows, each left out in turn.", count=tested)
     if len(tests) > 1:
         return Text("Tested on {count} rows, by cross-validation in {folds} folds.", count=tested, folds=len(tests))
     return Text("Tested on {count} rows that were set aside at random.", count=tested)

@@ -21,7 +21,7 @@ from nnstudio.core.plan import Plan, plan_of
 from nnstudio.core.prediction import Prediction
 from nnstudio.core.project import Project
 from nnstudio.core.reading import from_frame, match_names
-from nnstudio.core.registry import BadOption, registry
+from nnstudio.core.registry import BadOption, blame, registry
 from nnstudio.core.retesting import relearn, retest
 from nnstudio.core.run import RunRecord
 from nnstudio.core.stacking import merged
@@ -40,8 +40,8 @@ class RunStudy(Study):
     def __init__(self, project: Project, run: RunRecord, ctx: Context, tidied: DataFrame | None = None) -> None:
         self.project, self.run, self._tidied = project, run, tidied
         self.result, self.setup, self.inputs, self.classes = run.result, run.setup, run.inputs, run.classes
-        self.next_setup = setup_of(project.recipe)
         self.title, self.learned, self.concluded = run.title, run.learned, run.conclusion.state
+        self.next_setup, self.next_steps = setup_of(project.recipe), project.recipe.steps
         self.clock = run.timeline.clock if run.timeline else None
         self.companions = run.timeline.companions if run.timeline else ()
         spared = (*run.setup.keys, *self.companions, *(run.timeline.constants if run.timeline else ()))
@@ -146,6 +146,9 @@ class RunStudy(Study):
     def analysis(self, id: str) -> Any:
         cls = registry().find("analysis", id)
         values = {name: v for name, v in self.project.analyses.get(id, {}).items() if name in cls.Options.model_fields}
+        if self.run.recipe.domain and registry().has(self.run.recipe.domain):
+            with blame(domain := registry().create(self.run.recipe.domain)):
+                values = domain.tab_options(self.setup).get(id, {}) | values
         with suppress(BadOption):  # saved by another version of the plugin
             return registry().make(cls, values)
         return registry().make(cls, {})

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from nnstudio.core.analysing import analyses_for
+from nnstudio.core.analysing import analyses_for, is_own
 from nnstudio.core.registry import new_context
 from nnstudio.core.study import RunStudy
 from nnstudio.gui.analysis_tab import AnalysisTab
@@ -31,11 +31,10 @@ class AnalysisTabs(QTabWidget):
         assert project and project.run
         if self._listed is not project.run:
             self._listed, before = project.run, self.currentWidget()
-            found = [
-                cls for cls in analyses_for(RunStudy(project, project.run, new_context())) if cls.page == self._page
-            ]
+            study = RunStudy(project, project.run, new_context())
+            found = [cls for cls in analyses_for(study) if cls.page == self._page]
             self._tabs |= {cls: AnalysisTab(self._space, cls) for cls in found if cls not in self._tabs}
-            own, general = ({self._tabs[c]: c.title for c in found if bool(c.domains) == d} for d in (True, False))
+            own, general = ({self._tabs[c]: c.title for c in found if is_own(c, study) == d} for d in (True, False))
             self.blockSignals(True)
             self.clear()
             for widget, title in (*own.items(), *(first or {}).items(), *general.items(), *(last or {}).items()):

@@ -37,11 +37,11 @@ class DiagramView(Painted):
         most = int(np.clip((bottom - top) // PITCH, 3, MOST_UNITS))
         points = []
         for x, layer in zip(xs, layers, strict=True):
-            slots = min(layer.size, most)
+            slots = min(layer.size, most, len(layer.names) + 1 if layer.names else most)
             pitch = min((bottom - top) / slots, 48)
             ys = (top + bottom) / 2 + pitch * (np.arange(slots) - (slots - 1) / 2)
-            points.append([QPointF(x, y) for y in ys[: slots - (layer.size > most)]])
-            if layer.size > most:
+            points.append([QPointF(x, y) for y in ys[: slots - (layer.size > slots)]])
+            if layer.size > slots:
                 write(painter, QRectF(x - 40, ys[-1] - 10, 80, 20), f"+{layer.size - slots + 1}", colours.muted)
             width = min(xs[1] - xs[0], 2 * x, 2 * (self.width() - x))
             write(painter, QRectF(x - width / 2, 0, width, 18), layer.title, colours.muted)

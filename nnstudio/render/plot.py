@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, QRectF, Qt
-from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from nnstudio.render.axes import CategoryAxis, NumberAxis
@@ -46,12 +46,20 @@ class PlotView(QWidget):
         self._set_data()
 
     def draw(self, painter: QPainter) -> None:
+        # Pens count the picture's own pixels, so in a sharp picture lines would come out thin.
+        ratio = painter.device().devicePixelRatioF()
+        pens = [getattr(item, "curve", item).opts["pen"] for item in self._items]
+        widths = {id(pen): (pen, pen.widthF()) for pen in pens if isinstance(pen, QPen)}
+        for pen, width in widths.values():
+            pen.setWidthF(max(width, 1) * ratio)
         dots = [item for item in self._items if isinstance(item, pg.ScatterPlotItem)]
         for item in dots:  # on the screen they are small cached pictures, which would come out blurred
             item.setExportMode(True, {"antialias": True})
         self._canvas.render(painter, QRectF(self.rect()), self._canvas.viewport().rect())
         for item in dots:
             item.setExportMode(False)
+        for pen, width in widths.values():
+            pen.setWidthF(width)
 
     def describe(self, position: QPoint) -> str:
         """The values of the point nearest to a pixel, if one is near."""

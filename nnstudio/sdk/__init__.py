@@ -1,6 +1,7 @@
 """All that a plugin may import. See docs/plugins.md."""
 
 from nnstudio.sdk.analysis import Analysis, Entry, Event, Exporter, HeldOutAnalysis, Response, StoredAnalysis
+from nnstudio.sdk.application import Application
 from nnstudio.sdk.arrays import Array
 from nnstudio.sdk.clock import Clock
 from nnstudio.sdk.columns import Kind, fresh_name, kind_of, names_of
@@ -55,7 +56,7 @@ __all__ = [
     "ACTUALS",
     "FUTURE",
     "NEW_ROWS",
-    "Analysis",
+    "Analysis", "Application",
     "Array",
     "Branch",
     "Button",

@@ -13,7 +13,7 @@ from nnstudio.sdk.model import Preset
 from nnstudio.sdk.plugin import Plugin, State
 from nnstudio.sdk.portable import Portable
 from nnstudio.sdk.setup import Setup
-from nnstudio.sdk.text import Label, Text
+from nnstudio.sdk.text import Label, Text, translate
 from nnstudio.sdk.views import Figures, View
 
 if TYPE_CHECKING:
@@ -28,14 +28,18 @@ class Role:
 
     id: str
     title: Label
-    help: Label
+    help: Label = ""
     unit: Label = ""
-    headers: tuple[str, ...] = ()  # usual names, English and Chinese, by which the column is found
+    headers: tuple[str, ...] = ()  # usual names, English and Chinese, by which the column is found, as by its title
     kind: Kind | None = "number"  # None: any
     required: bool = False
     many: bool = False  # it may hold several columns
     input: bool = True  # False: the model never sees it
     filled_down: bool = False  # if over 30% of its cells are blank, each takes the value above
+
+    @property
+    def heading(self) -> str:
+        return Text("{title} ({unit})", title=self.title, unit=self.unit) if self.unit else self.title
 
 
 @dataclass(frozen=True)
@@ -79,6 +83,7 @@ class Domain(Plugin, ABC):
     presets: ClassVar[tuple[Preset, ...]] = ()  # each starts from `settings()`
     comparison: ClassVar[tuple[str, ...]] = ()  # the presets that one click trains beside the recommended set-up
     yardsticks: ClassVar[tuple[Preset, ...]] = ()  # scored beside every run, the accepted one first; they must be quick
+    tabs: ClassVar[tuple[str, ...]] = ()  # the ids of general analyses that come first here, as its own do
     score: ClassVar[str] = ""  # the id of the score that heads the list of runs
 
     @abstractmethod
@@ -96,9 +101,14 @@ class Domain(Plugin, ABC):
         """
         return {}
 
+    def tab_options(self, setup: Setup) -> dict[str, dict[str, Any]]:
+        """This domain's defaults for general analyses, by id. What the user sets comes after them."""
+        return {}
+
     def blank_sheet(self) -> DataFrame:
         """The headings that a user should fill in below: by default those of the example."""
-        return self.example().table[:0]
+        headings = {str(role.heading): translate(role.heading) for role in self.roles}
+        return self.example().table[:0].rename(columns=headings)
 
     def tidy(self, frame: DataFrame, setup: Setup, learned: State | None) -> Tidied:
         """Mend or reshape the rows before the engine sees them, or raise UserError to say what is lacking.

@@ -12,6 +12,7 @@ from nnstudio.sdk.clock import Clock
 from nnstudio.sdk.columns import Kind
 from nnstudio.sdk.context import Context
 from nnstudio.sdk.formula.recorded import RunFormula
+from nnstudio.sdk.options import StepChoice
 from nnstudio.sdk.plugin import State
 from nnstudio.sdk.result import Result
 from nnstudio.sdk.scenarios import Change
@@ -66,6 +67,7 @@ class Study(ABC):
     result: Result
     setup: Setup  # after the domain has tidied the table
     next_setup: Setup  # by the project's present settings, which the next run will use
+    next_steps: tuple[StepChoice, ...]  # likewise
     inputs: tuple[Input, ...]
     classes: tuple[bool | int | float | str, ...]  # as the user wrote them
     clock: Clock | None  # of a forecast

@@ -7,11 +7,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QGridLayout
+from PySide6.QtWidgets import QFrame
 
-from nnstudio.core.registry import registry
 from nnstudio.gui.autosave import Slot
 from nnstudio.gui.banner import Banner, Message
+from nnstudio.gui.pages.gallery import Gallery
 from nnstudio.gui.pages.page import Page
 from nnstudio.render.theme import icon
 from nnstudio.render.widgets import (
@@ -27,15 +27,11 @@ from nnstudio.render.widgets import (
     line_edit,
     row,
     scrolled,
-    tooltip,
 )
-from nnstudio.sdk import Domain
-from nnstudio.sdk.text import tr, translate
+from nnstudio.sdk.text import tr
 
 if TYPE_CHECKING:
     from nnstudio.gui.window import Window
-
-ABREAST = 2
 
 
 class StartPage(Page):
@@ -54,15 +50,11 @@ class StartPage(Page):
         )
         search = line_edit(tr("Search the examples"), tr("Search"))
         search.setFixedWidth(320)
-        search.textChanged.connect(self._filter)
-        self._gallery = QGridLayout()
-        self._gallery.setSpacing(16)
-        self._cards = {domain: self._card(domain) for domain in registry().of_kind(Domain.kind)}
-        self._none_found = label(tr("Nothing matches that search."), "muted")
-        heading = row(label(tr("Or start from an example"), "lead"), STRETCH, search)
-        items = (self.recovery, row(zone, recent, spacing=16), heading, self._gallery, self._none_found, STRETCH)
+        self.gallery = Gallery(window.training.try_example, self._files.choose, self._files.save_blank_sheet)
+        search.textChanged.connect(self.gallery.search)
+        heading = row(label(tr("Or start from your kind of job"), "lead"), STRETCH, search)
+        items = (self.recovery, row(zone, recent, spacing=16), heading, self.gallery, STRETCH)
         self.set_content(column(scrolled(column(*items, spacing=16))))
-        self._filter("")
 
     def show_project(self) -> None:
         self.hint = tr("From a spreadsheet to a model that you can trust.")
@@ -96,28 +88,6 @@ class StartPage(Page):
     def _discard(self, slot: Slot) -> None:
         slot.remove()
         self._offer_recovery()
-
-    def _card(self, domain: type[Domain]) -> QFrame:
-        example = button(tr("Try the example"), partial(self._window.training.try_example, domain.id), picture="play")
-        own = button(tr("Use my data…"), partial(self._files.choose, domain.id), "quiet")
-        tip = tr("An Excel sheet with the right headings, to fill in.")
-        blank = button(tr("Save a blank sheet…"), partial(self._files.save_blank_sheet, domain.id), "quiet", tip=tip)
-        buttons = row(example, own, *[blank] * bool(domain.roles), STRETCH)
-        tile = card(domain.title, label(domain.summary, "muted", wrap=True), STRETCH, buttons)
-        tile.setToolTip(tooltip(*domain.guide))
-        return tile
-
-    def _filter(self, wanted: str) -> None:
-        shown = 0
-        for domain, tile in self._cards.items():
-            words = " ".join([domain.id, translate(domain.title), translate(domain.summary)]).casefold()
-            matches = all(word in words for word in wanted.casefold().split())
-            self._gallery.addWidget(tile, *divmod(shown, ABREAST))
-            tile.setVisible(matches)
-            shown += matches
-        for place in range(ABREAST):
-            self._gallery.setColumnStretch(place, 1)
-        self._none_found.setVisible(not shown)
 
 
 def drop_zone(title: str, detail: str, *buttons: Item) -> QFrame:

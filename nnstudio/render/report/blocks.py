@@ -67,6 +67,8 @@ def blocks_of(report: Report, breathe: Callable[[], object]) -> Iterator[Block]:
                 yield from _tables(view, tr("Table {number}. {title}", number=next(tables), title=view.title))
             elif isinstance(view, Plot | HeatMap | Diagram | Tree) and (pictures := pictures + 1) <= MOST_FIGURES:
                 title = view.caption if isinstance(view, Diagram) else view.title
+                if translate(title) != translate(section.title):
+                    title = tr("{section}: {title}", section=section.title, title=title)
                 yield Picture(plain(tr("Figure {number}. {title}", number=next(figures), title=title)), _image(view))
         if pictures > MOST_FIGURES:
             yield Words("info", tr("Further figures, which the window shows: {count}.", count=pictures - MOST_FIGURES))

@@ -26,7 +26,7 @@ WIDTH, FOOTER = 680, 28  # in pixels of the layout, which is then scaled to the 
 
 
 def write_html(report: Report, path: Path, breathe: Callable[[], object]) -> None:
-    page = _html(report, breathe, lambda picture: f"data:image/png;base64,{b64encode(picture.png()).decode()}")
+    page = _html(report, breathe, lambda picture: f"data:image/png;base64,{b64encode(picture.png()).decode()}", True)
     path.write_text(page, "utf-8")
 
 
@@ -46,7 +46,7 @@ def write_pdf(report: Report, path: Path, breathe: Callable[[], object]) -> None
     height = writer.height() / scale - FOOTER
     document.setDocumentMargin(0)
     document.setUseDesignMetrics(True)
-    document.setHtml(_html(report, breathe, source))
+    document.setHtml(_html(report, breathe, source, False))
     document.setPageSize(QSizeF(WIDTH, height))
     _keep_titles_with_what_follows(document, height)
     painter = QPainter()
@@ -69,7 +69,7 @@ def write_pdf(report: Report, path: Path, breathe: Callable[[], object]) -> None
             breathe()
 
 
-def _html(report: Report, breathe: Callable[[], object], source: Callable[[Picture], str]) -> str:
+def _html(report: Report, breathe: Callable[[], object], source: Callable[[Picture], str], browser: bool) -> str:
     template = Environment(autoescape=True, trim_blocks=True).from_string((FOLDER / "report.html").read_text("utf-8"))
     return template.render(
         title=plain(report.title),
@@ -77,6 +77,7 @@ def _html(report: Report, breathe: Callable[[], object], source: Callable[[Pictu
         blocks=blocks_of(report, breathe),
         source=source,
         width=WIDTH,
+        browser=browser,
     )
 
 
@@ -89,6 +90,7 @@ def _keep_titles_with_what_follows(document: QTextDocument, height: float) -> No
         return int((top + (lines.lineAt(0).y() if lines.lineCount() else 0) + 2) // height)
 
     block = document.begin()
+    document.pageCount()  # lays it all out
     while (after := block.next()).isValid():
         while after.blockFormat().headingLevel() and after.next().isValid():
             after = after.next()
@@ -96,4 +98,6 @@ def _keep_titles_with_what_follows(document: QTextDocument, height: float) -> No
             style = block.blockFormat()
             style.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
             QTextCursor(block).setBlockFormat(style)
+            document.setPageSize(document.pageSize())  # after an edit Qt lays out only a part again, and wrongly
+            document.pageCount()
         block = block.next()

@@ -48,10 +48,13 @@ class Importance(HeldOutAnalysis):
         measure = Text("Rise in log loss (%)") if study.classes else Text("Rise in RMSE (%)")
         plot = Plot(Text("Importance"), "", measure, series, categories=tuple(names[k] for k in shown), sideways=True)
         rows = tuple(
-            (names[k], percent(rises[k]), f"± {percent(doubts[k])}", Text("Yes") if low[k] > 0 else Text("Not clearly"))
+            (names[k], percent(rises[k]), percent(doubts[k]), Text("Yes") if low[k] > 0 else Text("Not clearly"))
             for k in ranked
         )
-        return [plot, Grid(Text("Every input"), (Text("Input"), Text("Rise"), Text("Doubt"), Text("Matters")), rows)]
+        return [
+            plot,
+            Grid(Text("Every input"), (Text("Input"), Text("Rise"), Text("Give or take"), Text("Matters")), rows),
+        ]
 
     def _measure(self, study: Study) -> tuple[Array, Array]:
         """Each input's share by which the error rises, and half its 95% interval, from the spread over the rows."""

@@ -22,6 +22,7 @@ class WorstRows(HeldOutAnalysis):
     )
     tasks = ("regression", "classification", "forecasting")
     group = ERRORS
+    in_report = False  # it would hand over the records themselves
     order = 14
 
     class Options(sdk.Options):

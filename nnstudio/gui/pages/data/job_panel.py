@@ -108,9 +108,7 @@ class JobPanel(QFrame):
             self.fields[role.id] = field = (
                 ColumnsButton(role.title, picked) if role.many else Picker(role.title, picked)
             )
-            title = label(
-                tr("{title} ({unit})", title=role.title, unit=role.unit) if role.unit else role.title, wrap=True
-            )
+            title = label(role.heading, wrap=True)
             title.setFixedWidth(128)
             for widget in (title, field):
                 widget.setToolTip(tooltip(role.help))
