@@ -10,11 +10,15 @@ from pathlib import Path
 
 from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from nnstudio import __version__
 from nnstudio.core.folders import home
+from nnstudio.core.plugin_watch import watching_window
+from nnstudio.core.registry import registry
 from nnstudio.gui.window import Window
+from nnstudio.sdk import UserError
+from nnstudio.sdk.text import translate
 from nnstudio_resources import FOLDER
 
 log = logging.getLogger(__name__)
@@ -22,7 +26,15 @@ log = logging.getLogger(__name__)
 
 def run_window(file: Path | None) -> int:
     application = start_application()
-    window = open_window()
+    try:
+        registry()
+    except UserError as error:
+        # After a double-click there is no console to read it in.
+        QMessageBox.critical(None, "NN Studio", translate(error.message))
+        return 1
+    with watching_window():
+        window = open_window()
+        application.processEvents()
     if file:
         QTimer.singleShot(0, lambda: window.files.open(file))
     return application.exec()
@@ -35,6 +47,7 @@ def start_application() -> QApplication:
     application = QApplication(sys.argv[:1])
     application.setApplicationName("NN Studio")
     application.setApplicationVersion(__version__)
+    application.setDesktopFileName("nnstudio")  # Wayland takes the icon from the desktop entry
     application.setWindowIcon(QIcon(str(FOLDER / "icons" / "app.svg")))
     application.setStyle("Fusion")
     font = application.font()
