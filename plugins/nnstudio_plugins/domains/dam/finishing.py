@@ -1,0 +1,56 @@
+"""Predictions for the rows as they were given, with the state of each reading that they carry."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from nnstudio.sdk import Array, Study, Text
+from nnstudio.sdk.text import translate
+from nnstudio_plugins.domains.dam import record
+from nnstudio_plugins.domains.dam.jumps import shift
+from nnstudio_plugins.domains.dam.readings import with_history
+from nnstudio_plugins.domains.dam.states import NO_LOADS, judge, margin_of, outside_range, rule_of
+from nnstudio_plugins.domains.dam.terms import day_numbers
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+def finish(added: DataFrame, given: DataFrame, study: Study) -> DataFrame:
+    """A long list gets columns named for its column of readings; other rows get them for each instrument."""
+    import pandas as pd
+
+    time, named, rule = study.learned["time"], study.learned["labels"], rule_of(study)
+    days, daily = day_numbers(given[time].to_numpy()), with_history(study, [given])
+    added = added.set_axis(days[added.index]).reindex(days)
+    places = np.searchsorted(day_numbers(daily[time].to_numpy()), days, "right") - 1
+    unknown = np.isnan(days) | np.append(record.without_loads(daily, study.setup), True)[places]
+    long, columns = named in given, dict[str, Array]()
+    flags, claimed = added["flags"].astype(object).fillna("").to_numpy(copy=True), np.zeros(len(given), bool)
+    for source, rows in record.rows_of(record.sources_of(study.learned), given, named if long else None).items():
+        name, stem = source.name, source.column if long else source.name
+        predicted = added[f"{name}_predicted"].to_numpy()[rows] - shift(study.learned["jumps"], name, days[rows])
+        predicted[unknown[rows]] = np.nan
+        margin = margin_of(study, name)
+        parts = {"predicted": predicted, "lower": predicted - margin, "upper": predicted + margin}
+        if source.column in given and long == bool(named):
+            judged = judge(name, given[source.column].to_numpy(float)[rows], predicted, margin, days[rows], rule)
+            parts |= {"state": judged.states, "reason": judged.reasons}
+        for part, values in parts.items():
+            empty = np.full(len(given), "" if values.dtype == object else np.nan, values.dtype)
+            columns.setdefault(f"{stem}_{part}", empty)[rows] = values
+        # One instrument may have met fewer loads than the run as a whole, of which the flags already tell.
+        outside = np.append(outside_range(daily, name, study), "")[places[rows]]
+        flags[rows], claimed[rows] = np.where(flags[rows] == "", outside, flags[rows]), True
+    if long:
+        flags[~claimed & given[named].notna().to_numpy()] = Text("The model does not know this instrument")
+    flags[unknown] = NO_LOADS
+    columns["flags"] = flags
+    return pd.DataFrame({name: _said(v) if v.dtype == object else v for name, v in columns.items()}, given.index)
+
+
+def _said(texts: Array) -> list[str]:
+    known = {text: str(translate(text)) for text in set(texts)}
+    return [known[text] for text in texts]

@@ -1,0 +1,117 @@
+"""A monitoring record as people keep it, wide or long and at any hour, brought to one row a day."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from nnstudio.sdk import Array, Setup, State
+from nnstudio.sdk.portable import Arrays
+from nnstudio.sdk.text import key_text
+from nnstudio_plugins.domains.dam.terms import MEMORY_DAYS, carried, day_numbers
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+STALE_DAYS = {"water_level": 10, "air_temperature": 35}  # after which the last value no longer stands in for a blank
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where an instrument's readings are: a column and, in a long table, the rows that carry its label."""
+
+    name: str
+    column: str
+    label: str | None = None
+
+
+def label_column(setup: Setup) -> str | None:
+    return setup.column("instrument") or next(iter(setup.series), None)
+
+
+def labels(frame: DataFrame, column: str) -> Array:
+    """(rows,) as text, empty where there is none."""
+    codes, values = frame[column].factorize()
+    return np.array([*(key_text(value).strip() for value in values), ""], object)[codes]
+
+
+def find_sources(frame: DataFrame, setup: Setup) -> list[Source]:
+    if (named := label_column(setup)) is None:
+        return [Source(name, name) for name in setup.targets]
+    written, several = labels(frame, named), len(setup.targets) > 1
+    return [
+        Source(f"{label} {column}" if several or label in frame else label, column, label)
+        for column in setup.targets
+        for label in dict.fromkeys(written[frame[column].notna()])
+        if label
+    ]
+
+
+def sources_of(learned: State) -> list[Source]:
+    return [Source(**each) for each in learned["sources"]]
+
+
+def rows_of(sources: Sequence[Source], frame: DataFrame, named: str | None) -> dict[Source, Array]:
+    """The positions of the rows that may hold each one's readings."""
+    if named is None or named not in frame:
+        return dict.fromkeys(sources, np.arange(len(frame) * (named is None)))
+    import pandas as pd
+
+    codes, written = pd.factorize(labels(frame, named))
+    keys = np.array([_key(label) for label in written], object)
+    return {source: np.flatnonzero((keys == _key(source.label or ""))[codes]) for source in sources}
+
+
+def by_day(frame: DataFrame, time: str, sources: Sequence[Source], named: str | None) -> DataFrame:
+    """In time order, with a column for each source. Several numbers on one day are averaged.
+
+    Each row has the index of the last row of its day.
+    """
+    import pandas as pd
+
+    frame = frame[frame[time].notna()]
+    days, which = np.unique(frame[time].to_numpy().astype("datetime64[D]"), return_inverse=True)
+    others = frame.drop(columns=[time, *{source.column for source in sources}, named], errors="ignore")
+    columns: Arrays = {time: days.astype("datetime64[us]")}
+    for name, column in others.items():
+        if column.dtype.kind in "fiu":
+            columns[str(name)] = day_means(column.to_numpy(float), which, len(days))
+        else:
+            columns[str(name)] = column.groupby(which).last().array
+    for source, rows in rows_of(sources, frame, named).items():
+        values = frame[source.column].to_numpy(float) if source.column in frame else np.full(len(frame), np.nan)
+        columns[source.name] = day_means(values[rows], which[rows], len(days))
+    return pd.DataFrame(columns, frame.index.to_series().groupby(which).max().to_numpy())
+
+
+def day_means(values: Array, which: Array, count: int) -> Array:
+    known = ~np.isnan(values)
+    counts = np.bincount(which[known], minlength=count)
+    return np.bincount(which[known], values[known], count) / np.where(counts, counts, np.nan)
+
+
+def days_since(daily: DataFrame, time: str, column: str) -> Array:
+    """(rows,) since the column last had a value; infinite if it has had none."""
+    days = day_numbers(daily[time].to_numpy())
+    return np.nan_to_num(days - carried(np.where(daily[column].isna(), np.nan, days)), nan=np.inf)
+
+
+def without_loads(daily: DataFrame, setup: Setup) -> Array:
+    """(rows,) whether the level or the air temperature is unknown, so that no reading can be judged."""
+    ages = (days_since(daily, str(setup.time), setup.roles[role][0]) > most for role, most in STALE_DAYS.items())
+    return np.any(list(ages), axis=0)
+
+
+def after_gap(daily: DataFrame, setup: Setup) -> Array:
+    """(rows,) whether the air temperature is missing for weeks of the time that the concrete remembers."""
+    days = day_numbers(daily[str(setup.time)].to_numpy())
+    known = days[daily[setup.roles["air_temperature"][0]].notna()]
+    resumed = known[np.diff(known, prepend=-np.inf) > STALE_DAYS["air_temperature"]]
+    return days - np.append(-np.inf, resumed)[np.searchsorted(resumed, days, "right")] < MEMORY_DAYS
+
+
+def _key(label: str) -> str:
+    return "".join(label.casefold().split())

@@ -1,0 +1,44 @@
+"""The alarm rule and the design limits."""
+
+from nnstudio.sdk import Cell, Event, Grid, Note, Response, Study, Text, UserError, View
+from nnstudio_plugins.domains.dam.states import LIMITS_TAB, Rule
+from nnstudio_plugins.domains.dam.tabs.base import INSTRUMENT, DamTab
+
+
+class Limits(DamTab):
+    id = LIMITS_TAB
+    title = Text("Limits")
+    summary = Text("A reading outside its 95% band is to be watched. These rules turn that into an alarm.")
+    page = "use"
+    order = 2
+
+    class Options(Rule):
+        pass
+
+    def views(self, study: Study) -> list[View]:
+        rows = tuple(
+            (
+                name,
+                *(
+                    Cell("", "open") if limit is None else Cell(limit, "edited")
+                    for limit in self.options.limits.get(name, (None, None))
+                ),
+                each["margin"],
+            )
+            for name, each in study.concluded["instruments"].items()
+        )
+        header = INSTRUMENT, Text("Lowest allowed"), Text("Highest allowed"), Text("95% band (±)")
+        note = Text(
+            "Type or paste any design limits, as the instrument reads now. A reading beyond one is an alarm, "
+            "whatever the model expects."
+        )
+        return [Note(note), Grid(Text("Design limits"), header, rows, id="limits", wide=True)]
+
+    def respond(self, study: Study, event: Event) -> Response:
+        limits = {name: list(pair) for name, pair in self.options.limits.items()}
+        for cell in event.cells:
+            limits.setdefault(study.setup.targets[cell.row], [None, None])[cell.column - 1] = cell.number()
+        for name, (low, high) in limits.items():
+            if low is not None and high is not None and low >= high:
+                raise UserError(Text("The lowest value allowed for “{name}” must be below the highest.", name=name))
+        return Response({"limits": {name: pair for name, pair in limits.items() if pair != [None, None]}})
