@@ -51,19 +51,19 @@ class Elman(ManyOrigins):
             le=200,
             tune=[4, 8, 16],
         )
-        trainer: TrainerChoice = option("br", Text("Trainer"), Text("The rule that adjusts the weights."))
-        epochs: int = option(50, Text("Epochs"), Text("The most passes over the training rows."), ge=1, le=10**6)
+        trainer: TrainerChoice = option("lm", Text("Trainer"), Text("The rule that adjusts the weights."))
+        epochs: int = option(30, Text("Epochs"), Text("The most passes over the training rows."), ge=1, le=10**6)
         max_fail: int = option(
-            6,
+            0,
             Text("Patience (max_fail)"),
             Text("Stop after this many epochs with no gain on the validation rows. 0 sets no rows aside."),
             ge=0,
             advanced=True,
         )
         decay: float = option(
-            0,
+            15,
             Text("Weight decay"),
-            Text("Pulls weights toward zero, for a smoother model."),
+            Text("Pulls weights toward zero. Without it, a recurrent network soon learns the noise of a short series."),
             ge=0,
             advanced=True,
             tune=Span(0.01, 100),

@@ -9,8 +9,8 @@ from nnstudio.sdk import Array, Context, State
 from nnstudio_plugins.models.kalman.filter import LEVEL, PERSISTENCE, SEASON, SLOPE, loadings, run_filter
 
 # The first tries, as multiples of the noise variance.
-LEVELS, SLOPES, SEASONS, PERSISTENCES = (0.01, 1, 100), (1e-6, 1e-3, 1), (1e-5, 1e-2), (0.2, 0.8)
-STEPS = (1.2, 1.2, 0.6, 0.6, 0.3, 0.15, 0.07)  # powers of ten, of each round of the search around the best so far
+LEVELS, SLOPES, SEASONS, PERSISTENCES = (0.01, 0.1, 1, 10, 1000), (1e-6, 1e-3, 1), (1e-5, 1e-2), (0.2, 0.8)
+STEPS = (1.2, 0.6, 0.6, 0.3, 0.15, 0.07)  # powers of ten, of each round of the search around the best so far
 NO_ORIGINS = np.empty(0, int)
 
 

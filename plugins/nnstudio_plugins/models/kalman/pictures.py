@@ -57,7 +57,8 @@ def _tracked(values: Array, periods: Array, fitted: State, back: int) -> tuple[A
     found = run_filter(values[None], Z, law[None], np.arange(len(periods) - back, len(periods)) + 1)
     squares = (found.errors**2 / found.variances)[0, 0]
     scale = mean_of(squares[~np.isnan(squares)][Z.shape[1] :], axis=0)
-    return found.states[0, 0], np.sqrt(scale * law[:PERSISTENCE]), Z[-back:]
+    settled = np.cumsum(~np.isnan(values))[-back:, None] >= Z.shape[1]  # until then, level and season are mixed up
+    return np.where(settled, found.states[0, 0], np.nan), np.sqrt(scale * law[:PERSISTENCE]), Z[-back:]
 
 
 def _effects(title: Label, name: Label, panel: Panel, lines: dict[Label, Array], log: bool) -> View:

@@ -1,0 +1,64 @@
+"""Lags, averages, changes and running totals, beside pandas."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import nnstudio
+from nnstudio.core.registry import registry
+from nnstudio.sdk import Setup, StepChoice, UserError
+
+RNG = np.random.default_rng(0)
+DAYS = pd.Timestamp("2024-01-01") + pd.to_timedelta(RNG.integers(1, 9, 70).cumsum() * 12, "h")
+X = pd.Series(np.where(RNG.random(70) < 0.15, np.nan, RNG.integers(-3, 9, 70)), DAYS)
+HALF_LIFE = pd.Timedelta(days=5 * np.log(2))
+
+
+def derived(id, time="day", **options):
+    columns = pd.DataFrame({"day": DAYS, "number": np.arange(70.0), "x": X.to_numpy()})
+    return registry().create(StepChoice(id=id, options=options)).derive(columns, Setup(("y",), time))
+
+
+@pytest.mark.parametrize(
+    ("id", "options", "name", "expected"),
+    [
+        ("lags", {"lags": "1, 3"}, "lag 3", X.shift(3)),
+        ("lags", {"lags": 100}, "lag 100", X.shift(100)),
+        ("moving-average", {}, "mean 7", X.rolling(7, min_periods=1).mean()),
+        ("moving-average", {"unit": "days", "lengths": 5}, "mean 5 days", X.rolling("5D").mean()),
+        ("moving-average", {"method": "exponential"}, "exp. mean 7", X.ewm(span=7).mean()),
+        (
+            "moving-average",
+            {"method": "exponential", "unit": "days", "lengths": 10},
+            "exp. mean 10 days",
+            X.ewm(halflife=HALF_LIFE, times=DAYS).mean(),
+        ),
+        ("change", {"lag": 2}, "difference 2", X.diff(2)),
+        ("change", {"method": "growth"}, "growth 1", X.diff() / X.shift().abs().replace(0, np.nan)),
+        ("accumulate", {}, "total", X.ffill().cumsum()),
+        ("accumulate", {"length": 4}, "total", X.ffill().rolling(4, min_periods=1).sum()),
+    ],
+)
+def test_each_step_gives_what_pandas_gives(id, options, name, expected):
+    assert derived(id, **options)[f"x ({name})"].to_numpy() == pytest.approx(expected.to_numpy(), 1e-5, nan_ok=True)
+
+
+def test_steps_act_on_the_chosen_columns_and_never_unasked_on_the_time():
+    assert list(derived("lags", time="number"))[3:] == ["x (lag 1)"]
+    assert list(derived("lags", columns="number"))[3:] == ["number (lag 1)"]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"columns": "y"}, "is a target"), ({"columns": "z"}, "no such column"), ({"unit": "days"}, "need dates")],
+)
+def test_mistakes_are_named(options, message):
+    with pytest.raises(UserError, match=message):
+        derived("moving-average", time="number", **options)
+
+
+def test_a_lag_lets_a_line_learn_a_late_effect():
+    x = np.random.default_rng(1).normal(size=200)
+    table = pd.DataFrame({"t": np.arange(200), "x": x, "y": 3 * np.roll(x, 2)})[::-1]
+    options = {"steps": [{"id": "lags", "options": {"lags": [2]}}, "fill", "scale"]}
+    assert nnstudio.train(table, target="y", time="t", model="ridge", options=options).scores["y"]["r2"] > 0.99
