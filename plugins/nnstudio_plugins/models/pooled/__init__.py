@@ -46,7 +46,10 @@ class Pooled(sdk.Forecaster):
     def fit(self, panel: Panel, ctx: Context) -> State:
         ctx.check()
         season, Y = _season(panel), _stacked(panel)
-        keys, moving = _keys(panel), np.abs(panel.X[:, season:] - panel.X[:, :-season]) > 1e-9
+        keys, moving = (
+            _keys(panel),
+            np.abs(panel.X[:, season:] - panel.X[:, :-season]) > 0.1 * panel.X.std(axis=1)[:, None] + 1e-9,
+        )
         # The calendar repeats each season, and is in the seasonal pattern already.
         inputs = np.flatnonzero(moving.sum(axis=(0, 1)) > 0.3 * moving[..., :1].size)[:MOST_INPUTS]
         drivers = _drivers(panel, inputs)[:, : panel.periods].repeat(len(panel.targets), axis=0)

@@ -7,10 +7,10 @@ import numpy as np
 
 from nnstudio.sdk import Array, Context, Dataset, ModelChoice, Plugin, State, Text
 from nnstudio.sdk.members import fit_member, predict_member
-from nnstudio_plugins.models.pooled.outline import CLUES, Outline, outline, year_of
+from nnstudio_plugins.models.pooled.outline import CLUES, FEWEST_SERIES, Outline, outline, year_of
 from nnstudio_plugins.models.pooled.robust import median
 
-ORIGINS, MOST_SERIES, FEWEST_SERIES, FEWEST_CASES, NETWORK_CASES = 12, 300, 8, 300, 4000
+ORIGINS, MOST_SERIES, FEWEST_CASES, NETWORK_CASES = 12, 300, 300, 4000
 CAUTION = 1000.0  # the ridge penalty, against errors in units of their median
 GAINS = (0.002, 0.02)  # by which the weights, and then the network, must lower the error on the latest periods
 

@@ -12,7 +12,7 @@ from nnstudio_plugins.models.pooled.units import Units, lifetimes
 YEARS = 5  # of history that count
 GROWTH_HALF_LIFE = 1.5  # years
 LEVELS = 0.8 * np.sinh(np.linspace(-5, 5, 81))  # that the filter weighs, in units of a series' noise
-CLUES = 10
+CLUES, FEWEST_SERIES = 10, 8
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,7 @@ def outline(Y: Array, season: int, horizon: int, groups: list[Array]) -> Outline
     flat = z - growth[:, None] * np.arange(1 - length, 1) / year
     pattern, doubted = _season(flat, season, logged, groups)
     rest = flat - np.tile(pattern, length // season)
+    rest = rest - _tide(np.where(logged, rest, np.nan), year) * logged
     recent, noise = latest(rest, 2 * year), _noise(rest, year)
     # Amounts that come in lumps must add up to a year's worth, which their median would not.
     lumpy = np.where(np.isnan(recent[:, 0]), np.nan, mean(recent[:, :year]))
@@ -120,6 +121,22 @@ def _season(flat: Array, season: int, logged: Array, groups: list[Array]) -> tup
     return common + weight * own, (1 - weight) * own
 
 
+def _tide(rest: Array, year: int) -> Array:
+    """(periods,) how far all the series together stood from where they stand now.
+
+    Many series show a common move sooner than one can, so the latest counts for much, unless it is wild.
+    """
+    steps = np.diff(rest, axis=1, prepend=np.nan)
+    seen = np.count_nonzero(~np.isnan(steps), axis=0) >= FEWEST_SERIES
+    tide = np.cumsum(np.where(seen, median(steps, 0), 0))
+    known = np.where(seen, tide, np.nan)[None]
+    if not seen.any():
+        return tide
+    noise = _noise(known, year)
+    level = _level(latest(known, 2 * year), noise, year)
+    return tide - level - 0.75 * np.clip(tide[-1] - level, -3 * noise, 3 * noise)
+
+
 def _noise(rest: Array, year: int) -> Array:
     own = np.maximum(median(np.abs(np.diff(latest(rest, 3 * year)))), 1e-4)
     usual = np.nan_to_num(median(own), nan=0.05)
@@ -137,7 +154,7 @@ def _level(recent: Array, noise: Array, year: int) -> Array:
         return 1 / (spread * np.sqrt(spread))
 
     centre, widths = median(recent[:, :3]), np.gradient(LEVELS)
-    moves = density(LEVELS - LEVELS[:, None], 0.8 / np.sqrt(year)) * widths
+    moves = density(LEVELS - LEVELS[:, None], 0.9 / np.sqrt(year)) * widths
     moves /= moves.sum(axis=1, keepdims=True)
     belief = np.tile(widths, (len(recent), 1))
     for value in np.clip((recent - centre[:, None]) / noise[:, None], -1e3, 1e3).T[::-1]:

@@ -1,0 +1,191 @@
+"""A run's history and forecasts as accounts: a row for each department and line."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from nnstudio.sdk import Array, ModelChoice, Panel, Study, Text, UserError
+from nnstudio.sdk.scenarios import Change
+from nnstudio_plugins.domains.hospital.fiscal import Fiscal
+from nnstudio_plugins.domains.hospital.money import Money
+from nnstudio_plugins.domains.hospital.reading.columns import Columns, names_in
+from nnstudio_plugins.domains.hospital.reading.tidying import BOOKED
+from nnstudio_plugins.domains.hospital.words import EXPENSES, Kind, is_side, kind_named
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+DOMAIN = "hospital-budget"
+BUDGET, ASSUMPTIONS, PAY, EXECUTION, LINES = (
+    "budget",
+    "budget-assumptions",
+    "budget-pay",
+    "budget-execution",
+    "budget-lines",
+)
+
+
+class Account(NamedTuple):
+    department: str
+    line: str
+    side: str = ""  # as the ledger says it, if it does
+
+    @property
+    def item(self) -> str:
+        """The same in every department."""
+        return f"{self.line} ({self.side})" if self.side else self.line
+
+
+@dataclass(frozen=True)
+class Ledger:
+    accounts: list[Account]
+    first: int  # period
+    amounts: Array  # (accounts, periods) in the ledger's unit; NaN where unknown
+    drivers: dict[str, Array]  # likewise
+
+    def part(self, accounts: list[Account], first: int, count: int) -> Ledger:
+        """Blank for the accounts and periods that it does not have."""
+        place = {account: row for row, account in enumerate(self.accounts)}
+        rows, columns = np.array([place.get(each, -1) for each in accounts], int), first - self.first + np.arange(count)
+        columns = np.where((columns >= 0) & (columns < self.amounts.shape[1]), columns, -1)
+
+        def taken(values: Array) -> Array:
+            return np.pad(values, ((0, 1), (0, 1)), constant_values=np.nan)[np.ix_(rows, columns)]
+
+        return Ledger(accounts, first, taken(self.amounts), {name: taken(each) for name, each in self.drivers.items()})
+
+    def filled_from(self, other: Ledger) -> Ledger:
+        other = other.part(self.accounts, self.first, self.amounts.shape[1])
+        drivers = {
+            name: np.where(np.isnan(own), other.drivers.get(name, own), own) for name, own in self.drivers.items()
+        }
+        return replace(self, amounts=np.where(np.isnan(self.amounts), other.amounts, self.amounts), drivers=drivers)
+
+
+class Books:
+    """Made once for each tab that is shown, so that it asks for no forecast twice."""
+
+    def __init__(self, study: Study) -> None:
+        if "size" not in study.learned or study.clock is None:
+            raise UserError(Text("A budget needs a forecast. Train with the task Forecasting."))
+        self.study, self.fiscal = study, Fiscal(study.learned["step"], study.learned["start"])
+        self.trained = int(self.fiscal.periods(np.array(study.learned["last"], "datetime64[M]")))
+        self.money = Money.of(study.setup.targets[0], study.learned["size"], study.analysis(BUDGET).options.unit)
+        self.drivers = [seen.name for seen in study.inputs if seen.kind == "number" and seen.used and not seen.formula]
+        self._kinds: dict[str, Kind] = study.analysis(LINES).options.kinds
+        self._forecasts: dict[tuple[int, int, tuple[Change, ...]], Ledger] = {}
+
+    @cached_property
+    def actual(self) -> Ledger:
+        """All that has been booked, in abnormal periods too."""
+        return self._signed(self._booked)
+
+    @property
+    def latest(self) -> int:
+        return self.actual.first + int(np.flatnonzero(~np.isnan(self.actual.amounts).all(axis=0))[-1])
+
+    def years(self) -> list[tuple[int, str]]:
+        """Those for which there is a history to budget from."""
+        first, last = (self.fiscal.year(period) for period in (self.actual.first, self.latest))
+        return [(year, self.fiscal.name(year)) for year in range(last + 2, max(first, last - 4), -1)]
+
+    def year(self) -> int:
+        """That of the Budget tab."""
+        chosen = self.study.analysis(BUDGET).options.year
+        return int(chosen) if chosen in dict(self.years()) else self.fiscal.year(self.trained) + 1
+
+    def kind(self, account: Account) -> Kind | None:
+        """None if neither the user nor the names have said."""
+        if account.item in self._kinds:
+            return self._kinds[account.item]
+        totals = self.study.learned["total_columns"]
+        return "memo" if set(account) & set(totals) else kind_named(account.line, account.side)
+
+    def kinds(self, accounts: list[Account]) -> Array:
+        found = {
+            each: self.kind(each) or "expense" for each in {account._replace(department="") for account in accounts}
+        }
+        totals = self.study.learned["total_columns"]
+        return np.array(["memo" if a.department in totals else found[a._replace(department="")] for a in accounts])
+
+    def forecast(self, after: int, year: int, changes: Sequence[Change] = ()) -> Ledger:
+        """To the end of `year`, from what was booked up to the period `after`."""
+        key = (after, year, tuple(changes))
+        if key not in self._forecasts:
+            rows, end = self.study.history(), self.fiscal.first(year + 1)
+            periods = self.fiscal.periods(rows[str(self.study.setup.time)].to_numpy())
+            known = rows[list(self.study.setup.targets)].notna().any(axis=1).to_numpy()
+            if not (known & (periods <= after)).any():
+                raise UserError(
+                    Text("There is no history from before {year} to budget from.", year=self.fiscal.name(year))
+                )
+            horizon = end - 1 - periods[known & (periods <= after)].max()
+            # Later rows with no amounts are the user's plans for the drivers.
+            history = rows[(periods <= after) | ~known]
+            ahead = self.study.forecast(int(horizon), history=history, changes=changes, fill=True)
+            self._forecasts[key] = self._signed(self._ledger(ahead, "_predicted"))
+        return self._forecasts[key]
+
+    def last_year(self, after: int, year: int) -> Ledger:
+        """Last year plus growth, likewise."""
+        clock, actual = self.study.clock, self.actual
+        assert clock
+        Y, horizon = actual.amounts[:, : after + 1 - actual.first, None], self.fiscal.first(year + 1) - after - 1
+        times = self.fiscal.months(actual.first + np.arange(Y.shape[1] + horizon))
+        panel = Panel(Y, np.empty((len(Y), len(times), 0)), times, horizon, clock, tuple(actual.accounts), ("",))
+        model = self.study.ctx.create(ModelChoice(id="last-year"))
+        amounts = model.forecast(model.fit(panel, self.study.ctx), panel)[..., 0]
+        return Ledger(actual.accounts, after + 1, amounts, {})
+
+    def accounts(self, labels: DataFrame, target: str) -> list[Account]:
+        """One for each row. In a wide table, the target's name supplies what the series columns do not."""
+        columns = Columns(**self.study.learned["columns"])
+        parts = [names_in(labels, names) for names in (columns.department, columns.line, columns.side)]
+        if not columns.line:
+            parts[1][:] = target
+        elif len(self.study.setup.targets) > 1:
+            if not columns.department and not is_side(target):
+                parts[0][:] = target
+            else:
+                parts[2] = np.array([" ".join(filter(None, [side, target])) for side in parts[2]])
+        return [Account(*map(str, names)) for names in zip(*parts, strict=True)]
+
+    @cached_property
+    def _booked(self) -> Ledger:
+        rows = self.study.history()
+        return self._ledger(rows, BOOKED if self.study.setup.targets[0] + BOOKED in rows else "")
+
+    def _ledger(self, rows: DataFrame, suffix: str) -> Ledger:
+        setup = self.study.setup
+        series = list(setup.series)
+        codes = (
+            rows.groupby(series, observed=True, sort=False).ngroup().to_numpy() if series else np.zeros(len(rows), int)
+        )
+        labels = rows.iloc[np.unique(codes, return_index=True)[1]]
+        periods = self.fiscal.periods(rows[str(setup.time)].to_numpy())
+
+        def table(name: str) -> Array:
+            values = np.full((len(labels), np.ptp(periods) + 1), np.nan)
+            values[codes, periods - periods.min()] = rows[name].to_numpy(float) if name in rows else np.nan
+            return values
+
+        return Ledger(
+            [account for target in setup.targets for account in self.accounts(labels, target)],
+            int(periods.min()),
+            np.concatenate([table(target + suffix) for target in setup.targets]),
+            {name: np.tile(table(name), (len(setup.targets), 1)) for name in self.drivers},
+        )
+
+    def _signed(self, ledger: Ledger) -> Ledger:
+        """Some ledgers write all income, or all expense, with a minus."""
+        booked, kinds = self._booked, self.kinds(ledger.accounts)
+        signs, booked_kinds = np.ones(len(kinds)), self.kinds(booked.accounts)
+        for side in (("income",), EXPENSES):
+            if np.nansum(booked.amounts[np.isin(booked_kinds, side)]) < 0:
+                signs[np.isin(kinds, side)] = -1
+        return replace(ledger, amounts=ledger.amounts * signs[:, None])

@@ -1,0 +1,126 @@
+"""The card for a hospital's finance office."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from nnstudio import sdk
+from nnstudio.sdk import Domain, Example, Preset, Role, Setup, State, Text, Tidied, option
+from nnstudio_plugins.domains.hospital import words
+from nnstudio_plugins.domains.hospital.books import DOMAIN
+from nnstudio_plugins.domains.hospital.example import simulated_hospital
+from nnstudio_plugins.domains.hospital.reading.tidying import tidy
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+LAST_YEAR = Preset(
+    "last-year",
+    Text("Last year plus growth"),
+    {"model": "last-year"},
+    Text("The same period of the year before, raised by the usual growth."),
+)
+CLASSIC = Preset(
+    "classic",
+    Text("Classic NARX network"),
+    {
+        "model": "bp", "model.hidden": [10], "model.trainer": "lm", "model.epochs": 200,
+        "forecast.lags": [1, 2, 3], "forecast.strategy": "recursive", "forecast.form": "level",
+        "forecast.together": True, "steps": ["fill", "encode", "scale"],
+    },
+    Text("The published set-up: one network from the last three periods of every amount and driver, run step by step."),
+)  # fmt: skip
+
+
+class HospitalBudget(Domain):
+    id = DOMAIN
+    title = Text("Hospital budget")
+    summary = Text("Build next year's budget by department and line, adjust and cap it, and follow its execution.")
+    group = Text("Health")
+    order = 1
+    score = "wape"
+    presets = (CLASSIC, LAST_YEAR)
+    comparison = ("classic", "last-year")
+    yardsticks = (LAST_YEAR,)
+    guide = (
+        Text("It forecasts every department's income and expense to the end of next year, as a budget to work on."),
+        Text(
+            "It needs the month or quarter and the amount, best for three years or more. Department, line and drivers "
+            "such as visits and staff are optional. Year-to-date figures and rows of totals are recognised."
+        ),
+        Text("It cannot foresee a new price, payment rule or ward. Enter those as scenarios or overrides."),
+    )
+    roles = (
+        Role(
+            "time", Text("Month or quarter"), Text("The period in which the amount was booked."),
+            headers=("month", "period", "quarter", "date", "年月", "月份", "期间", "会计期间", "季度", "日期"),
+            kind=None, required=True, filled_down=True,
+        ),
+        Role(
+            "target", Text("Amount"), Text("One column of amounts, or a column for each line."),
+            headers=(
+                "amount", "actual", "income", "revenue", "expense", "expenditure", "cost", "base pay",
+                "performance pay", "payroll", "salaries", "drugs", "supplies", "consumables", "utilities",
+                "depreciation", "金额", "发生额", "实际数", "累计数",
+                "收入", "支出", "成本", "费用", "工资", "绩效", "经费", "药品费", "材料费",
+            ),
+            required=True, many=True,
+        ),
+        Role(
+            "series", Text("Department and line"), Text("The columns that name the department, the line and its side."),
+            headers=(*words.DEPARTMENT_HEADERS, *words.LINE_HEADERS, *words.SIDE_HEADERS),
+            kind="text", many=True, filled_down=True,
+        ),
+        Role(
+            "visits", Text("Visits"), Text("Outpatient and emergency visits in the period."),
+            headers=("visits", "attendances", "门诊人次", "门急诊人次", "门诊量", "诊疗人次"),
+        ),
+        Role(
+            "bed_days", Text("Bed-days"), Text("Days that patients spent in a bed."),
+            headers=("bed days", "patient days", "床日", "住院天数"),
+        ),
+        Role(
+            "operations", Text("Operations"), Text("Operations done in the period."),
+            headers=("operations", "surgeries", "手术量", "手术台次", "手术例数", "手术人次"),
+        ),
+        Role(
+            "staff", Text("Staff"), Text("The headcount, by which pay is split."),
+            headers=("staff", "headcount", "fte", "employees", "职工人数", "在职人数", "员工人数", "人员数", "职工数"),
+        ),
+    )  # fmt: skip
+
+    class Options(sdk.Options):
+        year_start: int | None = option(
+            None,
+            Text("Year begins in month"),
+            Text("From 1 to 12. Empty: January, or the month in which year-to-date figures start again."),
+            ge=1,
+            le=12,
+        )
+        to_date: bool | None = option(
+            None,
+            Text("Year-to-date amounts"),
+            Text("Whether each amount is the total since the year began (累计). It is recognised where that is plain."),
+        )
+        growth: float = option(
+            5,
+            Text("Usual growth (%)"),
+            Text("For “last year plus growth”, which is shown beside the forecast."),
+            gt=-100,
+            le=1000,
+        )
+        abnormal: list[str] = option(
+            [], Text("Abnormal periods"), Text("Not to learn from, such as “2020-02 to 2020-05, 2022-12”.")
+        )
+        mergers: list[str] = option(
+            [], Text("Merged departments"), Text("Joins their histories, as in “Ward 1 + Ward 2 = Surgery”.")
+        )
+
+    def settings(self) -> dict[str, Any]:
+        return {"task": "forecasting", "model": "pooled", "model.response": 0.5, "forecast.known": []}
+
+    def example(self) -> Example:
+        return simulated_hospital()
+
+    def tidy(self, frame: DataFrame, setup: Setup, learned: State | None) -> Tidied:
+        return tidy(frame, setup, self.options, learned)

@@ -1,0 +1,71 @@
+"""Amounts as whole numbers of the last digit shown, so that every total is exactly the sum of what is seen."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+
+from nnstudio.sdk import Array, Text
+
+Unit = Literal["auto", "one", "thousand", "wan", "million", "yi"]
+SIZES = {"one": 1.0, "thousand": 1e3, "wan": 1e4, "million": 1e6, "yi": 1e8}
+UNITS = {
+    "auto": Text("Automatic"), "one": Text("Ones (元)"), "thousand": Text("Thousands"),
+    "wan": Text("Ten thousands (万元)"), "million": Text("Millions"), "yi": Text("Hundred millions (亿元)"),
+}  # fmt: skip
+_HEADINGS = {
+    "yi": "亿",
+    "million": r"百万|million|[$£€]m\b",
+    "wan": "万|10,?000",
+    "thousand": r"千元|thousand|000s?\b|[$£€]k\b",
+}
+
+
+@dataclass(frozen=True)
+class Money:
+    unit: str
+    digits: int
+    tick: float  # the last digit shown, in the ledger's own unit
+
+    @classmethod
+    def of(cls, heading: str, usual: float, wanted: str) -> Self:
+        """`heading` may say the ledger's unit, as in 金额（万元）, and `usual` is the size of an amount in it."""
+        own = next((unit for unit, pattern in _HEADINGS.items() if re.search(pattern, heading.lower())), "one")
+        if wanted == "auto":
+            chinese = re.search("[一-鿿]|yuan|rmb|cny", heading.lower())
+            large = "wan" if chinese else "million" if usual >= 1e8 else "thousand"
+            wanted = large if own == "one" and usual >= (1e4 if chinese else 1e5) else own
+        size = SIZES[wanted] / SIZES[own]
+        digits = int(np.clip(3 - np.floor(np.log10(usual / size)), 2 * (wanted in ("wan", "yi")), 4))
+        return cls(wanted, digits, size / 10**digits)
+
+    @property
+    def title(self) -> str:
+        return UNITS[self.unit]
+
+    def ticks(self, amounts: Array | float) -> Array:
+        return np.rint(np.nan_to_num(amounts) / self.tick).astype(np.int64)
+
+    def rounded(self, amounts: Array) -> Array:
+        """(lines, periods) in ticks, such that each line's total is its own, rounded."""
+        return np.diff(self.ticks(np.nancumsum(amounts, axis=1)), axis=1, prepend=0)
+
+    def shown(self, ticks: Array | int) -> Array:
+        return np.divide(ticks, 10**self.digits)
+
+    def text(self, ticks: Array | int) -> str:
+        return f"{self.shown(ticks):,.{self.digits}f}"
+
+    def typed(self, number: float) -> float:
+        """In the ledger's unit."""
+        return number * 10**self.digits * self.tick
+
+
+def apportioned(total: int, weights: Array) -> Array:
+    """Whole numbers in proportion to the weights' sizes, which add up to `total`: by largest remainders."""
+    sizes = np.abs(weights).astype(float) if weights.any() else np.ones(len(weights))
+    exact = total * (sizes / sizes.sum())
+    parts = np.floor(exact).astype(np.int64)
+    parts[np.argsort(parts - exact, kind="stable")[: total - parts.sum()]] += 1
+    return parts

@@ -1,0 +1,1 @@
+"""From a ledger as it was kept to one amount for each department, line and period."""

@@ -1,0 +1,164 @@
+"""The steps in their order. What is decided for the training table is kept, and holds for later rows too."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from nnstudio.sdk import Array, Setup, State, Text, Tidied, UserError, names_of
+from nnstudio_plugins.domains.hospital import words
+from nnstudio_plugins.domains.hospital.fiscal import Fiscal
+from nnstudio_plugins.domains.hospital.reading import cumulative
+from nnstudio_plugins.domains.hospital.reading.absences import absences
+from nnstudio_plugins.domains.hospital.reading.cells import Cells, cells_of
+from nnstudio_plugins.domains.hospital.reading.columns import Columns, check_sums, names_in, with_mergers
+from nnstudio_plugins.domains.hospital.reading.dates import abnormal, dated, step_of, unfinished
+from nnstudio_plugins.domains.hospital.reading.totals import totals_among
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+BOOKED = " (booked)"  # after a target's name: its amounts with those of the abnormal periods
+
+
+def tidy(frame: DataFrame, setup: Setup, options: Any, learned: State | None) -> Tidied:
+    training, notes, warnings = learned is None, list[str](), list[str]()
+    frame, setup = dated(frame, setup, options.year_start or 1)
+    targets, time = [name for name in setup.targets if name in frame], str(setup.time)
+    if not targets or any(name not in names_of(frame, "number") for name in targets):
+        return Tidied(frame, setup)  # future drivers; or text, which the engine has the words for
+    frame = _placed(frame, setup, targets, notes)
+    if not frame[targets].count().any():
+        return Tidied(frame, setup)
+    learned = dict(learned or _first_look(frame, setup))
+    columns = Columns(**learned["columns"])
+    frame = _without_totals(frame, learned["totals"], notes)
+    # Until the ledger has shown where its year begins.
+    fiscal = Fiscal(learned["step"], learned.get("start", options.year_start or 1))
+    merged = with_mergers(frame, columns, options.mergers, training)
+    cells = cells_of(merged, setup, fiscal, columns, names_in(frame, columns.department), notes)
+    if training:
+        learned["restarts"] = _restarts(cells, targets, fiscal, options.to_date, notes)
+        learned["start"] = options.year_start or next(filter(None, map(learned["restarts"].get, targets)), 1)
+        learned["last"] = str(cells.months[np.flatnonzero(cells.known(targets).any(axis=0))[-1]])
+        fiscal = replace(fiscal, start=learned["start"])
+    closed = _settle(cells, targets, fiscal, learned, training, notes)
+    if len(closed):
+        message = Text("These have stopped, so they are forecast as 0: {names}.", names=_listed(closed))
+        warnings.append(message)
+    if (odd := abnormal(options.abnormal, cells.months)).any():
+        for name in targets:
+            cells.values[name + BOOKED], cells.values[name] = (
+                cells.values[name],
+                np.where(odd, np.nan, cells.values[name]),
+            )
+        notes.append(Text("Abnormal periods that are left out of the learning: {count}.", count=odd.sum()))
+    known = fiscal.periods(cells.months[cells.known(targets).any(axis=0)])
+    if training and len(known):
+        sizes = np.abs(np.concatenate([cells.values[name].ravel() for name in targets]))
+        learned["size"] = float(np.median(sizes[sizes > 0])) if (sizes > 0).any() else 1.0
+        to_year_end = fiscal.first(fiscal.year(int(known[-1])) + 2) - 1 - known[-1]
+        setup = replace(setup, horizon=setup.horizon or int(min(to_year_end, known[-1] - known[0] + 1)))
+        if len(known) < 1.5 * fiscal.per_year:
+            warnings.append(Text("With under a year and a half of history, growth and seasons are little known."))
+    texts = {name: Text("“{name}” is left out because it is text.", name=name) for name in names_of(frame, "text")}
+    ignored: dict[str, str] = {name: why for name, why in texts.items() if name not in (time, *setup.series)}
+    return Tidied(cells.rows(targets), setup, learned, ignored, tuple(notes), tuple(warnings))
+
+
+def _placed(frame: DataFrame, setup: Setup, targets: list[str], notes: list[str]) -> DataFrame:
+    """The rows that say where and when they belong."""
+    booked = frame[targets].notna().any(axis=1).to_numpy()
+    for name in setup.keys:
+        if (blank := frame[name].isna().to_numpy() & booked).any():
+            values = {"name": name, "count": blank.sum(), "row": frame.index[int(blank.argmax())] + 1}
+            notes.append(Text("Rows with no “{name}” are not counted: {count}, the first is row {row}.", **values))
+    placed = frame[setup.keys].notna().all(axis=1).to_numpy()
+    times, early = frame[str(setup.time)].to_numpy(), np.zeros(len(frame), bool)
+    early[placed & booked] = unfinished(times[placed & booked])
+    if early.any():
+        month = str(times[early][0].astype("datetime64[M]"))
+        notes.append(Text("The month {month} is not complete, so it is left out.", month=month))
+    return frame[placed & ~early]
+
+
+def _first_look(frame: DataFrame, setup: Setup) -> State:
+    time, targets = str(setup.time), list(setup.targets)
+    check_sums(frame, setup)
+    totals, rows = dict[str, list[str]](), frame
+    # Those that say what they are go first, since they would spoil the sums of the other columns.
+    for by_name in (True, False):
+        for name in setup.series:
+            labels, months = names_in(rows, [name]), rows[time].to_numpy().astype("datetime64[M]").astype(np.int64)
+            sums = rows[targets].sum(axis=1).groupby([labels, months], sort=False).sum().unstack(fill_value=0)
+            order = list(dict.fromkeys(labels))
+            found = totals_among(order, sums.loc[order].to_numpy() * (not by_name))
+            totals[name] = [*totals.get(name, []), *found]
+            rows = rows[~np.isin(labels, found)]
+    across = totals_among(targets, rows.groupby(time)[targets].sum().to_numpy().T)
+    # The same amounts again, as running totals.
+    across += [name for name in targets if words.is_cumulative(name) and not all(map(words.is_cumulative, targets))]
+    step = step_of(rows[time].to_numpy()[rows[targets].notna().any(axis=1)], time)
+    return {"columns": asdict(Columns.of(rows, setup)), "totals": totals, "total_columns": across, "step": step}
+
+
+def _without_totals(frame: DataFrame, totals: dict[str, list[str]], notes: list[str]) -> DataFrame:
+    for name, labels in totals.items():
+        if labels:
+            frame = frame[~np.isin(names_in(frame, [name]), labels)]
+            message = Text(
+                "Totals in “{name}” are left out, so as not to count twice: {names}.", name=name, names=_listed(labels)
+            )
+            notes.append(message)
+    return frame
+
+
+def _restarts(cells: Cells, targets: list[str], fiscal: Fiscal, to_date: bool | None, notes: list[str]) -> State:
+    """For each column of year-to-date figures, the month in which they start again."""
+    found, phases = {}, fiscal.periods(cells.months) % fiscal.per_year
+    for name, values in cells.values.items():
+        seen, named = cumulative.evidence(values, phases, fiscal.per_year), words.is_cumulative(name)
+        sure = seen.share >= (0.5 if named else cumulative.SURE) and (named or seen.restart is not None)
+        if name in targets and to_date is None and not sure and (named or seen.share >= cumulative.DOUBTFUL):
+            message = Text(
+                "“{name}” may hold year-to-date (累计) figures, but that is not certain. "
+                "Set “Year-to-date amounts” to Yes or No (domain.to_date).",
+                name=name,
+            )
+            raise UserError(message)
+        if to_date if name in targets and to_date is not None else sure:
+            shift = (seen.restart or 0) * (seen.share >= cumulative.DOUBTFUL)
+            found[name] = (fiscal.start - 1 + shift * fiscal.step) % 12 + 1
+            notes.append(Text("“{name}” holds year-to-date figures, so each period's own amount is used.", name=name))
+    return found
+
+
+def _settle(
+    cells: Cells, targets: list[str], fiscal: Fiscal, learned: State, training: bool, notes: list[str]
+) -> Array:
+    """Turn running totals into amounts, and absences into zeros where they mean that. Gives what has closed."""
+    judged = cells.months <= np.datetime64(learned["last"])
+    closed, occasional = np.zeros((2, len(cells.labels)), bool)
+    for name, values in cells.values.items():
+        nil, ended = (
+            absences(values, judged, fiscal.per_year) if name in targets else np.zeros((2, *values.shape), bool)
+        )
+        if start := learned["restarts"].get(name):
+            own = Fiscal(fiscal.step, start)
+            values = cumulative.by_period(values, own.periods(cells.months) % own.per_year == 0, nil)
+        # A model is not scored on what has closed: anyone would know to budget nothing for it.
+        cells.values[name] = np.where(nil | (ended & (not training)), 0.0, values)
+        closed, occasional = closed | ended.any(axis=1), occasional | nil.any(axis=1)
+    names = names_in(cells.labels, list(cells.labels.columns))
+    if np.any(occasional):
+        message = Text(
+            "These are booked only now and then, so a blank counts as 0: {names}.", names=_listed(names[occasional])
+        )
+        notes.append(message)
+    return names[closed]
+
+
+def _listed(names: Any) -> str:
+    return ", ".join(map(str, names[:6])) + ", …" * (len(names) > 6)

@@ -1,0 +1,47 @@
+"""Rows and columns that only add up others, and must not be counted twice."""
+
+import numpy as np
+
+from nnstudio.sdk import Array
+from nnstudio_plugins.domains.hospital.words import is_plain_total, is_total, kind_named
+
+TOLERANCE = 0.002  # for figures that were rounded one by one
+
+
+def totals_among(names: list[str], amounts: Array) -> list[str]:
+    """`amounts` is (names, periods), with the names in the ledger's order.
+
+    A total says so in its name, or equals the names just above or below it, as a heading over its parts does.
+    """
+    income = [kind_named(name) == "income" for name in names]
+    plain = [k for k, name in enumerate(names) if not is_plain_total(name) and kind_named(name) != "memo"]
+    # “Total income” stays if the ledger has no other income.
+    found = [
+        k
+        for k, name in enumerate(names)
+        if is_plain_total(name)
+        and any(not kind_named(name) or not kind_named(names[j]) or income[j] == income[k] for j in plain)
+    ]
+    if plain == [] and any(kind_named(name) for name in names):
+        found = [k for k, name in enumerate(names) if not kind_named(name)]
+    rest = [k for k in range(len(names)) if k not in found and kind_named(names[k]) != "memo"]
+    for k in sorted(rest, key=lambda k: np.abs(amounts[k]).sum()):
+        place, named = rest.index(k), is_total(names[k])
+        below, above = rest[place + 1 :], rest[:place][::-1]
+        alike = [j for j in (*above, *below) if income[j] == income[k]]
+        if any(_adds_up(amounts[k], amounts[parts], named) for parts in (below, above, alike) if parts):
+            found.append(k)
+            rest.remove(k)
+    return [names[k] for k in sorted(found)]
+
+
+def _adds_up(whole: Array, parts: Array, named: bool) -> bool:
+    """Whether the first few `parts` make up the `whole` in nearly every period."""
+    count = int(np.abs(np.cumsum(parts.sum(axis=1)) - whole.sum()).argmin()) + 1
+    live = whole != 0
+    if live.sum() < 4 or count < (1 if named else 2):
+        return False
+    shares = parts[:count, live] / whole[live]
+    # Lines that keep a fixed proportion may add up to another by chance.
+    telling = named or shares.std(axis=1).max() > TOLERANCE
+    return bool(telling and np.mean(np.abs(shares.sum(axis=0) - 1) < TOLERANCE) >= 0.9)

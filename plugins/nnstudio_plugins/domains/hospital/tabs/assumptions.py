@@ -1,0 +1,121 @@
+"""The Assumptions tab: the three scenarios, and caps from the top."""
+
+from typing import Any
+
+import numpy as np
+
+from nnstudio import sdk
+from nnstudio.sdk import Cell, Event, Grid, Note, Response, Study, Text, UserError, View, kept
+from nnstudio.sdk.scenarios import Change, typed_change
+from nnstudio_plugins.domains.hospital.books import ASSUMPTIONS, Books
+from nnstudio_plugins.domains.hospital.budget import (
+    ALL_EXPENSE,
+    ALL_INCOME,
+    HOSPITAL,
+    Budget,
+    budget_of,
+    changes_of,
+    draft,
+)
+from nnstudio_plugins.domains.hospital.decisions import SCENARIOS
+from nnstudio_plugins.domains.hospital.statement import departments, hospital
+from nnstudio_plugins.domains.hospital.tabs.edits import typed_amount
+from nnstudio_plugins.domains.hospital.tabs.tab import (
+    DEPARTMENT,
+    BudgetTab,
+    change,
+    check_open,
+    last_year_title,
+    warnings,
+)
+
+PRICES = {ALL_INCOME: Text("All income"), ALL_EXPENSE: Text("All expense")}
+
+
+class Assumptions(BudgetTab):
+    id = ASSUMPTIONS
+    title = Text("Assumptions")
+    order = 2
+
+    class Options(sdk.Options):
+        changes: dict[str, list[Change]] = kept({})  # by scenario
+        caps: dict[int, dict[str, float]] = kept({})  # by year and department; the hospital's under ""
+
+    def views(self, study: Study) -> list[View]:
+        books = Books(study)
+        budget = budget_of(books, books.year())
+        notes = warnings(budget)
+        if budget.approved:
+            notes.append(Note(Text("The approved budget stays as it is, whatever is changed here."), "info"))
+        plain = books.forecast(min(books.trained, budget.plan.first - 1), budget.year)
+        if plain.drivers and all(np.isnan(each).all() for each in plain.drivers.values()):
+            notes.append(Note(Text("This run's model does not respond to the drivers."), "warning"))
+        return [*notes, scenario_changes(books), scenario_totals(books, budget.year), self._caps(books, budget)]
+
+    def respond(self, study: Study, event: Event) -> Response:
+        books = Books(study)
+        if event.id == "changes":
+            return Response({"changes": _changes_after(books, event)})
+        budget = budget_of(books, books.year())
+        check_open(books, budget)
+        caps, names = dict(self.options.caps.get(budget.year, {})), _capped(budget)
+        for entry in event.cells:
+            name = names[entry.row]
+            before = budget.uncapped[budget.expenses(name)].sum() * books.money.tick
+            caps.pop(name, None)
+            if (cap := typed_amount(entry, before, books.money)) is not None:
+                if cap < 0:
+                    raise UserError(Text("A cap cannot be negative. For a cut, type a change such as -3%."))
+                caps[name] = float(cap)
+        return Response({"caps": self.options.caps | {budget.year: caps}})
+
+    def _caps(self, books: Books, budget: Budget) -> Grid:
+        money, caps, rows = books.money, self.options.caps.get(budget.year, {}), list[Any]()
+        tip = Text("An amount, or a cut such as -3%. It is spread over the cells that are neither typed nor locked.")
+        for name in _capped(budget):
+            own = budget.expenses(name)
+            before, after = budget.uncapped[own].sum(), budget.ticks[own].sum()
+            cap = float(money.shown(money.ticks(caps[name]))) if name in caps else ""
+            cell = cap if budget.approved else Cell(cap, "edited" if name in caps else "open", tip)
+            rows.append(
+                (name or HOSPITAL, float(money.shown(before)), cell, float(money.shown(after)), change(after, before))
+            )
+        header = (DEPARTMENT, Text("Before caps"), Text("Cap"), Text("After caps"), Text("Change"))
+        title = Text("Caps on expense in {year} · {unit}", year=books.fiscal.name(budget.year), unit=money.title)
+        return Grid(title, header, tuple(rows), digits=money.digits, id="caps", wide=True)
+
+
+def scenario_changes(books: Books) -> Grid:
+    typed = [{each.column: each.typed for each in changes_of(books, scenario)} for scenario in SCENARIOS]
+    tip = Text("A change from the expected course: +5% or, for a driver, +20 or =300 in each department and period.")
+    rows: Any = tuple(
+        (PRICES.get(name, name), *(Cell(own.get(name, ""), "edited" if name in own else "open", tip) for own in typed))
+        for name in (*books.drivers, *PRICES)
+    )
+    return Grid(Text("Changes in each scenario"), (Text("Driver"), *SCENARIOS.values()), rows, id="changes")
+
+
+def scenario_totals(books: Books, year: int) -> Grid:
+    drafts = [draft(books, year, scenario) for scenario in SCENARIOS]
+    table = np.column_stack([*(each.ticks.sum(axis=1) for each in drafts), drafts[0].last_year])
+    rows = tuple((row.title, *books.money.shown(row.of(table)).tolist()) for row in hospital(drafts[0].kinds))
+    title = Text("{year} in each scenario · {unit}", year=books.fiscal.name(year), unit=books.money.title)
+    return Grid(title, ("", *SCENARIOS.values(), last_year_title(books)), rows, digits=books.money.digits)
+
+
+def _capped(budget: Budget) -> list[str]:
+    names = [name for name in departments(budget.accounts) if name]
+    return ["", *names * (len(names) > 1)]
+
+
+def _changes_after(books: Books, event: Event) -> dict[str, list[Change]]:
+    changes = {scenario: changes_of(books, scenario) for scenario in SCENARIOS}
+    for entry in event.cells:
+        name, scenario = (*books.drivers, *PRICES)[entry.row], list(SCENARIOS)[entry.column - 1]
+        changes[scenario] = [each for each in changes[scenario] if each.column != name]
+        if (number := entry.number()) is not None:
+            typed = typed_change(name, entry.text, number)
+            if (name in PRICES and typed.how != "share") or (typed.how == "share" and not -1 <= number <= 10):
+                raise UserError(Text("Type a percentage from -100% to +1000%, such as +3%."))
+            changes[scenario].append(typed)
+    return changes

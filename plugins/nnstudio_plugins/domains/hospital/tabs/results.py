@@ -1,0 +1,131 @@
+"""The tabs of the Results page: the year ahead, and each line's kind and past accuracy."""
+
+import numpy as np
+
+from nnstudio import sdk
+from nnstudio.sdk import (
+    Button,
+    Buttons,
+    Cell,
+    Event,
+    Grid,
+    Plot,
+    Response,
+    Series,
+    Study,
+    Text,
+    UserError,
+    View,
+    kept,
+    seconds,
+)
+from nnstudio_plugins.domains.hospital.books import LINES, Account, Books
+from nnstudio_plugins.domains.hospital.budget import budget_of
+from nnstudio_plugins.domains.hospital.statement import SURPLUS, by_line, hospital
+from nnstudio_plugins.domains.hospital.tabs.tab import LINE, BudgetTab, change, last_year_title, plain_cells, share
+from nnstudio_plugins.domains.hospital.words import KINDS, Kind
+
+
+class YearAhead(BudgetTab):
+    id = "budget-outlook"
+    title = Text("Year ahead")
+    page = "results"
+    order = 1
+
+    def views(self, study: Study) -> list[View]:
+        books = Books(study)
+        budget, fiscal, money = budget_of(books, books.year()), books.fiscal, books.money
+        after, end = min(books.trained, budget.plan.first - 1), fiscal.first(budget.year + 1)
+        start = max(books.actual.first, end - 5 * fiscal.per_year)
+        courses = {
+            Text("Actual"): (books.actual, start, min(books.latest + 1, end)),
+            Text("Forecast"): (books.forecast(after, budget.year), after + 1, end),
+            last_year_title(books): (books.last_year(after, budget.year), after + 1, end),
+        }
+        views: list[View] = []
+        for row in hospital(budget.kinds):
+            lines = []
+            for index, (name, (ledger, first, last)) in enumerate(courses.items()):
+                amounts = ledger.part(budget.accounts, first, last - first).amounts
+                y = np.where(np.isnan(amounts).all(axis=0), np.nan, money.shown(row.of(money.ticks(amounts))))
+                x = seconds(fiscal.months(np.arange(first, last)).astype("datetime64[s]"))
+                lines.append(Series("guide" if index == 2 else "line", name, x, y))
+            views += [Plot(row.title, str(study.setup.time), money.title, tuple(lines), dates=True)] * (
+                row.title != SURPLUS
+            )
+        current = money.ticks(np.nansum(budget.current.amounts, axis=1))
+        table = np.column_stack([current, budget.ticks.sum(axis=1), budget.last_year])
+        rows = tuple(
+            plain_cells(row, [*money.shown(ticks := row.of(table)).tolist(), change(ticks[1], ticks[0])])[1:]
+            for row in by_line(budget.accounts, budget.kinds)
+        )
+        year, before = fiscal.name(budget.year), fiscal.name(budget.year - 1)
+        header = (LINE, Text("{year} expected", year=before), Text("Budget"), last_year_title(books), Text("Change"))
+        title = Text("{year} by line · {unit}", year=year, unit=money.title)
+        return [*views, Grid(title, header, rows, digits=money.digits, wide=True)]
+
+
+class Lines(BudgetTab):
+    id = LINES
+    title = Text("Lines")
+    page = "results"
+    order = 2
+
+    class Options(sdk.Options):
+        kinds: dict[str, Kind] = kept({})
+
+    def views(self, study: Study) -> list[View]:
+        books = Books(study)
+        errors, rows = _errors(books), []
+        for line in _lines(books):
+            kind = books.kind(line)
+            cell = (
+                KINDS[kind]
+                if kind
+                else Cell(KINDS["expense"], "watch", Text("Its name does not tell. Please confirm."))
+            )
+            size, *own = errors.get(line.item, np.zeros(3))
+            rows.append((line.item, cell, *(share(each, size) for each in own)))
+        tip = Text("Give the selected lines this kind.")
+        header = (LINE, Text("Kind"), Text("Error of this model"), Text("Error of last year plus growth"))
+        return [
+            Buttons(tuple(Button(kind, title, tip, "lines") for kind, title in KINDS.items())),
+            Grid(
+                Text("What each line is, and how far past forecasts were off"),
+                header,
+                tuple(rows),
+                id="lines",
+                wide=True,
+            ),
+        ]
+
+    def respond(self, study: Study, event: Event) -> Response:
+        if not event.cells:
+            raise UserError(Text("Select some lines first."))
+        lines = _lines(Books(study))
+        return Response({"kinds": self.options.kinds | {lines[entry.row].item: event.id for entry in event.cells}})
+
+
+def _lines(books: Books) -> list[Account]:
+    added = [account for each in books.study.analysis("budget").options.added.values() for account in each]
+    return list(dict.fromkeys(account._replace(department="") for account in (*books.actual.accounts, *added)))
+
+
+def _errors(books: Books) -> dict[str, sdk.Array]:
+    """By line: the sizes of the tested amounts, of our errors and of last year plus growth's, each added up."""
+    from pandas import DataFrame
+
+    result, found = books.study.result, dict[str, sdk.Array]()
+    if result.held_out is None:
+        return found
+    labels = DataFrame(list(result.held_out.series_keys), columns=list(books.study.setup.series))
+    titles = [each.title for each in result.baselines]
+    # A run of last year plus growth itself has no such baseline.
+    rival = titles.index(own) if (own := Text("Last year plus growth")) in titles else "predicted"
+    for target in result.scores:
+        tested, accounts = result.tested(target), books.accounts(labels, target)
+        sizes = tested[["predicted", rival]].sub(tested["actual"], axis=0).abs().set_axis([1, 2], axis=1)
+        sums = sizes.assign(size=tested["actual"].abs())[["size", 1, 2]].groupby(tested["series"]).sum()
+        for series, each in zip(sums.index, sums.to_numpy(), strict=True):
+            found[accounts[series].item] = found.get(accounts[series].item, 0) + each
+    return found

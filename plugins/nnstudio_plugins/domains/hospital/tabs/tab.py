@@ -1,0 +1,50 @@
+"""What the tabs share."""
+
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from nnstudio.sdk import Analysis, Array, Cell, Note, Text, UserError, option, percent
+from nnstudio_plugins.domains.hospital.books import DOMAIN, Books
+from nnstudio_plugins.domains.hospital.budget import Budget
+from nnstudio_plugins.domains.hospital.statement import Row
+
+DEPARTMENT, LINE = Text("Department"), Text("Line")
+
+
+class BudgetTab(Analysis):
+    tasks = ("forecasting",)
+    domains = (DOMAIN,)
+    page: ClassVar[Literal["results", "use"]] = "use"
+
+
+def year_option() -> Any:
+    return option(None, Text("Year"), Text("The fiscal year to show."), labels={"": Text("Automatic")})
+
+
+def last_year_title(books: Books) -> str:
+    return Text("Last year {growth}%", growth=f"{books.study.setup.domain['growth']:+g}")
+
+
+def change(new: Array | float, old: Array | float) -> str:
+    return f"{np.divide(new - old, np.abs(old)):+z.1%}" if old else "–"
+
+
+def share(part: Array | float, whole: Array | float) -> str:
+    return percent(float(np.divide(part, whole))) if whole else "–"
+
+
+def plain_cells(row: Row, values: list[Any]) -> tuple[Any, ...]:
+    """Its names and these values, none of which can be typed in."""
+    cells = (row.department, row.title, *values)
+    return tuple(Cell(each, "total") if row.total and not isinstance(each, Cell) else each for each in cells)
+
+
+def warnings(budget: Budget) -> list[Note]:
+    return [Note(text, "warning") for text in budget.warnings]
+
+
+def check_open(books: Books, budget: Budget) -> None:
+    if budget.approved:
+        year = books.fiscal.name(budget.year)
+        raise UserError(Text("The budget for {year} is approved. Reopen it on the Budget tab to change it.", year=year))
