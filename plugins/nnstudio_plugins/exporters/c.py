@@ -1,0 +1,215 @@
+"""One C99 file, in ASCII, that predicts one row with no allocation and no state."""
+
+import math
+from collections.abc import Iterable
+
+from nnstudio.sdk import Array, Study
+from nnstudio.sdk.formula.nodes import Node
+from nnstudio_plugins.exporters.program import ARITHMETIC, Code, Program, is_elementwise, signed
+from nnstudio_plugins.exporters.wording import described, heading, quoted, wrapped
+
+TEMPLATES = {op: op + "({})" for op in ("floor", "sqrt", "exp", "log", "sin", "cos", "tanh")} | ARITHMETIC | {
+    "power": "pow({}, {})", "absolute": "fabs({})", "sign": "sign_of({})", "maximum": "larger({}, {})",
+    "minimum": "smaller({}, {})", "less": "(double)({} < {})", "less_equal": "(double)({} <= {})",
+    "equal": "(double)({} == {})", "isnan": "(double)!!isnan({})", "where": "({} != 0 ? {} : {})",
+    "fill": "filled({}, {})",
+}  # fmt: skip
+# The i-th number of a statement, from its argument `a` of width `n`, and its table of `size` numbers.
+ELEMENTS = {
+    "constant": "{data}[i]", "matmul": "dot({a}, {data} + i * {n}, {n})", "take": "{a}[{data}[i]]",
+    "distances": "distance({a}, {data} + i * {n}, {n})", "sum": "total({a}, {n})", "max": "{a}[largest_at({a}, {n})]",
+    "argmax": "largest_at({a}, {n})", "search": "count_up_to({a}[0], {data}, {size})",
+    "pick": "{data}[(int){a}[0] * {width} + i]",
+}  # fmt: skip
+USAGE = """\
+Fill one nn_input for each input below, in their order, and call nn_predict:
+    nn_input inputs[NN_INPUTS] = {{.number = 1.5}, {.text = "north"}};
+    double results[NN_RESULTS];
+    nn_predict(inputs, results);
+A blank is NAN or NULL. Text is UTF-8. A date is days since 1970, as from nn_date(2024, 12, 31).
+For a result that is a label, nn_label(k, results[k]) gives its text.
+Do not compile with -ffast-math, which loses blanks. To try it, with an argument for each input:
+    cc -DNN_MAIN THIS_FILE.c -lm -o model"""
+HELPERS = r"""
+static inline double sign_of(double x) { return x > 0 ? 1 : x < 0 ? -1 : x; }
+static inline double larger(double a, double b) { return isnan(a) || a > b ? a : b; }
+static inline double smaller(double a, double b) { return isnan(a) || a < b ? a : b; }
+static inline double filled(double x, double instead) { return isnan(x) ? instead : x; }
+static inline double finite_only(double x) { return isinf(x) ? NAN : x; }
+
+static inline double total(const double *a, int n) {
+    double sum = 0;
+    for (int i = 0; i < n; i++) sum += a[i];
+    return sum;
+}
+
+static inline double dot(const double *a, const double *b, int n) {
+    double sum = 0;
+    for (int i = 0; i < n; i++) sum += a[i] * b[i];
+    return sum;
+}
+
+static inline double distance(const double *a, const double *b, int n) {
+    double sum = 0;
+    for (int i = 0; i < n; i++) sum += (a[i] - b[i]) * (a[i] - b[i]);
+    return sum;
+}
+
+static inline int largest_at(const double *a, int n) {
+    int best = 0;
+    for (int i = 1; i < n; i++) if (a[i] > a[best] || isnan(a[i])) best = i;
+    return best;
+}
+
+static inline int count_up_to(double x, const double *knots, int n) {
+    while (n > 0 && x < knots[n - 1]) n--;
+    return n;
+}
+
+/* Whether two texts differ only in spaces and capitals. */
+static inline int alike(const char *a, const char *b) {
+    for (;; a++, b++) {
+        a += strspn(a, " \t\r\n");
+        b += strspn(b, " \t\r\n");
+        if (*a + 32 * (*a >= 'A' && *a <= 'Z') != *b + 32 * (*b >= 'A' && *b <= 'Z')) return 0;
+        if (!*a) return 1;
+    }
+}
+
+static inline int position(const char *text, const char *const *labels, int n) {
+    if (!text || alike(text, "")) return n + 1;
+    for (int i = 0; i < n; i++) if (!strcmp(text, labels[i])) return i;
+    for (int i = 0; i < n; i++) if (alike(text, labels[i])) return i;
+    return n;
+}
+
+double nn_date(int year, int month, int day) {
+    long y = year - (month < 3);
+    return 365 * y + y / 4 - y / 100 + y / 400 + (153 * ((month + 9) % 12) + 2) / 5 + day - 719469L;
+}
+"""
+MAIN = r"""
+#ifdef NN_MAIN
+#include <stdio.h>
+#include <stdlib.h>
+
+int main(int count, char **words) {
+    nn_input inputs[NN_INPUTS];
+    double results[NN_RESULTS];
+    if (count != NN_INPUTS + 1) {
+        fprintf(stderr, "Give a value for each input, or \"\" for a blank:\n");
+        for (int k = 0; k < NN_INPUTS; k++) fprintf(stderr, "  %s\n", nn_input_names[k]);
+        return 2;
+    }
+    for (int k = 0; k < NN_INPUTS; k++) {
+        int year, month, day, hour = 0, minute = 0, read = 1;
+        double second = 0;
+        char *word = words[k + 1], *end;
+        inputs[k] = (nn_input){NAN, word};
+        if (*word && nn_input_kinds[k] == 'n') {
+            inputs[k].number = strtod(word, &end);
+            read = !*end;
+        } else if (*word && nn_input_kinds[k] == 'd') {
+            read = sscanf(word, "%d-%d-%d%*c%d:%d:%lf", &year, &month, &day, &hour, &minute, &second) >= 3;
+            if (read) inputs[k].number = nn_date(year, month, day) + (hour * 3600.0 + minute * 60 + second) / 86400;
+        }
+        if (!read) {
+            fprintf(stderr, "Give numbers like 1234.5 and dates like 2024-12-31, not: %s\n", word);
+            return 2;
+        }
+    }
+    nn_predict(inputs, results);
+    for (int k = 0; k < NN_RESULTS; k++) {
+        if (nn_label(k, results[k])) printf("%s = %s\n", nn_result_names[k], nn_label(k, results[k]));
+        else printf("%s = %.12g\n", nn_result_names[k], results[k]);
+    }
+    return 0;
+}
+#endif
+"""
+
+
+def c_file(study: Study) -> str:
+    formula, tables = study.formula(), list[str]()
+    program, inputs = Program.of(formula), [seen.name for seen in formula.inputs]
+
+    def table(kind: str, items: Iterable[str]) -> str:
+        tables.append(f"static const {kind} w{len(tables) + 1}[] = {{\n{wrapped(items)}\n}};")
+        return f"w{len(tables)}"
+
+    def numbers(values: Array) -> str:
+        return table("int" if values.dtype.kind == "i" else "double", map(_number, values.ravel().tolist()))
+
+    def texts(labels: Iterable[object]) -> str:
+        return table("char *const", [*map(_string, labels), "NULL"])
+
+    def leaf(node: Node) -> Code:
+        if node not in program.names and node.width == 1:
+            return signed(_number(node.data.item()))
+        return Code(f"{program.names.get(node) or numbers(node.data)}[{'i' if node.width > 1 else 0}]")
+
+    def statement(node: Node, name: str) -> str:
+        args = [program.names.get(arg, "") for arg in node.args]
+        if node.op == "text":
+            return f"const char *{name} = inputs[{inputs.index(node.data)}].text;"
+        if node.op == "join":
+            starts = [sum(arg.width for arg in node.args[:k]) for k in range(len(args))]
+            copies = [f"memcpy({name} + {at}, {arg}, sizeof {arg});" for at, arg in zip(starts, args, strict=True)]
+            return "\n    ".join([f"double {name}[{node.width}];", *copies])
+        if node.op == "number":
+            value = f"finite_only(inputs[{inputs.index(node.data)}].number)"
+        elif node.op == "match":
+            value = f"position({args[0]}, {texts(node.data)}, {len(node.data)})"
+        elif is_elementwise(node):
+            value = program.expression(node, TEMPLATES, leaf).text
+        else:
+            data = node.data.T if node.op == "matmul" else node.data
+            known = {} if data is None else {"data": numbers(data), "size": data.size}
+            known |= {"a": args[0], "n": node.args[0].width} if args else {}
+            value = ELEMENTS[node.op].format(width=node.width, **known)
+        if node.width == 1 and (is_elementwise(node) or node.op in ("number", "match")):
+            return f"double {name}[1] = {{{value}}};"
+        return f"double {name}[{node.width}];\n    for (int i = 0; i < {node.width}; i++) {name}[i] = {value};"
+
+    body = [statement(node, name) for node, name in program.names.items()]
+    body += [f"results[{k}] = {program.names[node]}[0];" for k, node in enumerate(program.results.values())]
+    labels = [
+        f"if (result == {k} && value >= 0 && value < {len(known)}) return {texts(known)}[(int)value];"
+        for k, name in enumerate(program.results)
+        if (known := formula.labels.get(name))
+    ]
+    notes = [heading(study), "", *USAGE.splitlines(), "", "Inputs, with what training saw:"]
+    notes += [f"  {k}. {described(seen)}" for k, seen in enumerate(formula.inputs)]
+    notes += ["", "Results:", *(f"  {k}. {quoted(name)}" for k, name in enumerate(program.results))]
+    lines = [
+        "/*", *(f" * {_commented(note)}".rstrip() for note in notes), " */",
+        "#include <math.h>", "#include <stddef.h>", "#include <string.h>", "",
+        f"#define NN_INPUTS {len(inputs)}", f"#define NN_RESULTS {len(program.results)}", "",
+        "typedef struct { double number; const char *text; } nn_input;", "",
+        f"const char *const nn_input_names[] = {{\n{wrapped(map(_string, inputs))}\n}};",
+        f'const char nn_input_kinds[] = "{"".join(seen.kind[0] for seen in formula.inputs)}"; /* number, date, text */',
+        f"const char *const nn_result_names[] = {{\n{wrapped(map(_string, program.results))}\n}};",
+        HELPERS, *tables, "",
+        "void nn_predict(const nn_input inputs[NN_INPUTS], double results[NN_RESULTS]) {",
+        *(f"    {line}" for line in body), "}", "",
+        "const char *nn_label(int result, double value) {",
+        *(f"    {line}" for line in labels or ["(void)result, (void)value;"]), "    return NULL;", "}", MAIN,
+    ]  # fmt: skip
+    return "\n".join(lines)
+
+
+def _number(value: float) -> str:
+    return repr(value) if math.isfinite(value) else repr(value).upper().replace("INF", "INFINITY")
+
+
+def _string(text: object) -> str:
+    """Octal escapes cannot run into the next letter, and ?? could begin a trigraph."""
+    plain = (
+        chr(byte) if 32 <= byte < 127 and chr(byte) not in '"\\?' else f"\\{byte:03o}" for byte in str(text).encode()
+    )
+    return f'"{"".join(plain)}"'
+
+
+def _commented(text: str) -> str:
+    text = text.encode("ascii", "backslashreplace").decode()
+    return text.replace("*/", "*\\/").replace("/*", "/\\*").replace("??", "?\\?").replace("??", "?\\?")

@@ -1,0 +1,90 @@
+"""The source of one function or class, without its annotations and ready to live in another module."""
+
+import ast
+import copy
+import inspect
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from types import ModuleType
+from typing import Any, Self
+
+
+@dataclass(frozen=True)
+class Definition:
+    tree: ast.FunctionDef | ast.ClassDef  # a class without its methods
+    methods: tuple[ast.FunctionDef, ...]
+    scope: Mapping[str, Any]
+    rank: int  # 0 for a function; for a class, how many ancestors it has
+
+    @classmethod
+    def of(cls, value: Any) -> Self:
+        module = sys.modules[value.__module__]
+        tree = _Bare().visit(copy.deepcopy(_definitions(module)[value.__name__]))
+        if isinstance(tree, ast.FunctionDef):
+            return cls(tree, (), vars(module), 0)
+        methods = tuple(each for each in tree.body if isinstance(each, ast.FunctionDef))
+        tree.body = [each for each in tree.body if each not in methods] or [ast.Expr(ast.Constant(...))]
+        return cls(tree, methods, vars(module), len(value.__mro__))
+
+    def parts(self, attributes: set[str]) -> list[ast.stmt]:
+        return [self.tree, *(each for each in self.methods if each.name in attributes or each.name.startswith("__"))]
+
+    def source(self, name: str, parts: list[Any]) -> str:
+        whole = copy.copy(parts[0])
+        whole.name, whole.body = name, [*whole.body, *parts[1:]]
+        return ast.unparse(whole)
+
+
+def imported_by(tree: ast.AST) -> Iterator[str]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield node.module or "."
+
+
+def renamed(tree: ast.stmt, scope: Mapping[str, Any], name_for: Callable[[str, Any], str]) -> ast.stmt:
+    """With each global that it uses under the name that `name_for(name, value)` gives it."""
+    bound = {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
+    bound |= {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    bound |= {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef) and node is not tree}
+
+    class Renamer(ast.NodeTransformer):
+        def visit_Name(self, node: ast.Name) -> ast.AST:
+            return ast.Name(name_for(node.id, scope[node.id])) if node.id in scope and node.id not in bound else node
+
+        def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+            """`kernels.gaussian` is copied like `gaussian`."""
+            owner = (
+                scope.get(node.value.id) if isinstance(node.value, ast.Name) and node.value.id not in bound else None
+            )
+            if isinstance(owner, ModuleType) and owner.__name__.partition(".")[0].startswith("nnstudio"):
+                return ast.Name(name_for(node.attr, getattr(owner, node.attr)))
+            return self.generic_visit(node)
+
+    return Renamer().visit(copy.deepcopy(tree))
+
+
+@cache
+def _definitions(module: ModuleType) -> dict[str, ast.stmt]:
+    body = ast.parse(inspect.getsource(module)).body
+    return {each.name: each for each in body if isinstance(each, ast.FunctionDef | ast.ClassDef)}
+
+
+class _Bare(ast.NodeTransformer):
+    """Annotations name types that the exported file will not have."""
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        node.returns = None
+        return self.generic_visit(node)
+
+    def visit_arg(self, node: ast.arg) -> ast.AST:
+        return ast.arg(node.arg)
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
+        if node.value and ast.unparse(node.annotation).startswith("ClassVar"):
+            return ast.Assign([node.target], node.value, lineno=0)
+        node.annotation = ast.Name("object", ast.Load())
+        return node
