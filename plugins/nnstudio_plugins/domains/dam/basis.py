@@ -13,7 +13,8 @@ from nnstudio_plugins.domains.dam.terms import FAMILIES, POWERS, YEAR, family
 STEEPNESS = (0.5, 0.7, 1.0)  # of the hidden units of each member of the committee
 UNITS = 60
 KNOT_DAYS, MOST_KNOTS = YEAR / 2, 80
-CONSTANT, TREND, SETTLING, WANDER, FIRST_LOAD = range(5)  # groups of weights that share a decay
+SWELLING_DAYS = 6 * YEAR  # in a shorter record, a bend is more often chance
+CONSTANT, TREND, SETTLING, SWELLING, WANDER, FIRST_LOAD = range(6)  # groups of weights that share a decay
 FIRST_MEMBER = FIRST_LOAD + len(FAMILIES) + 1
 
 
@@ -57,7 +58,7 @@ class LoadBasis:
 
 @dataclass(frozen=True)
 class DriftBasis:
-    """A broken line with a knot each half year: a constant, a steady trend, a settling curve and a random walk."""
+    """A broken line with a knot each half year: a constant, a trend, curves that settle and swell, and a random walk."""
 
     knots: Array  # days
     shapes: Array  # (knots, columns): each column's value at the knots
@@ -69,13 +70,14 @@ class DriftBasis:
         count = min(int(span / KNOT_DAYS) + 2, MOST_KNOTS)
         ages = np.linspace(0, span, count)
         settling = np.log1p(ages / YEAR) / np.log1p(span / YEAR)
-        shapes = np.column_stack([np.ones(count), ages / span, settling, np.tri(count, count - 1, -1)])
-        return cls(days[0] + ages, shapes, np.array([CONSTANT, TREND, SETTLING, *[WANDER] * (count - 1)]))
+        smooth = [np.ones(count), ages / span, settling, (ages / span) ** 2 * (span >= SWELLING_DAYS)]
+        shapes = np.column_stack([*smooth, np.tri(count, count - 1, -1)])
+        return cls(days[0] + ages, shapes, np.minimum(np.arange(shapes.shape[1]), WANDER))
 
     def __call__(self, days: Array) -> Array:
         return np.column_stack([np.interp(days, self.knots, shape) for shape in self.shapes.T])
 
     def rate(self, weights: Array, day: float) -> float:
-        """A day, of the trend and the settling curve just before `day`. A random walk has no rate to carry on."""
+        """A day, of the trend and the curves just before `day`. A random walk has no rate to carry on."""
         smooth, after = self.shapes[:, :WANDER] @ weights[:WANDER], max(int(self.knots[:-1].searchsorted(day)), 1)
         return float((smooth[after] - smooth[after - 1]) / (self.knots[after] - self.knots[after - 1]))

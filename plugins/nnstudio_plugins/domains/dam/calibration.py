@@ -25,7 +25,7 @@ class Calibration:
     drift: Array  # at the knots
     network_share: float
     trend_share: float  # of the drift's last rate, that is carried on
-    errors: Array  # of the forward predictions
+    margin: float | None  # of the band, by its forward predictions
     spikes: int
 
 
@@ -47,7 +47,8 @@ def calibrate(loads: Array, groups: Array, days: Array, y: Array, network_share:
     values = problem.centre + drift.shapes @ own
     values = np.append(values, values[-1] + trend * drift.rate(own, days[-1]) * FAR)
     knots = np.append(drift.knots, drift.knots[-1] + FAR)
-    return Calibration(weights[problem.split :], knots, values, blend, trend, errors, count - len(problem.y))
+    margin = half_width(errors) if len(errors) else None
+    return Calibration(weights[problem.split :], knots, values, blend, trend, margin, count - len(problem.y))
 
 
 def spikes(residuals: Array) -> Array:
@@ -57,7 +58,18 @@ def spikes(residuals: Array) -> Array:
     if len(residuals) < FEWEST_TO_VALIDATE:
         return np.zeros(len(residuals), bool)
     away = np.abs(residuals - median_filter(residuals, 5, mode="mirror"))
-    return away > SPIKE * max(deviation(np.diff(residuals)) / np.sqrt(2), deviation(residuals) / 2, 1e-3)
+    return away > SPIKE * max(
+        deviation(np.diff(residuals)) / np.sqrt(2), deviation(residuals) / 2, residuals.std() / 50
+    )
+
+
+def half_width(errors: Array) -> float:
+    """Of the 95% band, from the mean size of forward errors in time order, as if they were normal.
+
+    Their own 95% point would rest on one or two bad seasons. A spike is a fault of the reading, not of the model.
+    """
+    sizes = np.abs(errors[~spikes(errors)])
+    return float(1.96 * np.sqrt(np.pi / 2) * sizes.mean() * (1 + 2 / len(sizes)))
 
 
 def deviation(values: Array) -> float:

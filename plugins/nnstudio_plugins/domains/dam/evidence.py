@@ -24,8 +24,8 @@ def whitened(columns: Array, days: Array) -> Array:
     totals = np.array(variances) + 1 - LASTING_SHARE
     gains = (variances / totals)[:-1]
     # foretold[i + 1] = fade * ((1 - gain) * foretold[i] + gain * columns[i]), solved as a bidiagonal system
-    pushes = np.zeros(columns.shape, order="F")
-    pushes[1:] = (fades * gains)[:, None] * columns[:-1]
+    columns, pushes = np.asfortranarray(columns), np.zeros(columns.shape, order="F")
+    np.multiply((fades * gains)[:, None], columns[:-1], out=pushes[1:])
     bands = np.vstack([np.ones(len(days)), np.append(-fades * (1 - gains), 0)])
     foretold = dtbtrs(bands, pushes, uplo="L", diag="U", overwrite_b=True)[0]
     return (columns - foretold) / np.sqrt(totals)[:, None]

@@ -65,7 +65,7 @@ class DamModel(NetworkModel):
                 instruments.append({"knots": np.arange(2.0), "drift": np.zeros(2)})
                 continue
             found = calibrate(loads[read], basis.groups, days[read], y[read], self.options.network_share)
-            weights[k], errors = found.weights, np.abs(data.user_y(found.errors, k) - data.user_y(0.0, k))
+            weights[k] = found.weights
             instruments.append(
                 {
                     "knots": (found.knots - origin) / unit,
@@ -73,7 +73,7 @@ class DamModel(NetworkModel):
                     "network_share": found.network_share,
                     "trend_share": found.trend_share,
                     "spikes": found.spikes,
-                    "margin": float(np.quantile(errors, 0.95)) if len(errors) else None,
+                    "margin": found.margin and float(data.user_y(found.margin, k) - data.user_y(0.0, k)),
                 }
             )
         return network_state(basis.network(weights)) | {"age": age, "instruments": instruments}

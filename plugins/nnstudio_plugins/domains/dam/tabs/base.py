@@ -11,6 +11,7 @@ from nnstudio_plugins.domains.dam.states import LOOKS, TITLES
 from nnstudio_plugins.domains.dam.terms import DOMAIN
 
 DATE, INSTRUMENT, MEASURED = Text("Date"), Text("Instrument"), Text("Measured")
+DEPARTURE = Text("Departure")
 
 
 class DamTab(Analysis):

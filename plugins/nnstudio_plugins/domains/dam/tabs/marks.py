@@ -48,7 +48,7 @@ class Jumps(base.InstrumentTab):
         marks, suggested = record.marks(name), {each: record.suggestions(each) for each in study.setup.targets}
         rows = [(Cell(str(mark["date"]), "edited"), Cell(mark["size"], "edited")) for mark in marks]
         grid = Grid(
-            Text("Marked: type a date to add one, or clear it"),
+            Text("Marked: type or clear a date"),
             (Text("First reading after it"), Text("Size (empty: estimate it)")),
             (*rows, (Cell("", "open", Text("A date, such as 2024-12-31")), Cell("", "muted"))),
             id="marks",
@@ -60,8 +60,8 @@ class Jumps(base.InstrumentTab):
             at = seconds(np.array([jump["date"] for jump in jumps], "datetime64[D]"))
             heights = np.tile([np.nanmin(errors), np.nanmax(errors), np.nan], len(at))
             series += [Series("guide" if jumps is marks else "line", title, np.repeat(at, 3), heights)] * bool(jumps)
-        plot = Plot(name, base.DATE, Text("Measured minus predicted"), tuple(series), dates=True)
-        return [plot, grid, *_suggestions([jump for each in suggested.values() for jump in each])]
+        plot = Plot(Text("Measured minus predicted"), base.DATE, base.DEPARTURE, tuple(series), dates=True)
+        return [*_suggestions([jump for each in suggested.values() for jump in each]), plot, grid]
 
     def respond(self, study: Study, event: Event) -> Response:
         record, name = _Record(study), self.chosen(study)[1]
@@ -82,11 +82,10 @@ def _suggestions(suggested: Marks) -> list[View]:
     rows = tuple((jump["instrument"], jump["date"], jump["size"]) for jump in suggested)
     accept = Button("accept", Text("Mark as a jump"), Text("Mark the selected rows as sensor jumps."), "suggested")
     caution = Text(
-        "A sudden movement of the dam looks the same. Mark a step only if the log or a second instrument shows "
-        "that the sensor made it."
+        "Real movement looks the same. Mark a step only if the log or a second instrument shows that it is the sensor's."
     )
     grid = Grid(Text("Sudden, lasting steps"), header, rows, id="suggested", wide=True)
-    return [grid, Buttons((accept,)), Note(caution, "warning")]
+    return [Note(caution, "warning"), grid, Buttons((accept,))]
 
 
 class _Record:

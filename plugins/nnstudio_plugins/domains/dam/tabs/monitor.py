@@ -1,6 +1,8 @@
 """Judging new readings, and the table of those that are not normal."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -32,6 +34,10 @@ class Monitor(base.InstrumentTab):
     slots = (NEW_READINGS, NEW_LOADS)
     order = 1
 
+    def choices(self, study: Study) -> dict[str, Sequence[tuple[Any, Label]]]:
+        names = super().choices(study)["target"]
+        return {"target": names and [(None, Text("The most urgent")), *names]}
+
     def views(self, study: Study) -> list[View]:
         course, found = new_readings(study)
         if not found:
@@ -41,7 +47,7 @@ class Monitor(base.InstrumentTab):
         latest = [_row(each, -1) for each in found]
         latest += [(name, "", Cell(Text("Not read"), "muted"), *[""] * (len(HEADER) - 3)) for name in silent]
         views: list[View] = [_headline(found), Grid(Text("Each instrument's latest reading"), HEADER, tuple(latest))]
-        name = self.chosen(study)[1]
+        name = self.options.target if self.options.target in study.setup.targets else found[0].name
         views += [plot for each in found if each.name == name for plot in _plots(study, course, each)]
         if not (places := exceedances(found)):
             return views
@@ -114,7 +120,5 @@ def _plots(study: Study, course: Course, readings: Readings) -> list[Plot]:
     departures = tuple(base.departures(times, errors, readings.margin, readings.judged.states))
     return [
         Plot(name, base.DATE, name, series, dates=True),
-        Plot(
-            Text("Departure from the prediction"), base.DATE, Text("Measured minus predicted"), departures, dates=True
-        ),
+        Plot(Text("Measured minus predicted"), base.DATE, base.DEPARTURE, departures, dates=True),
     ]

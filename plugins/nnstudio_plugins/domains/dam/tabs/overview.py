@@ -41,7 +41,7 @@ class Overview(base.DamTab):
             rows.append((name, state, Cell(drift.verdict, drift.look), rate, tested.margin, *errors))
         header = (
             base.INSTRUMENT, Text("Last reading"), Text("Drift"), Text("Drift a year"), Text("Band (±)"),
-            Text("Average error"), rival.title,
+            Text("Average error"), Text("Error of {baseline}", baseline=rival.title),
         )  # fmt: skip
         return [Grid(Text("State, drift and accuracy, in each instrument's unit"), header, tuple(rows))]
 
@@ -71,7 +71,7 @@ class Measured(base.InstrumentTab):
                 margin=show(margin),
             )
             departures = tuple(base.departures(tested.times, errors, margin, tested.judged.states))
-            views.append(Plot(title, base.DATE, Text("Measured minus predicted"), departures, dates=True, wide=True))
+            views.append(Plot(title, base.DATE, base.DEPARTURE, departures, dates=True, wide=True))
         if any(jump["instrument"] == name for jump in study.learned["jumps"]):
             views.append(Note(Text("Readings from before a marked jump are shown at the instrument's present zero.")))
         return views
