@@ -43,7 +43,8 @@ class Node:
     sum, max, argmax    None. Across the row.
     search     rising knots. How many are at or below the number; all of them for a blank.
     pick       a (rows, width) table. Its row at a position, which is always a valid one.
-    guard      None. The second argument: a form of the first that cannot overflow, and that an equation need not show.
+    guard      None. Its second argument. The first is a plainer way to the same end, which an equation shows: it may
+               overflow, or be NumPy's `remainder`, or its `interp` with the two lists as `data`.
     """
 
     op: str

@@ -105,5 +105,6 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "argmax": lambda _, a: a.argmax(axis=1, keepdims=True),
     "search": lambda knots, a: np.searchsorted(knots, a, "right"),
     "pick": lambda table, a: table[a[:, 0].astype(int)],
+    "interp": lambda lists, a: np.interp(a, *lists),
     "guard": lambda _, plain, safe: safe,
 }

@@ -99,9 +99,16 @@ def _search(knots: Any, values: Tracer, side: str = "left") -> Formula:
 
 def _interp(values: Tracer, x: Any, y: Any) -> Formula:
     x, y = np.asarray(x, float), np.asarray(y, float)
+    if values.node.width > 1:
+        return _joined(_interp(values[:, k], x, y) for k in range(values.node.width))
     lines = np.column_stack([np.r_[x[0], x], np.r_[y[0], y], np.r_[0, np.diff(y) / np.diff(x), 0]])
     line = Tracer(Node("pick", (_search(x, values, "right").node,), 3, lines))
-    return line[:, 1] + line[:, 2] * (values - line[:, 0])
+    return _known_as("interp", (values,), (x, y), line[:, 1] + line[:, 2] * (values - line[:, 0]))
+
+
+def _known_as(op: str, args: tuple[Formula, ...], data: Any, said: Tracer) -> Formula:
+    width = said.node.width
+    return Tracer(Node("guard", (Node(op, tuple(map(node_of, args)), width, data), said.node), width))
 
 
 def _clip(values: Formula, low: Any, high: Any) -> Formula:
@@ -140,7 +147,7 @@ _SAID: dict[str, Callable[..., Formula]] = {
     "ceil": lambda a: -np.floor(-a),
     "trunc": lambda a: np.sign(a) * np.floor(np.abs(a)),
     "floor_divide": lambda a, b: np.floor(a / b),
-    "remainder": lambda a, b: a - b * np.floor(a / b),
+    "remainder": lambda a, b: _known_as("remainder", (a, b), None, a - b * np.floor(a / b)),
     "ones_like": lambda a: Tracer(constant(np.ones(a.shape[1]))),
     "round": _round,
     "clip": _clip,

@@ -11,16 +11,15 @@ from nnstudio_plugins.exporters.wording import heading
 
 FUNCTIONS = {op: op for op in ("sign", "floor", "sqrt", "exp", "sin", "cos", "tanh", "max", "argmax")}
 FUNCTIONS |= {"log": "ln", "absolute": "abs", "isnan": "blank"}
-OF_TWO = {"maximum": "max", "minimum": "min", "fill": "ifblank", "search": "count"}
+OF_TWO = {"maximum": "max", "minimum": "min", "fill": "ifblank", "search": "count", "remainder": "mod"}
 
 
 def _calls(name: str) -> dict[str, str]:
     """`name` is how a function's name is set, with % in its place."""
     calls = {op: name.replace("%", word) + "({})" for op, word in FUNCTIONS.items()}
     calls |= {op: name.replace("%", word) + "({}, {})" for op, word in OF_TWO.items()}
-    return ARITHMETIC | calls | {
-        "where": name.replace("%", "if") + "({}, {}, {})", "pick": "{}[{}]", "less": "({} < {})", "equal": "({} = {})",
-    }  # fmt: skip
+    calls |= {op: name.replace("%", word) + "({}, {}, {})" for op, word in (("where", "if"), ("interp", "interp"))}
+    return ARITHMETIC | calls | {"pick": "{}[{}]", "less": "({} < {})", "equal": "({} = {})"}
 
 
 TEXT = Notation("{}{}", "*", _calls("%") | {"power": "{}^{}", "less_equal": "({} <= {})"}, str)
@@ -50,16 +49,7 @@ def text_file(study: Study) -> str:
     equations = [f"{symbol} = {right}" for symbol, right in (*lines.equations(), *lines.tables())]
     parts = [
         [heading(study)],
-        [
-            textwrap.fill(
-                each.replace("+ ", "+\0").replace("- ", "-\0"),
-                110,
-                subsequent_indent=" " * 6,
-                break_on_hyphens=False,
-                break_long_words=False,
-            ).replace("\0", " ")
-            for each in equations
-        ],
+        [_folded(each) for each in equations],
         [tr("Symbols"), *(f"  {symbol}: {words}" for symbol, words in lines.meanings())],
         list(lines.notes()),
     ]
@@ -72,10 +62,7 @@ def latex_file(study: Study) -> str:
     equations += [f"${symbol} = {right}$".replace(", ", r",\allowbreak ") for symbol, right in lines.tables()]
     body = [
         rf"\subsection*{{{_escaped(heading(study))}}}",
-        *(
-            textwrap.fill(rf"\entry{{{each}}}", 110, break_on_hyphens=False, break_long_words=False)
-            for each in equations
-        ),
+        *(_folded(rf"\entry{{{each}}}") for each in equations),
         rf"\subsubsection*{{{_escaped(tr('Symbols'))}}}",
         *(rf"\entry{{${symbol}$: {_escaped(words)}}}" for symbol, words in lines.meanings()),
         *(rf"\entry{{{_escaped(note)}}}" for note in lines.notes()),
@@ -84,6 +71,13 @@ def latex_file(study: Study) -> str:
         r"\usepackage[T1]{fontenc}" if all(line.isascii() for line in body) else r"\usepackage{xeCJK} % Use XeLaTeX."
     )
     return "\n".join([PREAMBLE % fonts, *body, r"\end{document}", ""])
+
+
+def _folded(equation: str) -> str:
+    """On several lines, each of which begins with its sign."""
+    tied = equation.replace(" + ", " +\0").replace(" - ", " -\0")
+    lines = textwrap.fill(tied, 110, subsequent_indent=" " * 6, break_on_hyphens=False, break_long_words=False)
+    return lines.replace("\0", " ")
 
 
 def _escaped(words: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from nnstudio.sdk.formula.nodes import Node, in_order
 from nnstudio_plugins.exporters.program import is_filling
 
 # After one of these, a rounded number could give a wholly different result.
-JUMPS = ("floor", "less", "less_equal", "equal", "search")
+JUMPS = ("floor", "remainder", "less", "less_equal", "equal", "search")
 
 
 @dataclass(eq=False)
@@ -25,12 +25,14 @@ class Term:
     label     the column's name, its labels, and a value for each, for any other and for a blank
     pick      a table and one of its columns
     search    knots
+    interp    knots, and the values there
     """
 
     op: str
     args: tuple[Sum, ...] = ()
     data: Any = None
     unit: bool = False  # it deserves a line of its own
+    letter: str = "h"  # of its symbol, if it gets one
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +46,8 @@ class Sum:
         return next(iter(self.terms)) if not self.constant and list(self.terms.values()) == [1] else None
 
 
-def call(op: str, *args: Sum, data: Any = None, unit: bool = False) -> Sum:
-    return Sum(0.0, {Term(op, args, data, unit): 1.0})
+def call(op: str, *args: Sum, data: Any = None, letter: str = "h") -> Sum:
+    return Sum(0.0, {Term(op, args, data, op == "same", letter): 1.0})
 
 
 def weighted(parts: Iterable[tuple[float, Sum]]) -> Sum:
@@ -57,10 +59,20 @@ def weighted(parts: Iterable[tuple[float, Sum]]) -> Sum:
     return Sum(constant, {term: factor for term, factor in terms.items() if factor})
 
 
+def unguarded(results: dict[str, Node]) -> dict[str, Node]:
+    """Each guard keeps only its plain form."""
+    plain: dict[Node, Node] = {}
+    for node in in_order(results.values()):
+        plain[node] = replace(node, args=tuple(plain[arg] for arg in node.args[: 1 if node.op == "guard" else None]))
+    return {name: plain[node] for name, node in results.items()}
+
+
 def expand(results: dict[str, Node]) -> dict[str, Sum]:
+    results = unguarded(results)
     nodes, sums = in_order(results.values()), dict[Node, list[Sum]]()
     exact = set(in_order(node for node in nodes if node.op in JUMPS))
     variables: dict[Any, Sum] = {}
+    hidden: set[Node] = set()  # past the first weights; what comes before them only prepares the inputs
 
     def variable(op: str, *data: Any) -> Sum:
         return variables.setdefault((op, *data), call(op, data=data))
@@ -72,7 +84,7 @@ def expand(results: dict[str, Node]) -> dict[str, Sum]:
             return (
                 variable("number", given[0], args[1].constant)
                 if given and not args[1].terms
-                else call("fill", last, args[1])
+                else call("fill", last, args[1], letter="u")
             )
         if op == "isnan" and given:
             return variable("blank", given[0])
@@ -84,7 +96,7 @@ def expand(results: dict[str, Node]) -> dict[str, Sum]:
             return weighted([(last.constant, first) if first.terms else (first.constant, last)])
         if op == "divide" and not last.terms and last.constant and node not in exact:
             return weighted([(1 / last.constant, first)])
-        return call(op, *args)
+        return call(op, *args, data=node.data, letter="h" if node in hidden else "u")
 
     def across(node: Node, row: list[Sum]) -> list[Sum]:
         op, data = node.op, node.data
@@ -94,7 +106,7 @@ def expand(results: dict[str, Node]) -> dict[str, Sum]:
         if op == "matmul":
             return [weighted(zip(weights, row, strict=True)) for weights in data.T.tolist()]
         if op == "distances":
-            row[:] = [part if part.lone else call("same", part, unit=True) for part in row]
+            row[:] = [part if part.lone else call("same", part, letter="u") for part in row]
             offsets = (
                 [weighted([(1, x), (-c, Sum(1.0))]) for x, c in zip(row, centre, strict=True)] for centre in data
             )
@@ -112,6 +124,8 @@ def expand(results: dict[str, Node]) -> dict[str, Sum]:
 
     for node in nodes:
         rows = [sums[arg] for arg in node.args]
+        if node.op in ("matmul", "distances") or hidden.intersection(node.args):
+            hidden.add(node)
         if node.op in ("number", "text"):
             sums[node] = [variable("number", node.data, None)]
         elif node.op == "match":
@@ -120,9 +134,9 @@ def expand(results: dict[str, Node]) -> dict[str, Sum]:
             sums[node] = [Sum(value) for value in node.data.tolist()]
         elif node.op == "join":
             sums[node] = [part for row in rows for part in row]
-        elif node.op == "guard":  # it marks a sum that a reader knows by name, such as the log odds
+        elif node.op == "guard":  # it often marks a sum that a reader knows by name, such as the log odds
             named = node.args[0].op in ("add", "matmul")
-            rows[0][:] = [call("same", part, unit=True) if named and len(part.terms) > 1 else part for part in rows[0]]
+            rows[0][:] = [call("same", part, letter="z") if named and len(part.terms) > 1 else part for part in rows[0]]
             sums[node] = rows[0]
         elif node.op in ("matmul", "distances", "take", "sum", "max", "argmax", "search", "pick"):
             sums[node] = across(node, rows[0])

@@ -36,14 +36,15 @@ class Lines:
         order = {seen.name: k for k, seen in enumerate(formula.inputs)}
         self.variables = sorted((term for term in self.terms if term.op in VARIABLES), key=lambda t: order[t.data[0]])
         self.symbols = {term: self._fresh("x") for term in self.variables}
+        self._places = {term: place for place, term in enumerate(self.variables)}
         sums = [*self.results.values(), *(arg for term in self.terms for arg in term.args)]
         uses = Counter(term for total in sums for term in total.terms)
         for name, total in self.results.items():
-            if total.lone and total.lone not in self.symbols:
+            if total.lone and total.lone not in self.symbols and name not in formula.labels:
                 self.symbols[total.lone] = self.outputs[name]
         for term in self.terms:
             if term not in self.symbols and (term.unit or uses[term] > 1):
-                self.symbols[term] = self._fresh("z" if term.op == "same" else "h")
+                self.symbols[term] = self._fresh(term.letter)
 
     def meanings(self) -> Iterator[tuple[str, str]]:
         """Each symbol for a result or a column, with plain words."""
@@ -64,8 +65,8 @@ class Lines:
         for term in self.terms:
             if term in self.symbols and term.op not in VARIABLES:
                 yield self.symbols[term], self._call(term).text
-        for name, total in self.results.items():
-            if not total.lone or self.symbols[total.lone] != self.outputs[name]:
+        for name, total in sorted(self.results.items(), key=lambda pair: pair[0] in self.formula.labels):
+            if not total.lone or self.symbols.get(total.lone) != self.outputs[name]:
                 yield self.outputs[name], self._sum(total, None).text
 
     def tables(self) -> Iterator[tuple[str, str]]:
@@ -85,6 +86,7 @@ class Lines:
             "where": tr("if(test, a, b) is a if the test holds, and otherwise b."),
             "argmax": tr("argmax is the place of the largest, counted from 0."),
             "search": tr("count(T, a) is how many numbers in T are at or below a; all of them if a has no value."),
+            "interp": tr("interp(a, T1, T2) joins the points (T1, T2) by straight lines, and is level beyond them."),
             "pick": tr("T[k] is the number at place k in T, counted from 0."),
         }
         used = {term.op for term in self.terms}
@@ -128,6 +130,8 @@ class Lines:
             args = [Code(arg.within(ATOM)) for arg in args]
         elif term.op == "search":
             args.insert(0, self._table(id(term.data), term.data))
+        elif term.op == "interp":
+            args += [self._table(id(each), each) for each in term.data]
         elif term.op == "pick":
             args.insert(0, self._table(id(term.data[0]) + term.data[1] * 2**64, term.data[0][:, term.data[1]]))
         code = applied(term.op, args, self.notation.templates)
@@ -137,7 +141,7 @@ class Lines:
         parts = []
         if (constant := self.rounding(total.constant, inside)) or not total.terms:
             parts.append((constant, signed(self.notation.number(_plain(abs(constant))))))
-        for term, exact in total.terms.items():
+        for term, exact in sorted(total.terms.items(), key=lambda pair: self._places.get(pair[0], np.inf)):
             code, factor = (
                 Code(self.symbols[term]) if term in self.symbols else self._call(term),
                 self.rounding(exact, inside),

@@ -56,6 +56,8 @@ class Rounding:
             return np.where(np.isnan(args[0]), args[1], args[0])
         if op == "pick":
             return data[0][np.asarray(args[0], int), data[1]]
+        if op == "interp":
+            return np.interp(args[0], *data)
         if op == "search":
             return np.searchsorted(data, args[0], "right") * 1.0
         if op in ("max", "argmax"):
