@@ -1,17 +1,21 @@
 """A committee of networks and a line, each family weighted by its errors on rows that it left out."""
 
 from dataclasses import replace
+from typing import ClassVar
 
 import numpy as np
 
 from nnstudio import sdk
 from nnstudio.sdk import Array, Context, Dataset, Diagram, Grid, Shape, State, Stopped, Text, View, hookimpl, option
+from nnstudio.sdk.formula import Formula
 from nnstudio.sdk.learning import Learning
 from nnstudio.sdk.members import blend_weights, fit_member, mean_loss, member_model, predict_member
 from nnstudio.sdk.neural import Network
 from nnstudio_plugins.models.auto.design import MEMBERS, MOST_LM_ROWS, TITLES, Effort, Family, design, narrowed
-from nnstudio_plugins.models.auto.family import fit_family, layout, predict_family
+from nnstudio_plugins.models.auto.family import fit_family, layout
 from nnstudio_plugins.models.auto.features import linear_drift
+from nnstudio_plugins.models.auto.formula import blend_formula
+from nnstudio_plugins.models.auto.predicting import predict_blend, predict_family
 from nnstudio_plugins.models.auto.screening import telling_inputs
 
 FOLD_ROWS = 4000  # enough to judge by; the rest of a large table is for learning
@@ -24,7 +28,8 @@ class Auto(sdk.Model):
     title = Text("Auto")
     summary = Text("Trains several kinds of network and blends those that do well. The best choice for most jobs.")
     order = 0
-    tasks = ("regression", "classification", "clustering")
+    tasks: ClassVar[tuple[sdk.Task, ...]] = ("regression", "classification", "clustering")
+    members: ClassVar[dict[Effort, int]] = MEMBERS
 
     class Options(sdk.Options):
         effort: Effort = option(
@@ -34,17 +39,23 @@ class Auto(sdk.Model):
             labels={"quick": Text("Quick"), "standard": Text("Standard"), "thorough": Text("Thorough")},
         )
 
+    def plan(self, shape: Shape) -> list[Family]:
+        return design(shape, self.options.effort)
+
+    def plan_for(self, data: Dataset, ctx: Context) -> list[Family]:
+        """With the rows at hand."""
+        return design(data.shape, self.options.effort, telling_inputs(data, ctx).tolist())
+
     def fit(self, data: Dataset, ctx: Context) -> State:
         if data.task == "clustering":
             return {"clusters": fit_member(CLUSTERING, data, ctx)}
-        count, drift = MEMBERS[self.options.effort], linear_drift(data)
+        count, drift = self.members[self.options.effort], linear_drift(data)
         data = replace(
             data, Y=data.Y - data.X @ drift
         )  # the networks are not shown the time, so cannot learn this part
         folds = data.folds(max(count, 5, len(data.X) // FOLD_ROWS), ctx.rng())
         folds = [fold[-2 * FOLD_ROWS :] if data.groups is None else fold for fold in folds[-count:]]
-        plan = design(data.shape, self.options.effort, telling_inputs(data, ctx).tolist())
-        families, curves = self._train(plan, data, folds, ctx)
+        families, curves = self._train(self.plan_for(data, ctx), data, folds, ctx)
         judged = data.take(np.concatenate(folds))
         guesses = np.array(
             [np.concatenate([predict_family(f, data.X[rows], k) for k, rows in enumerate(folds)]) for f in families]
@@ -82,17 +93,19 @@ class Auto(sdk.Model):
     def predict(self, state: State, X: Array) -> Array:
         if "clusters" in state:
             return predict_member(self, state["clusters"], X)
-        blend = np.sum([family["share"] * predict_family(family, X) for family in state["families"]], axis=0)
-        return blend + X @ state["drift"] if state["sharpness"] is None else _sharpened(blend, state["sharpness"])
+        return _finished(state, X, predict_blend(state["families"], X))
+
+    def formula(self, state: State, X: Formula) -> Formula:
+        return _finished(state, X, blend_formula(state, X))
 
     def diagram(self, shape: Shape, state: State | None) -> Diagram | None:
         if shape.task == "clustering":
             return None
         if state is None:
-            plan = design(shape, self.options.effort)
+            plan = self.plan(shape)
             caption = Text(
                 "One of {count} networks, of {kinds} kinds",
-                count=len(plan) * MEMBERS[self.options.effort],
+                count=len(plan) * self.members[self.options.effort],
                 kinds=len(plan),
             )
             return layout(plan[1], shape, 0).diagram(shape, caption=caption)
@@ -112,9 +125,7 @@ class Auto(sdk.Model):
     def seconds(self, shape: Shape, ctx: Context) -> float | None:
         if shape.task == "clustering":
             return ctx.create(CLUSTERING).seconds(shape, ctx)
-        return MEMBERS[self.options.effort] * sum(
-            _seconds(each, shape, ctx) for each in design(shape, self.options.effort)
-        )
+        return self.members[self.options.effort] * sum(_seconds(each, shape, ctx) for each in self.plan(shape))
 
 
 def _seconds(family: Family, shape: Shape, ctx: Context) -> float:
@@ -123,6 +134,10 @@ def _seconds(family: Family, shape: Shape, ctx: Context) -> float:
     network = layout(family, shape, min(family.ramps_in_all, family.most_ramps * len(shape.inputs)) // 2)
     rows = family.rows_per_epoch or min(shape.rows, MOST_LM_ROWS)
     return 0.7 * family.epochs * ctx.create(family.trainer).epoch_seconds(network, rows)
+
+
+def _finished(state: State, X: Array, blend: Array) -> Array:
+    return blend + X @ state["drift"] if state["sharpness"] is None else _sharpened(blend, state["sharpness"])
 
 
 def _sharpened(probability: Array, power: float) -> Array:

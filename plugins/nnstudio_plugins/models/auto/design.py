@@ -13,6 +13,7 @@ Effort = Literal["quick", "standard", "thorough"]
 TITLES = {
     "line": Text("Straight line"),
     "smooth": Text("Small smooth networks"),
+    "gentle": Text("Briefly trained deep networks"),
     "cautious": Text("Cautious deep networks"),
     "detailed": Text("Detailed deep networks"),
 }
@@ -33,6 +34,7 @@ class Family:
     most_ramps: int = 0  # for each input
     ramps_in_all: int = 0
     columns: tuple[int, ...] = ()  # the inputs that it sees, if not all
+    directions: tuple[int, ...] = ()  # for each input, 1 or -1 if the output may only rise or fall with it, else 0
 
 
 def design(shape: Shape, effort: Effort, telling: Sequence[int] = ()) -> list[Family]:
@@ -51,6 +53,21 @@ def design(shape: Shape, effort: Effort, telling: Sequence[int] = ()) -> list[Fa
         _deep("detailed", (wide, wide), rows, 80 * work, 2400 * work, 0.015, 0.4, round(40 * sqrt(work)), ramps),
     ]
     return [family for family in families if family]
+
+
+def risk_design(shape: Shape, effort: Effort, directions: Sequence[int] = ()) -> list[Family]:
+    """For outcomes that are mostly chance: narrower networks, which also score quickly. See benchmarks/credit.py."""
+    work, rows = WORK[effort], round(0.85 * shape.rows)
+    ramps = round(min(400, 24 + rows / 4))
+    deep = [
+        _deep("gentle", (24, 12), rows, 20 * work, 1600 * work, 0.01, 0.6, 10, ramps),
+        _deep("cautious", (32, 16), rows, 45 * work, 2400 * work, 0.02, 0.9, 14, ramps),
+    ]
+    if not any(directions):
+        return [family for family in (_line(shape), _smooth(shape, work / 2), *deep) if family]
+    # Only Adam's small steps can be held to a sign.
+    line = _deep("line", (), rows, 30, 600, 0.02, 0.4, 0, 0)
+    return [replace(family, directions=tuple(directions)) for family in (line, *deep)]
 
 
 def narrowed(shape: Shape, columns: Sequence[int]) -> Shape:

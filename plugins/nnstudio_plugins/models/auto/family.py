@@ -6,15 +6,15 @@ from dataclasses import asdict, replace
 import numpy as np
 
 from nnstudio.sdk import Array, Context, Dataset, Shape, State
-from nnstudio.sdk.neural import Epoch, Epochs, Limits, Network, Objective, Trainer, predict_network
+from nnstudio.sdk.neural import Epoch, Epochs, Limits, Network, Objective, Trainer
 from nnstudio.sdk.neural.bag import Bag
 from nnstudio.sdk.neural.descent import STALLED
 from nnstudio.sdk.neural.training import fast_arithmetic, run_epochs
 from nnstudio_plugins.models.auto.design import MOST_LM_ROWS, Family, narrowed
 from nnstudio_plugins.models.auto.features import Features
+from nnstudio_plugins.models.auto.monotone import SignedBag
 
 KEPT_CELLS = 3e7  # beyond this, features are worked out anew for each stretch of rows
-BLOCK_ROWS = 4096
 
 
 def layout(family: Family, shape: Shape, ramps: int) -> Network:
@@ -37,8 +37,12 @@ def fit_family(family: Family, data: Dataset, folds: list[Array], ctx: Context) 
     validation = Bag(network, inputs, data.Y, folds, max(map(len, folds)), ctx.check)
     with fast_arithmetic() as threads:
         if family.rows_per_epoch:
-            bag = Bag(network, inputs, data.Y, members, family.rows_per_epoch, ctx.check)
+            bag = (SignedBag if family.directions else Bag)(
+                network, inputs, data.Y, members, family.rows_per_epoch, ctx.check
+            )
             start = np.concatenate([_deep_start(network, data, rng) for _ in folds])
+            if features and isinstance(bag, SignedBag):
+                start = bag.confine(start, np.take(family.directions, features.sources))
             epochs = trainer.epochs(bag, start, family.epochs, rng)
         else:
             members = [rows[: min(*map(len, members), MOST_LM_ROWS)] for rows in members]
@@ -56,17 +60,6 @@ def fit_family(family: Family, data: Dataset, folds: list[Array], ctx: Context) 
         "network": network.state(),
         "weights": weights.reshape(len(folds), -1),
     }
-
-
-def predict_family(state: State, X: Array, member: int | None = None) -> Array:
-    """The average of its members, or one of them."""
-    network, blocks = Network.from_state(state["network"]), []
-    weights = state["weights"] if member is None else state["weights"][[member]]
-    for start in range(0, max(len(X), 1), BLOCK_ROWS):
-        block = X[start : start + BLOCK_ROWS, state["columns"] or slice(None)]
-        block = Features(**state["features"])(block) if state["features"] else block
-        blocks.append(np.mean([predict_network(network, each, block) for each in weights], axis=0))
-    return np.concatenate(blocks)
 
 
 def _inputs(features: Features | None, X: Array, network: Network) -> Callable[[Array], Array]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from nnstudio.sdk import Array, Dataset
 
@@ -50,19 +51,26 @@ class Features:
         )
         return replace(plain, mean=plain(X[:: len(X) // 2000 + 1]).mean(axis=0))
 
+    @property
+    def sources(self) -> Array:
+        """(inputs + ramps,) the input that each feature comes from, and rises with."""
+        return np.concatenate([np.arange(len(self.centre)), self.column])
+
     def __call__(self, X: Array) -> Array:
         """(..., inputs) to (..., inputs + ramps), in the precision of X."""
-        centre, spread, low, width, mean = (
-            each.astype(X.dtype) for each in (self.centre, self.spread, self.low, self.width, self.mean)
-        )
-        result = np.empty((*X.shape[:-1], len(mean)), X.dtype)
+        return self.across(X.reshape(-1, X.shape[-1]), X.dtype).T.reshape(*X.shape[:-1], len(self.mean))
+
+    def across(self, X: Array, dtype: DTypeLike) -> Array:
+        """(rows, inputs) to (inputs + ramps, rows). Differences are taken in the precision of X, before rounding."""
+        X = np.ascontiguousarray(X.T)
+        centre, spread, low = (each.astype(X.dtype)[:, None] for each in (self.centre, self.spread, self.low))
+        result = np.empty((len(self.mean), X.shape[1]), dtype)
         z = np.clip((X - centre) / spread, -1e6, 1e6)
-        result[..., : len(centre)] = z / np.sqrt(1 + (z / REACH) ** 2)
-        ramps = X.take(self.column, axis=-1)
-        ramps -= low
-        ramps *= RAMP_HEIGHT / width
-        np.clip(ramps, 0, RAMP_HEIGHT, out=result[..., len(centre) :])
-        result -= mean
+        result[: len(X)] = z / np.sqrt(1 + (z / REACH) ** 2)
+        ramps = np.subtract(X[self.column], low, out=result[len(X) :], casting="same_kind")
+        ramps *= RAMP_HEIGHT / self.width.astype(dtype)[:, None]
+        np.clip(ramps, 0, RAMP_HEIGHT, out=ramps)
+        result -= self.mean.astype(dtype)[:, None]
         return result
 
 
