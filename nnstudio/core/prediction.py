@@ -75,7 +75,7 @@ def predict(run: RunRecord, table: Table, mapping: Mapping[str, str], study: Stu
             "Rows to treat with care: {count} of {rows}. The column “flags” says why.", count=flagged, rows=len(given)
         )
         notes.append(message)
-    return Prediction(result, tuple(notes))
+    return Prediction(result, tuple(dict.fromkeys([*notes, *study.notes])))
 
 
 def model_inputs(run: RunRecord, frame: DataFrame) -> DataFrame:

@@ -1,0 +1,86 @@
+"""The columns that new applicants get: the calibrated probability, a score, a grade, a decision and reasons."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from nnstudio.sdk import Array, Input, Study, Text
+from nnstudio.sdk.explaining import explain, typical_value
+from nnstudio.sdk.formula import Columns, Labelled
+from nnstudio.sdk.risk import bad_position, calibrated_odds, chance
+from nnstudio.sdk.text import translate
+from nnstudio_plugins.domains.credit.policy import CUT_OFF_TAB, DECISIONS, Policy
+from nnstudio_plugins.domains.credit.tested import default_odds
+
+if TYPE_CHECKING:
+    from pandas import DataFrame, Series
+
+REASONS, MOST_ROWS_WITH_REASONS = 4, 150_000
+LEAST_EFFECT = 0.02  # on the log odds: about half a point where 20 double them
+
+
+def decided(predicted: Any, study: Study) -> Columns:
+    """From the model's probabilities by column: arrays, or an exporter's stand-ins for them."""
+    k, policy = bad_position(study.setup), Policy.of(study)
+    names = [f"probability_{name}" for name in study.result.outputs]
+    odds = calibrated_odds(predicted[names[k]], k, study.concluded)
+    scores = policy.scale.scores(odds)
+    return {
+        names[k]: chance(odds),
+        names[1 - k]: chance(-odds),
+        study.result.targets[0]: Labelled(odds > 0 if k else odds < 0, study.classes),
+        "score": scores,
+        "grade": Labelled(policy.scale.grades(scores), policy.scale.letters),
+        "decision": Labelled(scores >= policy.cut_off, tuple(map(translate, DECISIONS))),
+    }
+
+
+def finish(added: DataFrame, given: DataFrame, study: Study) -> DataFrame:
+    from pandas import Categorical, Index
+
+    found = decided({name: added[name].to_numpy() for name in added if name != "flags"}, study)
+    classes = found.pop(target := study.result.targets[0])
+    found[f"{target}_predicted"] = Index(classes.labels).take(classes.position.astype(int))
+    found["score"] = found["score"].astype(int)
+    for name in ("grade", "decision"):
+        found[name] = Categorical.from_codes(found[name].position.astype(int), Index(found[name].labels))
+    wanted = study.analysis(CUT_OFF_TAB).options.reasons
+    if wanted == "always" or (wanted == "auto" and len(given) <= MOST_ROWS_WITH_REASONS):
+        found |= reasons(given, study)
+    elif wanted == "auto":
+        note = Text(
+            "Reasons are left out of batches of over {count} rows. To get them, set “Give reasons” on the Cut-off tab.",
+            count=MOST_ROWS_WITH_REASONS,
+        )
+        study.notes.append(note)
+    return added.drop(columns="flags").assign(**found, flags=added["flags"])
+
+
+def reasons(rows: DataFrame, study: Study) -> dict[str, Any]:
+    """The inputs that cost each applicant most, compared with a typical one, the costliest first."""
+    from pandas import Categorical, Index
+
+    found = explain(study, rows, lambda probabilities: default_odds(study, probabilities))
+    texts, codes = {"": 0}, np.zeros((len(rows), len(found.inputs) + REASONS), int)
+    for index, seen in enumerate(found.inputs):
+        which, own = _described(rows[seen.name], seen)
+        numbers = np.array([texts.setdefault(translate(text), len(texts)) for text in own])
+        codes[:, index] = numbers[which] * (found.contributions[:, index] >= LEAST_EFFECT)
+    effects = np.pad(found.contributions, ((0, 0), (0, REASONS)))
+    costliest = np.take_along_axis(codes, np.argsort(-effects, axis=1, kind="stable")[:, :REASONS], axis=1)
+    return {f"reason_{k + 1}": Categorical.from_codes(each, Index(list(texts))) for k, each in enumerate(costliest.T)}
+
+
+def _described(column: Series[Any], seen: Input) -> tuple[Array, list[str]]:
+    """Each row's position in a list of texts, which ends with that for a blank."""
+    name, blank = seen.name, Text("{name} is blank", name=seen.name)
+    if seen.kind == "text":
+        given = column.astype("category").cat
+        texts = [Text("{name} is “{value}”", name=name, value=str(label)) for label in given.categories]
+        return given.codes.to_numpy(), [*texts, blank]
+    sides = [Text("{name} is low", name=name), Text("{name} is high", name=name)]
+    if seen.kind == "date":
+        sides = [Text("{name} is early", name=name), Text("{name} is late", name=name)]
+    return np.where(column.isna(), -1, column > typical_value(seen)), [*sides, blank]
