@@ -106,7 +106,8 @@ def train(table: Table, recipe: Recipe, ctx: Context) -> RunRecord:
         return run
     study = RunStudy(Project(table, recipe, (run,)), run, replace(ctx.silent(), stoppable=False), tidied.frame)
     with blame(domain):
-        return replace(run, conclusion=domain.conclude(study))
+        conclusion = domain.conclude(study)
+    return replace(run, conclusion=conclusion, result=replace(result, margins=conclusion.margins or result.margins))
 
 
 def _versions() -> dict[str, str]:

@@ -70,7 +70,9 @@ def conform(
     }
     frame = DataFrame(columns, table.frame.index, copy=False)
     for seen in run.inputs:
-        if seen.formula and len(match_names(sources := columns_in(parse(seen.formula)), frame.columns)) == len(sources):
+        if seen.formula and len(match_names(sources := set(columns_in(parse(seen.formula))), frame.columns)) == len(
+            sources
+        ):
             frame = with_formulas(frame, {seen.name: seen.formula})
     return filled_down(as_floats(frame, but=run.recipe.series), run.recipe)
 

@@ -41,7 +41,7 @@ def as_if_steady(frame: DataFrame, inputs: list[str], steps: list[Lookback], set
     """Like `with_lookbacks`, but each row stands alone, as though its inputs had always had those values."""
     if not steps or frame.empty:
         return frame[inputs]
-    time, count = str(setup.time), max(step.reach().rows for step in steps) + 1
+    time, count = str(setup.time), sum(step.reach().rows for step in steps) + 1
     cases = frame.iloc[np.arange(len(frame)).repeat(count)].reset_index(drop=True)
     back = np.tile(np.arange(1 - count, 1), len(frame))
     cases[time] = cases[time] + back * DAY if time in cases else back
@@ -55,7 +55,9 @@ def lacking_past(frame: DataFrame, steps: list[Lookback], setup: Setup) -> Array
     lacking = np.zeros(len(frame), bool)
     if not steps or setup.time is None:
         return lacking
-    count, days = (max(each) for each in zip(*(step.reach() for step in steps), strict=True))
+    count, days = map(
+        sum, zip(*(step.reach() for step in steps), strict=True)
+    )  # one may look back at another's columns
     for rows in _in_time_order(frame, setup):
         lacking[rows] = np.arange(len(rows)) < count
         if kind_of(frame[setup.time]) == "date" and len(rows) > 1:

@@ -13,6 +13,7 @@ from nnstudio.core.layout import Layout, as_floats, lay_out
 from nnstudio.core.leaks import leak_warnings
 from nnstudio.core.lookback import lookbacks, with_lookbacks
 from nnstudio.core.recipe import Recipe
+from nnstudio.core.registry import registry
 from nnstudio.core.run import Timeline
 from nnstudio.core.table import Table
 from nnstudio.core.targets import ClassValue, as_classes, as_numbers, task_of
@@ -62,7 +63,15 @@ def plan_of(layout: Layout, recipe: Recipe) -> Plan:
     lattice, timeline = None, None
     if recipe.forecasts:
         task_of(frame[list(setup.targets)], "forecasting")
-        lattice, timeline = first_lattice(frame, setup, layout.inputs, recipe.forecast, notes)
+        wanted = layout.inputs if getattr(registry().find("model", recipe.model.id), "uses_inputs", True) else []
+        lattice, timeline = first_lattice(frame, setup, wanted, recipe.forecast, notes)
+        if layout.inputs and not wanted:
+            notes.append(
+                Text(
+                    "{model} forecasts from the series alone, so no input is used.",
+                    model=registry().title(recipe.model),
+                )
+            )
         setup = replace(setup, horizon=lattice.horizon)
         lattice = lattice.with_inputs(timeline, steps)
         frame, inputs = lattice.frame, lattice.inputs

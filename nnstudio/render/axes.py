@@ -26,6 +26,8 @@ class NumberAxis(pg.AxisItem):  # type: ignore[misc]
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         numbers = [10**value for value in values] if self._logarithmic else values
         plain = all(number == 0 or 1e-4 <= abs(number) < 1e7 for number in numbers)
+        if self.orientation == "bottom" and all(1800 <= number <= 2200 for number in numbers):  # years, most likely
+            return [f"{number:.10g}" for number in numbers]
         return [f"{number:,.10g}" if plain else f"{number:.3g}" for number in numbers]
 
 

@@ -73,6 +73,7 @@ class Conclusion:
     sentence: Label = ""
     warning: Label = ""
     figures: Figures | None = None
+    margins: tuple[float, ...] = ()  # half the width of each target's band, in place of the engine's
 
 
 class Domain(Plugin, ABC):

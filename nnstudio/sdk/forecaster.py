@@ -78,6 +78,7 @@ class Forecaster(Learner):
     """A model of whole series. Any regression Model forecasts too: the engine gives it lags, by the plugin `narx`."""
 
     tasks: ClassVar[tuple[Task, ...]] = ("forecasting",)
+    uses_inputs: ClassVar[bool] = True  # if not, the user is not asked for their future values
 
     @abstractmethod
     def fit(self, panel: Panel, ctx: Context) -> State:

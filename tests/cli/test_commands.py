@@ -108,7 +108,7 @@ def test_a_plugin_that_raises_on_import_is_listed_and_stops_nothing(tmp_path):
     (tmp_path / "faulty-1.dist-info" / "entry_points.txt").write_text("[nnstudio]\nfaulty = faulty\n")
     result = program("plugins", "list", "--json", PYTHONPATH=str(tmp_path))
     errors = {each["name"]: each["error"] for each in json.loads(result.stdout)}
-    assert (errors["faulty"], errors["bp"], result.stderr) == ("RuntimeError: no licence", None, "")
+    assert "RuntimeError: no licence [faulty.py:1]" in errors["faulty"] and (errors["bp"], result.stderr) == (None, "")
 
 
 def test_selftest_passes_with_no_display(tmp_path):

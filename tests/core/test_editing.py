@@ -103,9 +103,9 @@ def test_a_formula_column_follows_edits_and_new_rows(table, file):
 
 
 def test_a_model_works_out_its_formula_columns_for_new_rows(numbers):
-    table = edited(from_frame(numbers), AddColumn(name="wave", formula="SIN(1.5*a)"))[0]
+    table = edited(from_frame(numbers), AddColumn(name="wave", formula="SIN(a+0.5*a)"))[0]
     record = engine.train(table, Recipe(targets=("y",), ignore=("a",), model="ridge"), new_context())
-    run = Run(None, record)
+    run = Run(Project(table, record.recipe), record)
     assert run.inputs == ["a", "b", "site"]
     assert np.std(run.predict(numbers).y_predicted - numbers.y) < 1
 

@@ -96,7 +96,7 @@ def test_new_actuals_move_it_on_and_typed_drivers_outlive_retraining(forecasting
 
 def test_every_tab_of_a_forecast_shows_something(forecasting):
     paste_drivers(forecasting, "5\n10\n20")
-    for page, expected in (("results", {"Over time", "By horizon", "Autocorrelation"}), ("use", {"Scenarios"})):
+    for page, expected in (("results", {"Over time", "By horizon", "Errors"}), ("use", {"Scenarios"})):
         forecasting.go(page)
         tabs = forecasting.page.tabs
         assert expected <= {tabs.tabText(index) for index in range(tabs.count())}

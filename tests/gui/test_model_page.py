@@ -3,6 +3,7 @@ import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog
 
+from nnstudio.core.compare_all import offered_models
 from nnstudio.core.registry import registry
 from nnstudio.render.table import FrameView
 from nnstudio.render.views import ViewCard
@@ -23,12 +24,13 @@ def open_tab(robot, id):
 
 
 def test_every_models_form_and_every_steps_form_opens(opened):
-    for cls in registry().of_kind("model"):
+    for cls in offered_models(opened.window.space.document.recipe):
         choose(opened, cls.id)
         assert {key[0] for key in opened.page.form.fields} == set(cls.Options.model_fields)
-    for action in opened.page.steps.add.menu().actions():
-        action.trigger()
-    assert len(opened.window.space.document.recipe.steps) == 4 + len(registry().of_kind("preprocessor"))
+    general = [cls for cls in registry().of_kind("preprocessor") if not cls.domains]
+    for index in range(len(general)):
+        opened.page.steps.add.menu().actions()[index].trigger()
+    assert len(opened.window.space.document.recipe.steps) == 4 + len(general)
 
 
 def test_a_preset_sets_the_whole_page_and_reset_undoes_it(opened):

@@ -11,13 +11,13 @@ from nnstudio.core.editing.formula_columns import with_formulas
 from nnstudio.core.forecasting.bands import margins, noise_and_level
 from nnstudio.core.forecasting.drivers import filled, missing_cells
 from nnstudio.core.forecasting.lattice import Lattice, regular
-from nnstudio.core.forecasting.panels import in_user_units, panel_of
+from nnstudio.core.forecasting.panels import floors_after, in_user_units, panel_of
 from nnstudio.core.lookback import lookbacks
 from nnstudio.core.names import listed
 from nnstudio.core.prediction import FLAGS, doubts_about, flags
 from nnstudio.core.recipe import LONGEST_HORIZON
 from nnstudio.core.registry import blame
-from nnstudio.core.run import RunRecord
+from nnstudio.core.run import RunRecord, Timeline
 from nnstudio.core.stacking import stacked
 from nnstudio.sdk import Array, Context, Text, UserError
 from nnstudio.sdk.forecaster import neighbours
@@ -80,7 +80,7 @@ def forecast(run: RunRecord, ahead: Ahead, changes: Sequence[Change], fill: bool
         values = _forecast(run, lattice, coming, rows, ctx)
     predicted, steps = values[:, : len(targets)], np.tile(np.arange(1, horizon + 1), count)
     sizes = np.repeat(_noise_and_level(lattice, run), horizon, axis=1)
-    widths, floors = margins(timeline.bands, predicted, steps, *sizes), np.where(timeline.never_negative, 0, -np.inf)
+    widths, floors = margins(timeline.bands, predicted, steps, *sizes), _floors(lattice, timeline)
     added = {}
     for k, name in enumerate(targets):
         added[f"{name}_predicted"] = predicted[:, k]
@@ -103,6 +103,7 @@ def _forecast(run: RunRecord, lattice: Lattice, coming: Array, rows: DataFrame, 
         frame = _put(frame, coming, with_formulas(frame.iloc[coming].reset_index(drop=True), formulas)[list(formulas)])
     lattice = replace(lattice, frame=frame).with_inputs(timeline, lookbacks(run.recipe.steps))
     known = lattice.periods - lattice.horizon
+    floors = _floors(lattice, timeline)
     begun: Any = ~np.isnan(lattice.values(targets)).all(axis=1)
     if (memory := model.memory(run.state)) is not None:
         # Far enough back to reach each series' latest value too.
@@ -114,8 +115,12 @@ def _forecast(run: RunRecord, lattice: Lattice, coming: Array, rows: DataFrame, 
     with blame(model), np.errstate(all="ignore"):
         values = np.array(model.forecast(run.state, panel), float).reshape(len(panel.Y), panel.horizon, -1)
     own = values[..., : len(targets)]
-    own[:] = in_user_units(own, begun[:, None], model, run.preparation, timeline, targets)
+    own[:] = in_user_units(own, begun[:, None], model, run.preparation, floors, targets)
     return values.reshape(len(coming), -1)
+
+
+def _floors(lattice: Lattice, timeline: Timeline) -> Array:
+    return np.where(timeline.never_negative, floors_after(lattice.values(lattice.setup.targets))[-1], -np.inf)
 
 
 def _without_ended(lattice: Lattice, known: int, horizon: int, notes: list[str]) -> Lattice:

@@ -6,7 +6,7 @@ import numpy as np
 
 from nnstudio.core.evaluation import Fit, Trial, fit_model
 from nnstudio.core.forecasting.bands import margins, noise_and_level, set_bands
-from nnstudio.core.forecasting.panels import forecaster_for, in_user_units, panel_of, prepare_series
+from nnstudio.core.forecasting.panels import floors_after, forecaster_for, in_user_units, panel_of, prepare_series
 from nnstudio.core.intervals import fifths
 from nnstudio.core.plan import Plan
 from nnstudio.core.recipe import Recipe
@@ -41,7 +41,8 @@ def backtest_of(fit: Fit, plan: Plan, split: Split, ctx: Context, most: int, bar
         # After Stop the user wants the model as it is, so it must still be scored.
         forecasts = fit.model.backtest(fit.state, panel, origins, replace(ctx, stoppable=False))
     latest = neighbours(Y)[0][:, origins - 1]  # (series, origins, targets)
-    predicted = in_user_units(forecasts, latest[:, :, None] >= 0, fit.model, preparation, timeline, plan.targets)
+    floors = floors_after(Y)[origins - 1, None]
+    predicted = in_user_units(forecasts, latest[:, :, None] >= 0, fit.model, preparation, floors, plan.targets)
     position = np.full((len(Y), lattice.periods + lattice.horizon), -1)
     position[np.divmod(cells, lattice.periods)] = np.arange(len(cells))
     rows = position[:, origins[:, None] + np.arange(lattice.horizon)]  # (series, origins, horizon)

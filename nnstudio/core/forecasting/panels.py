@@ -64,7 +64,7 @@ def in_user_units(
     begun: Array,
     model: Forecaster,
     preparation: Preparation,
-    timeline: Timeline,
+    floors: Array,
     names: Sequence[str],
 ) -> Array:
     """(..., targets). NaN where the series had not `begun`; anywhere else, that is the model's fault."""
@@ -76,7 +76,12 @@ def in_user_units(
             model=model.title,
         )
         raise UserError(message)
-    return np.where(begun, np.maximum(values, np.where(timeline.never_negative, 0, -np.inf)), np.nan)
+    return np.where(begun, np.maximum(values, floors), np.nan)
+
+
+def floors_after(Y: Array) -> Array:
+    """(periods, targets): 0 for as long as no value of a target has been negative, and then no floor."""
+    return np.where(np.logical_or.accumulate((Y < 0).any(axis=0)), -np.inf, 0)
 
 
 def _unscaled(steps: Sequence[StepChoice]) -> list[StepChoice]:

@@ -163,3 +163,16 @@ def test_a_search_is_judged_by_backtests(daily):
 def test_a_model_that_was_not_trained_to_forecast_says_so(daily):
     with pytest.raises(nnstudio.UserError, match="not trained to forecast"):
         nnstudio.train(daily, target="sales", model="ridge").forecast(3, history=daily)
+
+
+def test_a_later_negative_value_changes_no_earlier_forecast_but_lifts_the_floor():
+    table = pd.DataFrame({"t": np.arange(60), "y": np.maximum(100 - 2.0 * np.arange(60), 0.5)})
+    keywords = {"target": "y", "time": "t", "horizon": 6, "model": "kalman"}
+    before, after = (nnstudio.train(t, **keywords) for t in (table, table.assign(y=[*table["y"][:-1], -1])))
+    assert before._record.result.held_out.predicted.tolist() == after._record.result.held_out.predicted.tolist()
+    assert before.forecast(history=pd.DataFrame({"t": [60, 61], "y": [-9, -20]}))["y_predicted"].max() < 0
+
+
+def test_a_model_that_reads_no_input_asks_for_none(daily):
+    run = nnstudio.train(daily, target="sales", time="day", horizon=3, model="kalman")
+    assert len(run.forecast()) == 3 and "really came" not in " ".join(run.notes)
