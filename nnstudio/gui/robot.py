@@ -62,6 +62,16 @@ class Robot:
         self.click(self.window.navigation.steps[page])
         self.settle()
 
+    def open_tab(self, id: str) -> Any:
+        """An analysis on the present page."""
+        tabs = self.page.tabs
+        found = [tab for tab in map(tabs.widget, range(tabs.count())) if hasattr(tab, "analysis") and tab.analysis.id == id]
+        if not found:
+            raise LookupError(f"there is no tab “{id}” on the {self.window.page_name} page")
+        tabs.setCurrentWidget(found[0])
+        self.settle()
+        return found[0]
+
     def click_column(self, name: str, modifier: Qt.KeyboardModifier = PLAIN) -> None:
         sheet = self.page.sheet
         index = sheet.cells.names.index(name)

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import nnstudio
+import nnstudio.cli
 from nnstudio.cli import run
 
 
@@ -115,3 +116,27 @@ def test_selftest_passes_with_no_display(tmp_path):
     result = program("selftest", "--screenshots", tmp_path / "pictures")
     assert (result.returncode, result.stdout.splitlines()[-1]) == (0, "Self-test passed.")
     assert len(list((tmp_path / "pictures").glob("*.png"))) > 12
+
+
+def test_a_forecast_is_trained_moved_on_and_analysed(tmp_path, capsys):
+    months = pd.date_range("2020-01-01", periods=40, freq="MS")
+    rows = [(day, shop, 5 + at % 3, size * (30 + at - 2 * (at % 3))) for shop, size in (("东", 1), ("W", 9)) for at, day in enumerate(months)]
+    table = pd.DataFrame(rows, columns=["month", "shop", "price", "sales"])
+    parts = {"past": table[table["month"] < "2023-01"], "since": table[table["month"] == "2023-01-01"]}
+    for name, part in (parts | {"prices": table.drop(columns=["sales", "shop"])}).items():
+        part.to_csv(tmp_path / f"{name}.csv", index=False)
+
+    def command(text):
+        with pytest.raises(SystemExit) as ended:
+            nnstudio.cli.run([word.replace("@", f"{tmp_path}/") for word in text.split()])
+        return ended.value.code
+
+    assert not command("train @past.csv --target sales --time month --series shop --horizon 3 --model ridge -o @p.nnstudio")
+    assert "needs future values of “price”" in command("forecast @p.nnstudio -o @out.csv")
+    assert not command("forecast @p.nnstudio --history @since.csv --future @prices.csv -o @out.csv")
+    expected = table["sales"][table["month"] > "2023-01-01"]
+    assert nnstudio.read(tmp_path / "out.csv")["sales_predicted"].to_numpy() == pytest.approx(expected, rel=0.05)
+    capsys.readouterr()
+    assert not command("analyse @p.nnstudio backtest --json -o @steps.csv --view 2")
+    assert [row["Ahead"] for row in json.loads(capsys.readouterr().out)["tables"][1]["rows"]] == [1, 2, 3]
+    assert len(nnstudio.read(tmp_path / "steps.csv")) == 3
