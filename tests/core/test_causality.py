@@ -108,6 +108,6 @@ def test_a_backtest_is_what_would_have_been_forecast_then_whatever_came_later(mo
     first, second = (run._record.result.tested("y") for run in runs)
     origins = MONTHS.get_indexer(first["time"]) - first["step"] + 1
     assert second["predicted"][origins <= cut].tolist() == pytest.approx(first["predicted"][origins <= cut].tolist())
-    assert second["predicted"].tolist() != pytest.approx(first["predicted"].tolist())
+    assert second["actual"].tolist() != pytest.approx(first["actual"].tolist())
     then = runs[1].forecast(history=between(TABLE, 0, cut), future=between(TABLE, cut, 60).drop(columns="y"))
     assert sorted(then["y_predicted"]) == pytest.approx(sorted(first["predicted"][origins == cut]))

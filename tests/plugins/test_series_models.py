@@ -210,3 +210,14 @@ def test_six_years_are_forecast_or_refused_with_advice(id):
             nnstudio.train(table, **given)
     else:
         assert nnstudio.train(table, **given).forecast()["y_predicted"].item() == pytest.approx(161, abs=3)
+
+
+@pytest.mark.parametrize("id", MODELS)
+def test_several_targets_keep_their_places_beside_an_input_that_is_not_known_in_advance(id):
+    growth = 1.04 ** np.arange(26) * np.random.default_rng(0).normal(1, 0.002, (3, 26))
+    table = pd.DataFrame({"year": range(1998, 2024), "a": 5 * growth[0], "b": 900 * growth[1], "x": growth[2]})
+    options = {"forecast.known": [], "validation.method": "holdout"}
+    run = nnstudio.train(table[:24], target=["a", "b"], time="year", horizon=2, model=id, options=options)
+    assert run.forecast()[["a_predicted", "b_predicted"]].to_numpy() == pytest.approx(
+        table[["a", "b"]][24:].to_numpy(), rel=0.02
+    )

@@ -27,7 +27,7 @@ from nnstudio.sdk.neural import Limits, Network
 from nnstudio.sdk.neural.training import fast_arithmetic, run_epochs
 from nnstudio.sdk.stretches import ManyOrigins, inputs_around, one_ahead_plots, values_around
 from nnstudio_plugins.models.elman.recurrent import ThroughTime, step
-from nnstudio_plugins.models.elman.signals import Signals
+from nnstudio_plugins.models.elman.signals import Signals, noise_share
 
 FEWEST_PERIODS, MOST_ROWS, SHOWN_PERIODS = 12, 6000, 120
 
@@ -61,9 +61,11 @@ class Elman(ManyOrigins):
             advanced=True,
         )
         decay: float = option(
-            15,
+            25,
             Text("Weight decay"),
-            Text("Pulls weights toward zero. Without it, a recurrent network soon learns the noise of a short series."),
+            Text(
+                "Pulls weights toward zero, the more so the noisier the series. Without it, the noise is learned too."
+            ),
             ge=0,
             advanced=True,
             tune=Span(0.01, 100),
@@ -97,11 +99,11 @@ class Elman(ManyOrigins):
         counted = np.sort(periods[~np.isnan(Y[..., 0])])
         later = periods >= counted[-max(round(limits.validation_share * len(counted)), 1)]
         parts = [~later, later] if limits.max_fail and counted[0] < periods[later].min() else [periods >= 0]
-        objectives = []
+        objectives, decay = [], options.decay * noise_share(X, Y)
         for part in parts:
             own = np.where(part[..., None], Y, np.nan)
             used = ~np.isnan(own).all(axis=(0, 2))
-            objectives.append(ThroughTime(network, X[:, used], own[:, used], options.decay, ctx.check))
+            objectives.append(ThroughTime(network, X[:, used], own[:, used], decay, ctx.check))
         weights = network.glorot(rng) / 2  # with larger ones, the context echoes for too long to learn from
         named = Dataset(np.empty(0), np.empty(0), "regression", shape.inputs, shape.outputs)
         with fast_arithmetic():
