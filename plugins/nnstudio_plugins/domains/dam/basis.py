@@ -13,6 +13,7 @@ from nnstudio_plugins.domains.dam.terms import FAMILIES, POWERS, YEAR, family
 STEEPNESS = (0.5, 0.7, 1.0)  # of the hidden units of each member of the committee
 UNITS = 60
 KNOT_DAYS, MOST_KNOTS = YEAR / 2, 80
+RETURN_DAYS = 90.0
 SWELLING_DAYS = 6 * YEAR  # in a shorter record, a bend is more often chance
 CONSTANT, TREND, SETTLING, SWELLING, WANDER, FIRST_LOAD = range(6)  # groups of weights that share a decay
 FIRST_MEMBER = FIRST_LOAD + len(FAMILIES) + 1
@@ -58,7 +59,7 @@ class LoadBasis:
 
 @dataclass(frozen=True)
 class DriftBasis:
-    """A broken line with a knot each half year: a constant, a trend, curves that settle and swell, and a random walk."""
+    """With a knot each half year: a constant, a trend, curves that settle and swell, and a random walk."""
 
     knots: Array  # days
     shapes: Array  # (knots, columns): each column's value at the knots
@@ -77,7 +78,15 @@ class DriftBasis:
     def __call__(self, days: Array) -> Array:
         return np.column_stack([np.interp(days, self.knots, shape) for shape in self.shapes.T])
 
-    def rate(self, weights: Array, day: float) -> float:
-        """A day, of the trend and the curves just before `day`. A random walk has no rate to carry on."""
-        smooth, after = self.shapes[:, :WANDER] @ weights[:WANDER], max(int(self.knots[:-1].searchsorted(day)), 1)
-        return float((smooth[after] - smooth[after - 1]) / (self.knots[after] - self.knots[after - 1]))
+    def onward(self, weights: Array, day: float, later: Array) -> tuple[Array, Array]:
+        """On `later` days, from the readings up to `day`: where the drift rests, and what its last steady rate adds.
+
+        The walk has no rate to carry on. It returns to its last year's mean, since one odd season may have pulled it.
+        """
+        smooth, walk = self.shapes[:, :WANDER] @ weights[:WANDER], self.shapes[:, WANDER:] @ weights[WANDER:]
+        last_year = np.interp(np.linspace(day - YEAR, day, 25), self.knots, walk)
+        rest = np.interp(day, self.knots, smooth) + np.interp(
+            later - day, [0, RETURN_DAYS], [last_year[-1], last_year.mean()]
+        )
+        rates = np.diff(smooth) / np.diff(self.knots)
+        return rest, rates[self.knots[1:-1].searchsorted(day)] * (later - day)

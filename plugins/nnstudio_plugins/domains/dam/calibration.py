@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnstudio.sdk import Array
-from nnstudio_plugins.domains.dam.basis import FIRST_MEMBER, DriftBasis
+from nnstudio_plugins.domains.dam.basis import FIRST_MEMBER, RETURN_DAYS, DriftBasis
 from nnstudio_plugins.domains.dam.evidence import evidence_weights, whitened
+from nnstudio_plugins.domains.dam.scatter import half_width, spikes
 from nnstudio_plugins.domains.dam.terms import YEAR
 
 CUTS = (0.5, 0.65, 0.8)  # shares of the readings, after each of which the next years are predicted
@@ -14,7 +15,6 @@ AHEAD = 3 * YEAR
 SHARES = np.linspace(0, 1, 5)
 TRUST = 10.0  # a blend whose error is a tenth higher than the best one's counts 1/e as much
 FEWEST_TO_VALIDATE = 20
-SPIKE = 10.0  # standard deviations from its neighbours, beyond which a reading is taken for a slip
 FAR = 200 * YEAR
 
 
@@ -41,40 +41,13 @@ def calibrate(loads: Array, groups: Array, days: Array, y: Array, network_share:
             break
         loads, days, y = loads[sound], days[sound], y[sound]
     blends = SHARES if network_share is None else np.array([network_share])
-    blend, trend, errors = problem.validate(blends)
+    blend, trend, margin = problem.validate(blends)
     weights = (blend * committee + (1 - blend) * regression) * problem.spread
     drift, own = problem.drift, weights[: problem.split]
-    values = problem.centre + drift.shapes @ own
-    values = np.append(values, values[-1] + trend * drift.rate(own, days[-1]) * FAR)
-    knots = np.append(drift.knots, drift.knots[-1] + FAR)
-    margin = half_width(errors) if len(errors) else None
+    later = drift.knots[-1] + np.array([RETURN_DAYS, FAR])
+    rest, growth = drift.onward(own, drift.knots[-1], later)
+    knots, values = np.append(drift.knots, later), problem.centre + np.append(drift.shapes @ own, rest + trend * growth)
     return Calibration(weights[problem.split :], knots, values, blend, trend, margin, count - len(problem.y))
-
-
-def spikes(residuals: Array) -> Array:
-    """Which readings stand far from both the model and their neighbours. A lasting step is not among them."""
-    from scipy.ndimage import median_filter
-
-    if len(residuals) < FEWEST_TO_VALIDATE:
-        return np.zeros(len(residuals), bool)
-    away = np.abs(residuals - median_filter(residuals, 5, mode="mirror"))
-    return away > SPIKE * max(
-        deviation(np.diff(residuals)) / np.sqrt(2), deviation(residuals) / 2, residuals.std() / 50
-    )
-
-
-def half_width(errors: Array) -> float:
-    """Of the 95% band, from the mean size of forward errors in time order, as if they were normal.
-
-    Their own 95% point would rest on one or two bad seasons. A spike is a fault of the reading, not of the model.
-    """
-    sizes = np.abs(errors[~spikes(errors)])
-    return float(1.96 * np.sqrt(np.pi / 2) * sizes.mean() * (1 + 2 / len(sizes)))
-
-
-def deviation(values: Array) -> float:
-    """The standard deviation by the median, which a few wild values do not move."""
-    return float(1.4826 * np.median(np.abs(values - np.median(values))))
 
 
 class _Problem:
@@ -96,28 +69,29 @@ class _Problem:
             weights[used] = evidence_weights(products[both][:, both], self.groups[used], rows)
         return found[0], np.mean(found[1:], axis=0)
 
-    def validate(self, blends: Array) -> tuple[float, float, Array]:
-        """The network's share, the share of the trend to carry on, and the errors that those would have made."""
+    def validate(self, blends: Array) -> tuple[float, float, float | None]:
+        """The network's share, the share of the trend to carry on, and the band that their errors give."""
         if len(self.y) < FEWEST_TO_VALIDATE:
-            return float(blends.mean()), 0.0, np.empty(0)
+            return float(blends.mean()), 0.0, None
         trials = [self._ahead(int(cut * len(self.y))) for cut in CUTS]
 
         def errors(trial: Array, blend: float, trend: float) -> Array:
-            return trial[0] - np.outer([1 - blend, blend], [1, trend]).ravel() @ trial[1:]
+            return trial[1] - np.outer([1 - blend, blend], [1, trend]).ravel() @ trial[2:]
 
         losses = np.mean(
             [[[np.log(np.abs(errors(t, b, s)).mean() + 1e-9) for s in SHARES] for b in blends] for t in trials], axis=0
         )
         odds = np.exp(-TRUST * (losses - losses.min()))
         blend, trend = odds.sum(axis=1) @ blends / odds.sum(), odds.sum(axis=0) @ SHARES / odds.sum()
-        return float(blend), float(trend), self.spread * np.concatenate([errors(t, blend, trend) for t in trials])
+        every = np.hstack(trials)
+        return float(blend), float(trend), self.spread * half_width(errors(every, blend, trend), every[0])
 
     def _ahead(self, rows: int) -> Array:
-        """(5, later readings): those, then for the regression and the committee the prediction and its trend."""
+        """(6, later readings): days, readings, and the prediction and trend of the regression and the committee."""
         last, split = self.days[rows - 1], self.split
         later = slice(rows, max(np.searchsorted(self.days, last + AHEAD), rows + 1))
-        lines = [self.y[later]]
+        lines = [self.days[later], self.y[later]]
         for weights in self.members(self.white[:rows].T @ self.white[:rows], rows):
-            lines.append(self.basis[later, split:] @ weights[split:] + self.basis[rows - 1, :split] @ weights[:split])
-            lines.append(self.drift.rate(weights[:split], last) * (self.days[later] - last))
+            rest, growth = self.drift.onward(weights[:split], last, self.days[later])
+            lines += [self.basis[later, split:] @ weights[split:] + rest, growth]
         return np.array(lines)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from nnstudio.sdk import Conclusion, Figure, Figures, Result, State, Study, Text, percent, show
-from nnstudio_plugins.domains.dam.calibration import half_width
+from nnstudio_plugins.domains.dam.scatter import half_width
 from nnstudio_plugins.domains.dam.terms import YEAR, day_numbers
 from nnstudio_plugins.domains.dam.tidying import some
 
@@ -27,7 +27,7 @@ def conclude(study: Study) -> Conclusion:
         if own and own[k].get("margin") and (late or not enough):
             margin = own[k]["margin"]
         elif enough:
-            margin = half_width(errors)
+            margin = half_width(errors, day_numbers(tested["time"].to_numpy()))
         else:
             margin = result.margins[k]
             untested.append(name)

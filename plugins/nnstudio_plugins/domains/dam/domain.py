@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from nnstudio import sdk
 from nnstudio.sdk import Conclusion, Domain, Example, Preset, Role, Setup, State, Study, Text, Tidied, kept, option
+from nnstudio.sdk.portable import Portable
 from nnstudio_plugins.domains.dam.conclusion import conclude
 from nnstudio_plugins.domains.dam.example import blank_sheet, example
 from nnstudio_plugins.domains.dam.finishing import finish
 from nnstudio_plugins.domains.dam.jumps import Jump
+from nnstudio_plugins.domains.dam.record import with_day_means
 from nnstudio_plugins.domains.dam.terms import DOMAIN
 from nnstudio_plugins.domains.dam.tidying import tidy_first, tidy_later
 
@@ -168,6 +170,9 @@ class DamDeformation(Domain):
 
     def tidy(self, frame: DataFrame, setup: Setup, learned: State | None) -> Tidied:
         return tidy_first(frame, setup) if learned is None else Tidied(tidy_later(frame, learned))
+
+    def portable(self, study: Study) -> Portable:
+        return Portable(with_day_means, time=study.learned["time"])
 
     def conclude(self, study: Study) -> Conclusion:
         return conclude(study)

@@ -6,7 +6,7 @@ from nnstudio.sdk import Array
 from nnstudio.sdk.neural.curvature import InWeights
 
 LASTING_SHARE, LASTING_DAYS = 0.7, 150.0  # of an error's variance, and how long that part takes to fade to 1/e
-ROUNDS = 10
+ROUNDS = 7
 FREE = 1e-6  # the decay of the first group, which is not to be shrunk
 
 

@@ -12,9 +12,9 @@ from nnstudio import sdk
 from nnstudio.sdk import Array, Setup, Text, UserError
 from nnstudio.sdk.portable import arrays_of
 from nnstudio_plugins.domains.dam.basis import CONSTANT, DriftBasis, LoadBasis
-from nnstudio_plugins.domains.dam.calibration import deviation, spikes
 from nnstudio_plugins.domains.dam.evidence import evidence_weights, whitened
 from nnstudio_plugins.domains.dam.record import without_loads
+from nnstudio_plugins.domains.dam.scatter import deviation, spikes
 from nnstudio_plugins.domains.dam.terms import day_numbers, site, terms
 
 if TYPE_CHECKING:

@@ -43,6 +43,10 @@ class Parts:
 
 
 def parts_of(study: Study) -> Parts:
+    return study.remembered("dam parts", lambda: _taken_apart(study))
+
+
+def _taken_apart(study: Study) -> Parts:
     """By letting in one kind of term after another, which serves any model.
 
     The weather is first held at its average and the age at the start, so whatever water and temperature do only

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nnstudio.sdk import Array, Setup, State
+from nnstudio.sdk.columns import label_key
 from nnstudio.sdk.portable import Arrays
 from nnstudio.sdk.text import key_text
 from nnstudio_plugins.domains.dam.terms import MEMORY_DAYS, carried, day_numbers
@@ -61,8 +62,8 @@ def rows_of(sources: Sequence[Source], frame: DataFrame, named: str | None) -> d
     import pandas as pd
 
     codes, written = pd.factorize(labels(frame, named))
-    keys = np.array([_key(label) for label in written], object)
-    return {source: np.flatnonzero((keys == _key(source.label or ""))[codes]) for source in sources}
+    keys = np.array([label_key(label) for label in written], object)
+    return {source: np.flatnonzero((keys == label_key(source.label or ""))[codes]) for source in sources}
 
 
 def by_day(frame: DataFrame, time: str, sources: Sequence[Source], named: str | None) -> DataFrame:
@@ -85,6 +86,14 @@ def by_day(frame: DataFrame, time: str, sources: Sequence[Source], named: str | 
         values = frame[source.column].to_numpy(float) if source.column in frame else np.full(len(frame), np.nan)
         columns[source.name] = day_means(values[rows], which[rows], len(days))
     return pd.DataFrame(columns, frame.index.to_series().groupby(which).max().to_numpy())
+
+
+def with_day_means(columns: Arrays, time: str) -> Arrays:
+    """`by_day` for the Python export, which keeps every row: each takes the means of its day."""
+    days, which = np.unique(columns[time].astype("datetime64[D]"), return_inverse=True)
+    numbers = [name for name, values in columns.items() if values.dtype.kind == "f"]
+    means = {name: day_means(columns[name], which, len(days))[which] for name in numbers}
+    return columns | means | {time: days[which].astype("datetime64[us]")}
 
 
 def day_means(values: Array, which: Array, count: int) -> Array:
@@ -111,7 +120,3 @@ def after_gap(daily: DataFrame, setup: Setup) -> Array:
     known = days[daily[setup.roles["air_temperature"][0]].notna()]
     resumed = known[np.diff(known, prepend=-np.inf) > STALE_DAYS["air_temperature"]]
     return days - np.append(-np.inf, resumed)[np.searchsorted(resumed, days, "right")] < MEMORY_DAYS
-
-
-def _key(label: str) -> str:
-    return "".join(label.casefold().split())

@@ -82,7 +82,7 @@ def _suggestions(suggested: Marks) -> list[View]:
     rows = tuple((jump["instrument"], jump["date"], jump["size"]) for jump in suggested)
     accept = Button("accept", Text("Mark as a jump"), Text("Mark the selected rows as sensor jumps."), "suggested")
     caution = Text(
-        "Real movement looks the same. Mark a step only if the log or a second instrument shows that it is the sensor's."
+        "Real movement looks the same. Mark a step only if the log or another instrument shows it is the sensor's."
     )
     grid = Grid(Text("Sudden, lasting steps"), header, rows, id="suggested", wide=True)
     return [Note(caution, "warning"), grid, Buttons((accept,))]
