@@ -87,10 +87,17 @@ def tools(folder):
         table = mixed(rows, inputs)
         run, project = nnstudio.train(table.assign(z=table["x0"] ** 2), target=["y", "z"]), folder / f"{rows}.nnstudio"
         run.save(project)
-        single, front = (best_of(lambda o=o, run=run: run.analyse("optimise", options=o), 1) for o in ({}, {"against": "z"}))
+        single, front = (
+            best_of(lambda o=o, run=run: run.analyse("optimise", options=o), 1) for o in ({}, {"against": "z"})
+        )
         command = [sys.executable, "-m", "nnstudio", "report", project, "-o"]
         reports = [
-            best_of(lambda end=end, command=command: subprocess.run([*command, folder / end], capture_output=True, check=True), 1)
+            best_of(
+                lambda end=end, command=command: subprocess.run(
+                    [*command, folder / end], capture_output=True, check=True
+                ),
+                1,
+            )
             for end in ("r.pdf", "r.docx", "r.html")
         ]
         window.space.document.open(None)

@@ -9,7 +9,11 @@ from nnstudio.core.registry import registry
 from nnstudio.sdk import Choice, Options
 
 PAGE = Path(__file__).parent.parent / "docs" / "options.md"
-GROUPS = (("Testing", "validation", Validation), ("Searching for options", "tuning", Tuning), ("Forecasting", "forecast", Forecasting))
+GROUPS = (
+    ("Testing", "validation", Validation),
+    ("Searching for options", "tuning", Tuning),
+    ("Forecasting", "forecast", Forecasting),
+)
 KINDS = {
     "model": ("Models", "Choose one with `--model ID`; set an option with `--set model.NAME=VALUE`."),
     "trainer": ("Trainers", "`--set model.trainer=ID`, then `--set model.trainer.NAME=VALUE`."),
@@ -54,7 +58,9 @@ def _table(options: type[Options]) -> list[str]:
         values = get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
         choices = f" One of {', '.join(f'`{value}`' for value in values)}." if values else ""
         default = getattr(options(), name)
-        default = "empty" if default in (None, [], "") else f"`{default.id if isinstance(default, Choice) else default}`"
+        default = (
+            "empty" if default in (None, [], "") else f"`{default.id if isinstance(default, Choice) else default}`"
+        )
         rows.append(f"| `{name}`{' †' * bool(extra['tune'])} | {default} | {field.description}{choices} |")
     return ["", "| Option | Default | Meaning |", "|---|---|---|", *rows] if rows else []
 

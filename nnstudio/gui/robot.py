@@ -65,7 +65,9 @@ class Robot:
     def open_tab(self, id: str) -> Any:
         """An analysis on the present page."""
         tabs = self.page.tabs
-        found = [tab for tab in map(tabs.widget, range(tabs.count())) if hasattr(tab, "analysis") and tab.analysis.id == id]
+        found = [
+            tab for tab in map(tabs.widget, range(tabs.count())) if hasattr(tab, "analysis") and tab.analysis.id == id
+        ]
         if not found:
             raise LookupError(f"there is no tab “{id}” on the {self.window.page_name} page")
         tabs.setCurrentWidget(found[0])

@@ -120,7 +120,11 @@ def test_selftest_passes_with_no_display(tmp_path):
 
 def test_a_forecast_is_trained_moved_on_and_analysed(tmp_path, capsys):
     months = pd.date_range("2020-01-01", periods=40, freq="MS")
-    rows = [(day, shop, 5 + at % 3, size * (30 + at - 2 * (at % 3))) for shop, size in (("东", 1), ("W", 9)) for at, day in enumerate(months)]
+    rows = [
+        (day, shop, 5 + at % 3, size * (30 + at - 2 * (at % 3)))
+        for shop, size in (("东", 1), ("W", 9))
+        for at, day in enumerate(months)
+    ]
     table = pd.DataFrame(rows, columns=["month", "shop", "price", "sales"])
     parts = {"past": table[table["month"] < "2023-01"], "since": table[table["month"] == "2023-01-01"]}
     for name, part in (parts | {"prices": table.drop(columns=["sales", "shop"])}).items():
@@ -131,7 +135,9 @@ def test_a_forecast_is_trained_moved_on_and_analysed(tmp_path, capsys):
             nnstudio.cli.run([word.replace("@", f"{tmp_path}/") for word in text.split()])
         return ended.value.code
 
-    assert not command("train @past.csv --target sales --time month --series shop --horizon 3 --model ridge -o @p.nnstudio")
+    assert not command(
+        "train @past.csv --target sales --time month --series shop --horizon 3 --model ridge -o @p.nnstudio"
+    )
     assert "needs future values of “price”" in command("forecast @p.nnstudio -o @out.csv")
     assert not command("forecast @p.nnstudio --history @since.csv --future @prices.csv -o @out.csv")
     expected = table["sales"][table["month"] > "2023-01-01"]

@@ -64,7 +64,9 @@ def test_a_tick_box_of_a_form_changes_its_option(opened):
 
 def test_a_kind_of_job_is_chosen_for_an_open_table_and_its_roles_are_picked(robot, tmp_path):
     days = pd.date_range("2023-01-01", periods=60)
-    pd.DataFrame({"日期": days, "用气量": range(100, 160), "x": 1.5, "w": range(60, 0, -1)}).to_csv(tmp_path / "gas.csv", index=False)
+    pd.DataFrame({"日期": days, "用气量": range(100, 160), "x": 1.5, "w": range(60, 0, -1)}).to_csv(
+        tmp_path / "gas.csv", index=False
+    )
     robot.drop(tmp_path / "gas.csv")
     robot.settle()
     robot.click("Kind of job")
