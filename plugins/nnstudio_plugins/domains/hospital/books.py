@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from nnstudio.sdk import Array, ModelChoice, Panel, Study, Text, UserError
-from nnstudio.sdk.scenarios import Change
+from nnstudio.sdk.forecaster import bridged
+from nnstudio.sdk.scenarios import Change, changed
 from nnstudio_plugins.domains.hospital.fiscal import Fiscal
 from nnstudio_plugins.domains.hospital.money import Money
 from nnstudio_plugins.domains.hospital.reading.columns import Columns, names_in
@@ -20,7 +21,7 @@ from nnstudio_plugins.domains.hospital.words import EXPENSES, Kind, is_side, kin
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-DOMAIN = "hospital-budget"
+DOMAIN, LAST_YEAR_MODEL = "hospital-budget", "last-year"
 BUDGET, ASSUMPTIONS, PAY, EXECUTION, LINES = (
     "budget",
     "budget-assumptions",
@@ -128,7 +129,8 @@ class Books:
             # Later rows with no amounts are the user's plans for the drivers.
             history = rows[(periods <= after) | ~known]
             ahead = self.study.forecast(int(horizon), history=history, changes=changes, fill=True)
-            self._forecasts[key] = self._signed(self._ledger(ahead, "_predicted"))
+            ledger = self._signed(self._ledger(ahead, "_predicted"))
+            self._forecasts[key] = ledger.filled_from(self._held_drivers(ledger, changes))
         return self._forecasts[key]
 
     def last_year(self, after: int, year: int) -> Ledger:
@@ -138,7 +140,7 @@ class Books:
         Y, horizon = actual.amounts[:, : after + 1 - actual.first, None], self.fiscal.first(year + 1) - after - 1
         times = self.fiscal.months(actual.first + np.arange(Y.shape[1] + horizon))
         panel = Panel(Y, np.empty((len(Y), len(times), 0)), times, horizon, clock, tuple(actual.accounts), ("",))
-        model = self.study.ctx.create(ModelChoice(id="last-year"))
+        model = self.study.ctx.create(ModelChoice(id=LAST_YEAR_MODEL))
         amounts = model.forecast(model.fit(panel, self.study.ctx), panel)[..., 0]
         return Ledger(actual.accounts, after + 1, amounts, {})
 
@@ -155,10 +157,19 @@ class Books:
                 parts[2] = np.array([" ".join(filter(None, [side, target])) for side in parts[2]])
         return [Account(*map(str, names)) for names in zip(*parts, strict=True)]
 
+    def _held_drivers(self, ahead: Ledger, changes: Sequence[Change]) -> Ledger:
+        """For drivers that have never varied, or that the model does not forecast: as in the latest year."""
+        from pandas import DataFrame
+
+        year, count = self.fiscal.per_year, ahead.amounts.shape[1]
+        past = self.actual.part(ahead.accounts, ahead.first - year, year).drivers
+        held = DataFrame({name: bridged(values)[:, np.arange(count) % year].ravel() for name, values in past.items()})
+        drivers = {str(name): each.to_numpy(float).reshape(-1, count) for name, each in changed(held, changes).items()}
+        return replace(ahead, drivers=drivers)
+
     @cached_property
     def _booked(self) -> Ledger:
-        rows = self.study.history()
-        return self._ledger(rows, BOOKED if self.study.setup.targets[0] + BOOKED in rows else "")
+        return self._ledger(self.study.history(), BOOKED)
 
     def _ledger(self, rows: DataFrame, suffix: str) -> Ledger:
         setup = self.study.setup

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from nnstudio import sdk
 from nnstudio.sdk import Domain, Example, Preset, Role, Setup, State, Text, Tidied, option
 from nnstudio_plugins.domains.hospital import words
-from nnstudio_plugins.domains.hospital.books import DOMAIN
+from nnstudio_plugins.domains.hospital.books import DOMAIN, LAST_YEAR_MODEL
 from nnstudio_plugins.domains.hospital.example import simulated_hospital
 from nnstudio_plugins.domains.hospital.reading.tidying import tidy
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 LAST_YEAR = Preset(
     "last-year",
     Text("Last year plus growth"),
-    {"model": "last-year"},
+    {"model": LAST_YEAR_MODEL},
     Text("The same period of the year before, raised by the usual growth."),
 )
 CLASSIC = Preset(

@@ -11,6 +11,7 @@ from nnstudio_plugins.models.pooled.units import Units, lifetimes
 
 YEARS = 5  # of history that count
 GROWTH_HALF_LIFE = 1.5  # years
+STEEP = 0.35  # a larger change in a year, as a logarithm, is growth only if it goes on
 LEVELS = 0.8 * np.sinh(np.linspace(-5, 5, 81))  # that the filter weighs, in units of a series' noise
 CLUES, FEWEST_SERIES = 10, 8
 
@@ -42,9 +43,8 @@ def outline(Y: Array, season: int, horizon: int, groups: list[Array]) -> Outline
     Y, closed = lifetimes(Y, year)
     units = Units.of(Y, year)
     z, logged = units.forward(Y), units.logged
-    changes = np.where(logged, z[:, season:] - z[:, :-season], np.nan) * year / season
-    growth, lead, trust = _growth(changes, year, groups)
-    growth = np.where(logged[:, 0], growth, 0)
+    growth, lead, trust = _growth(np.where(logged, z[:, season:] - z[:, :-season], np.nan), season, groups)
+    growth = np.where(logged[:, 0], growth, 0) * year / season
 
     flat = z - growth[:, None] * np.arange(1 - length, 1) / year
     pattern, doubted = _season(flat, season, logged, groups)
@@ -75,6 +75,9 @@ def _growth(changes: Array, year: int, groups: list[Array]) -> tuple[Array, Arra
 
     A large lead that has been seen for a year only is more likely a step, such as a merger, than a trend.
     """
+    steep = np.abs(changes) > STEEP
+    lasting = steep.sum(axis=1) > np.maximum(0.75 * np.count_nonzero(~np.isnan(changes), axis=1), 1.25 * year)
+    changes = np.where(steep & ~lasting[:, None], np.nan, changes)
     own, years = median(changes), np.count_nonzero(~np.isnan(changes), axis=1) / year
     if not years.any():
         return years, years, years
@@ -89,7 +92,7 @@ def _growth(changes: Array, year: int, groups: list[Array]) -> tuple[Array, Arra
 
 def _recent_growth(by_period: Array, year: int) -> float:
     """The mean of the middle half, with later periods counting for more: a shock and its rebound both drop out."""
-    weights = 0.5 ** (np.arange(len(by_period))[::-1] / year / GROWTH_HALF_LIFE)
+    weights = 0.5 ** (np.arange(len(by_period))[::-1] / year_of(year) / GROWTH_HALF_LIFE)
     order = np.argsort(by_period)[: np.count_nonzero(~np.isnan(by_period))]
     reached = np.cumsum(weights[order]) / weights[order].sum()
     return float(2 * by_period[order] @ np.diff(np.clip(reached, 0.25, 0.75), prepend=0.25))
@@ -101,8 +104,9 @@ def _season(flat: Array, season: int, logged: Array, groups: list[Array]) -> tup
     Its own counts as far as its years agree with one another.
     """
     count, length = flat.shape
-    span = min(season | 1, length)
-    trend = median(sliding_window_view(flat, span, axis=1))[:, np.clip(np.arange(length) - span // 2, 0, length - span)]
+    # Each window holds every period of the season once, so the pattern itself does not move the trend.
+    middles, starts = median(sliding_window_view(flat, season, axis=1)), np.arange(length) - season // 2
+    trend = mean(middles[:, np.clip([starts, starts + 1 - season % 2], 0, length - season)], 1)
     enough = np.count_nonzero(~np.isnan(flat), axis=1)[:, None] > 0.75 * season
     swings = np.where(enough, flat - trend, np.nan).reshape(count, -1, season)
     common = shared(np.where(logged, median(swings, 1), np.nan), groups) * logged

@@ -39,7 +39,7 @@ def dated(frame: DataFrame, setup: Setup, start: int) -> tuple[DataFrame, Setup]
     amount = fresh_name("Amount", [*setup.keys])
     rest = frame.drop(columns=list(across), errors="ignore")
     parts = [
-        rest.assign(**{time: _dates(first + (month or 0))}).assign(**{amount: frame[name]})
+        rest.assign(**{time: _dates(first + (month or 0))}).assign(**{amount: frame[name]})[frame[name].notna()]
         for name, month in across.items()
         if name in frame
     ]
@@ -62,7 +62,7 @@ def unfinished(times: Array) -> Array:
     """Of a ledger that is kept by the day: the rows of a last month that has not run as far as the others did."""
     days = np.unique(times.astype("datetime64[D]"))
     months, starts = np.unique(days.astype("datetime64[M]"), return_index=True)
-    if len(days) < 2 * len(months) or len(months) < 3:
+    if len(days) < 1.5 * len(months) or len(months) < 3:
         return np.zeros(len(times), bool)
     left = ((months + 1).astype("datetime64[D]") - days[np.append(starts[1:], len(days)) - 1]).astype(int)
     return (times >= months[-1]) & (left[-1] > left[:-1].max() + 2)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nnstudio.sdk import Array, Setup, State, Text, Tidied, UserError, names_of
+from nnstudio.sdk import Setup, State, Text, Tidied, UserError, names_of
 from nnstudio_plugins.domains.hospital import words
 from nnstudio_plugins.domains.hospital.fiscal import Fiscal
 from nnstudio_plugins.domains.hospital.reading import cumulative
@@ -20,11 +20,11 @@ from nnstudio_plugins.domains.hospital.reading.totals import totals_among
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-BOOKED = " (booked)"  # after a target's name: its amounts with those of the abnormal periods
+BOOKED = " (booked)"  # after a target's name: its amounts as they were, in abnormal periods and closed departments too
 
 
 def tidy(frame: DataFrame, setup: Setup, options: Any, learned: State | None) -> Tidied:
-    training, notes, warnings = learned is None, list[str](), list[str]()
+    training, notes = learned is None, list[str]()
     frame, setup = dated(frame, setup, options.year_start or 1)
     targets, time = [name for name in setup.targets if name in frame], str(setup.time)
     if not targets or any(name not in names_of(frame, "number") for name in targets):
@@ -44,17 +44,12 @@ def tidy(frame: DataFrame, setup: Setup, options: Any, learned: State | None) ->
         learned["start"] = options.year_start or next(filter(None, map(learned["restarts"].get, targets)), 1)
         learned["last"] = str(cells.months[np.flatnonzero(cells.known(targets).any(axis=0))[-1]])
         fiscal = replace(fiscal, start=learned["start"])
-    closed = _settle(cells, targets, fiscal, learned, training, notes)
-    if len(closed):
-        message = Text("These have stopped, so they are forecast as 0: {names}.", names=_listed(closed))
-        warnings.append(message)
+    told, warnings = _settle(cells, targets, fiscal, learned, training)
+    notes += told
     if (odd := abnormal(options.abnormal, cells.months)).any():
-        for name in targets:
-            cells.values[name + BOOKED], cells.values[name] = (
-                cells.values[name],
-                np.where(odd, np.nan, cells.values[name]),
-            )
         notes.append(Text("Abnormal periods that are left out of the learning: {count}.", count=odd.sum()))
+    for name in targets:
+        cells.values[name] = np.where(odd, np.nan, cells.values[name])
     known = fiscal.periods(cells.months[cells.known(targets).any(axis=0)])
     if training and len(known):
         sizes = np.abs(np.concatenate([cells.values[name].ravel() for name in targets]))
@@ -136,28 +131,34 @@ def _restarts(cells: Cells, targets: list[str], fiscal: Fiscal, to_date: bool | 
 
 
 def _settle(
-    cells: Cells, targets: list[str], fiscal: Fiscal, learned: State, training: bool, notes: list[str]
-) -> Array:
-    """Turn running totals into amounts, and absences into zeros where they mean that. Gives what has closed."""
-    judged = cells.months <= np.datetime64(learned["last"])
-    closed, occasional = np.zeros((2, len(cells.labels)), bool)
-    for name, values in cells.values.items():
-        nil, ended = (
-            absences(values, judged, fiscal.per_year) if name in targets else np.zeros((2, *values.shape), bool)
-        )
+    cells: Cells, targets: list[str], fiscal: Fiscal, learned: State, training: bool
+) -> tuple[list[str], list[str]]:
+    """Turn running totals into amounts, and absences into zeros where they mean that. Gives notes and warnings."""
+    judged, names = cells.months <= np.datetime64(learned["last"]), names_in(cells.labels, list(cells.labels.columns))
+    # A row with no amount at all may be one that the user has excluded.
+    withheld = (cells.source >= 0) & ~cells.known(targets)
+    departments = names_in(cells.labels, learned["columns"]["department"])
+    occasional, closed, silent = (list[str]() for _ in range(3))
+    for name, values in list(cells.values.items()):
+        found = absences(values, judged, withheld, departments, fiscal.per_year) if name in targets else None
         if start := learned["restarts"].get(name):
-            own = Fiscal(fiscal.step, start)
+            own, nil = Fiscal(fiscal.step, start), found.nil if found else np.zeros(values.shape, bool)
             values = cumulative.by_period(values, own.periods(cells.months) % own.per_year == 0, nil)
-        # A model is not scored on what has closed: anyone would know to budget nothing for it.
-        cells.values[name] = np.where(nil | (ended & (not training)), 0.0, values)
-        closed, occasional = closed | ended.any(axis=1), occasional | nil.any(axis=1)
-    names = names_in(cells.labels, list(cells.labels.columns))
-    if np.any(occasional):
-        message = Text(
-            "These are booked only now and then, so a blank counts as 0: {names}.", names=_listed(names[occasional])
-        )
-        notes.append(message)
-    return names[closed]
+        if found:
+            values = cells.values[name + BOOKED] = np.where(found.nil | (found.ended & (not training)), 0.0, values)
+            # A model is not scored on what has closed: anyone would know to budget nothing for it.
+            values = np.where(found.closed[:, None] & ~np.isnan(values) & (not training), 0.0, values)
+            full = names if len(targets) == 1 else np.array([f"{each} / {name}".lstrip(" /") for each in names])
+            for listed, chosen in ((occasional, found.nil.any(axis=1)), (closed, found.closed), (silent, found.silent)):
+                listed += full[chosen].tolist()
+        cells.values[name] = values
+    sparse = Text("These are booked only now and then, so a blank counts as 0: {names}.", names=_listed(occasional))
+    stopped = Text("These have stopped, so they are forecast as 0: {names}.", names=_listed(closed))
+    blank = Text(
+        "These have only blanks lately, and are taken to go on: {names}. If one has closed, delete those rows.",
+        names=_listed(silent),
+    )
+    return [sparse] * bool(occasional), [*[stopped] * bool(closed), *[blank] * bool(silent)]
 
 
 def _listed(names: Any) -> str:

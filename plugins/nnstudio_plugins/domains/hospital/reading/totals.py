@@ -43,5 +43,6 @@ def _adds_up(whole: Array, parts: Array, named: bool) -> bool:
         return False
     shares = parts[:count, live] / whole[live]
     # Lines that keep a fixed proportion may add up to another by chance.
-    telling = named or shares.std(axis=1).max() > TOLERANCE
-    return bool(telling and np.mean(np.abs(shares.sum(axis=0) - 1) < TOLERANCE) >= 0.9)
+    misses = np.abs(shares.sum(axis=0) - 1)
+    telling = named or shares.std(axis=1).max() > 10 * np.median(misses) + 1e-4
+    return bool(telling and np.mean(misses < TOLERANCE) >= 0.9)

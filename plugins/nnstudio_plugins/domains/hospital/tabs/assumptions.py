@@ -7,7 +7,7 @@ import numpy as np
 from nnstudio import sdk
 from nnstudio.sdk import Cell, Event, Grid, Note, Response, Study, Text, UserError, View, kept
 from nnstudio.sdk.scenarios import Change, typed_change
-from nnstudio_plugins.domains.hospital.books import ASSUMPTIONS, Books
+from nnstudio_plugins.domains.hospital.books import ASSUMPTIONS, LAST_YEAR_MODEL, Books
 from nnstudio_plugins.domains.hospital.budget import (
     ALL_EXPENSE,
     ALL_INCOME,
@@ -47,9 +47,8 @@ class Assumptions(BudgetTab):
         notes = warnings(budget)
         if budget.approved:
             notes.append(Note(Text("The approved budget stays as it is, whatever is changed here."), "info"))
-        plain = books.forecast(min(books.trained, budget.plan.first - 1), budget.year)
-        if plain.drivers and all(np.isnan(each).all() for each in plain.drivers.values()):
-            notes.append(Note(Text("This run's model does not respond to the drivers."), "warning"))
+        if study.model.plugin.id == LAST_YEAR_MODEL:
+            notes.append(Note(Text("This run is last year plus growth, which no driver moves."), "warning"))
         return [*notes, scenario_changes(books), scenario_totals(books, budget.year), self._caps(books, budget)]
 
     def respond(self, study: Study, event: Event) -> Response:

@@ -19,7 +19,7 @@ from nnstudio.sdk import (
     kept,
     seconds,
 )
-from nnstudio_plugins.domains.hospital.books import LINES, Account, Books
+from nnstudio_plugins.domains.hospital.books import BUDGET, LINES, Account, Books
 from nnstudio_plugins.domains.hospital.budget import budget_of
 from nnstudio_plugins.domains.hospital.statement import SURPLUS, by_line, hospital
 from nnstudio_plugins.domains.hospital.tabs.tab import LINE, BudgetTab, change, last_year_title, plain_cells, share
@@ -107,7 +107,7 @@ class Lines(BudgetTab):
 
 
 def _lines(books: Books) -> list[Account]:
-    added = [account for each in books.study.analysis("budget").options.added.values() for account in each]
+    added = [account for each in books.study.analysis(BUDGET).options.added.values() for account in each]
     return list(dict.fromkeys(account._replace(department="") for account in (*books.actual.accounts, *added)))
 
 

@@ -1,0 +1,201 @@
+"""A ledger as people keep it must give what the clean one gives."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import nnstudio
+from nnstudio import UserError
+from nnstudio.core.layout import lay_out
+from nnstudio.core.reading import from_frame
+from nnstudio.core.settings import start_recipe, with_settings
+from nnstudio.sdk import Grid
+from nnstudio_plugins.domains.hospital.words import kind_named
+
+KEYS = ["月份", "科室", "项目"]
+
+
+def tidied(table, **options):
+    settings = {f"domain.{name}": value for name, value in options.items()}
+    return lay_out(from_frame(table), with_settings(start_recipe("hospital-budget"), settings)).tidied
+
+
+def amounts(frame, column="金额"):
+    frame = frame.astype({"科室": str, "项目": str}).dropna(subset=column)
+    return {tuple(key): value for *key, value in frame[[*KEYS, column]].itertuples(index=False)}
+
+
+def train(table, **recipe):
+    options = {"model.network": None, "validation.method": "holdout"} | recipe.pop("options", {})
+    return nnstudio.train(table, domain="hospital-budget", options=options, **recipe)
+
+
+def to_date(ledger, start=1):
+    year = (ledger["月份"] - pd.DateOffset(months=start - 1)).dt.year
+    return ledger.assign(**ledger.groupby([year, "科室", "项目"])[["金额", "门诊人次"]].cumsum())
+
+
+def with_totals(ledger):
+    def total(rows, by, **names):
+        return rows.groupby(by, as_index=False, sort=False)["金额"].sum().assign(**names)
+
+    income = ledger[ledger["项目"].str.contains("收入")]
+    table = pd.concat([total(income, KEYS[:2], 项目="医疗收入"), ledger, total(ledger, KEYS[:2], 项目="小 计")])
+    return pd.concat([table, total(table, ["月份", "项目"], 科室="全院合计")]).sort_values("月份", kind="stable")
+
+
+def in_blocks(ledger):
+    return ledger.assign(科室=ledger["科室"].where(ledger["科室"] != ledger["科室"].shift()))
+
+
+def by_the_day(ledger):
+    late = ledger["月份"] + pd.offsets.MonthEnd()
+    return pd.concat([ledger.assign(金额=0.3 * ledger["金额"]), ledger.assign(月份=late, 金额=0.7 * ledger["金额"])])
+
+
+@pytest.mark.parametrize(
+    "kept",
+    [
+        to_date,
+        with_totals,
+        in_blocks,
+        by_the_day,
+        lambda ledger: in_blocks(with_totals(to_date(ledger))),
+        lambda ledger: pd.concat([ledger, ledger[40:45]]),
+        lambda ledger: pd.concat([by_the_day(ledger), ledger[-15:].assign(月份=pd.Timestamp("2025-10-09"))]),
+    ],
+    ids=["to date", "totals", "blocks", "days", "all at once", "pasted twice", "a month just begun"],
+)
+def test_it_gives_the_clean_amounts_and_drivers(ledger, kept):
+    frame = tidied(kept(ledger)).frame
+    assert amounts(frame) == pytest.approx(amounts(ledger))
+    assert amounts(frame, "门诊人次") == pytest.approx(amounts(ledger, "门诊人次"))
+
+
+def test_year_to_date_figures_show_where_the_fiscal_year_begins(ledger):
+    found = tidied(to_date(ledger, start=4))
+    assert amounts(found.frame) == pytest.approx(amounts(ledger[ledger["月份"] > "2022-01"]))
+    assert found.setup.horizon == 18  # October 2025 to March 2027
+
+
+def test_doubtful_year_to_date_figures_are_asked_about_and_the_answer_is_followed(ledger):
+    mixed = pd.concat([to_date(ledger).query("科室 == '内科'"), ledger.query("科室 != '内科'")])
+    with pytest.raises(UserError, match="may hold year-to-date"):
+        tidied(mixed)
+    assert amounts(tidied(mixed, to_date=False).frame) == amounts(mixed)
+    short = ledger[ledger["月份"] < "2022-10"]
+    with pytest.raises(UserError, match="may hold year-to-date"):
+        tidied(to_date(short))
+    assert amounts(tidied(to_date(short), to_date=True).frame) == pytest.approx(amounts(short))
+
+
+def test_later_actuals_in_blocks_and_to_date_continue_the_history_without_counting_twice(ledger, whole_ledger):
+    kept = in_blocks(with_totals(to_date(whole_ledger)))
+    ours = train(kept[kept["月份"] < "2025-10"]).forecast(3, history=kept[kept["月份"] >= "2025-07"])
+    clean = train(ledger).forecast(3, history=whole_ledger)
+    assert amounts(ours, "金额_predicted") == pytest.approx(amounts(clean, "金额_predicted"), rel=1e-4)
+
+
+def test_the_usual_horizon_reaches_the_end_of_next_year(ledger):
+    assert tidied(ledger).setup.horizon == 15
+    assert tidied(ledger, year_start=10).setup.horizon == 12
+    quarters = ledger.assign(月份=ledger["月份"] + pd.offsets.QuarterEnd()).groupby(KEYS, as_index=False).sum()
+    assert tidied(quarters).setup.horizon == 5
+
+
+def test_merged_departments_share_one_history_and_their_drivers_add_up(ledger):
+    frame = tidied(ledger, mergers="内科 + 儿科 = 大内科").frame
+    expected = ledger.replace({"内科": "大内科", "儿科": "大内科"}).groupby(KEYS, as_index=False).sum()
+    for column in ("金额", "门诊人次"):
+        assert amounts(frame, column) == pytest.approx(amounts(expected, column))
+    with pytest.raises(UserError, match="no department “眼科”"):
+        tidied(ledger, mergers="内科 + 眼科 = 大内科")
+
+
+def test_a_closed_department_gets_nothing_and_a_yearly_bonus_comes_once(ledger):
+    bonus = ledger[(ledger["项目"] == "绩效工资") & (ledger["月份"].dt.month == 12)].assign(项目="年终奖", 金额=5e5)
+    table = pd.concat([ledger, bonus]).query("科室 != '儿科' or 月份 < '2025-05-01'")
+    run = train(table)
+    year = run.forecast().query("月份 >= '2026-01-01'").groupby(["科室", "项目"], observed=True)["金额_predicted"].sum()
+    assert not year["儿科"].any() and any("儿科" in note and "stopped" in note for note in run.notes)
+    assert year["内科", "年终奖"] == pytest.approx(5e5, rel=0.01)
+
+
+def test_a_department_s_excluded_last_rows_do_not_close_it(ledger):
+    blank = (ledger["科室"] == "儿科") & (ledger["月份"] >= "2025-05")
+    ahead = train(ledger.assign(金额=ledger["金额"].mask(blank))).forecast(1).query("科室 == '儿科'")
+    assert ahead["金额_predicted"].sum() == pytest.approx(ledger.loc[blank, "金额"].sum() / 5, rel=0.1)
+
+
+def test_abnormal_periods_are_not_learned_from_but_still_count_as_booked(ledger):
+    hit = ledger.assign(金额=ledger["金额"] * np.where(ledger["月份"].between("2025-06", "2025-09"), 0.5, 1))
+    run = train(hit, options={"domain.abnormal": "2025-06 to 2025-09"})
+    grid = next(view for view in run.analyse("budget", options={"unit": "one"}) if isinstance(view, Grid))
+    row = next(row for row in grid.rows if row[:2] == ("内科", "基本工资"))
+    assert row[2].value == pytest.approx(12e6 * 1.04**4.46, rel=0.03)
+    assert row[4] == pytest.approx(10e6 * 1.04**3.46, rel=0.03)
+
+
+@pytest.mark.parametrize("text", ["last spring", "2023-13", "2023-05 to 2023-02", "2023-02 to 05"])
+def test_an_unreadable_abnormal_period_is_refused(ledger, text):
+    with pytest.raises(UserError, match="not a period to leave out"):
+        tidied(ledger, abnormal=text)
+
+
+def budget_totals(run):
+    grid = next(view for view in run.analyse("budget") if isinstance(view, Grid))
+    return [row[2].value for row in grid.rows[:3]]
+
+
+@pytest.mark.parametrize("layout", ["lines across", "departments across", "months across", "sides", "credits"])
+def test_other_layouts_give_the_same_budget(ledger, layout):
+    ledger, recipe = ledger[[*KEYS, "金额"]], {}
+    income = ledger["项目"].str.contains("收入")
+    if layout == "lines across":
+        table = ledger.pivot(index=KEYS[:2], columns="项目", values="金额").reset_index()
+        table["收入合计"] = table["门诊收入"] + table["住院收入"]
+    elif layout == "departments across":
+        table = ledger.pivot(index=["月份", "项目"], columns="科室", values="金额")
+        recipe = {"target": [*table.columns, "合计"]}
+        table = table.assign(合计=table.sum(axis=1)).reset_index()
+    elif layout == "months across":
+        table = ledger.assign(年份=ledger["月份"].dt.year, 月份=ledger["月份"].dt.month.astype(str) + "月")
+        table = table.pivot(index=["年份", "科室", "项目"], columns="月份", values="金额")
+        table, recipe = table.reset_index(), {"target": list(table.columns), "time": "年份"}
+    elif layout == "sides":
+        table = ledger.assign(收支=np.where(income, "收入", "支出"), 项目=ledger["项目"].str.replace("收入", ""))
+    else:
+        table = ledger.assign(金额=ledger["金额"].mask(income, -ledger["金额"]))
+    found, expected = budget_totals(train(table, **recipe)), budget_totals(train(ledger))
+    scale = 10 ** round(np.log10(expected[0] / found[0]))  # the unit follows the heading's language
+    assert np.multiply(found, scale) == pytest.approx(expected, rel=0.01)
+
+
+def test_one_column_of_amounts_is_enough(ledger):
+    table = ledger.groupby("月份")["金额"].sum().rename("Total expenses").rename_axis("when").reset_index()
+    run = train(table, time="when", target="Total expenses")
+    assert len(run.forecast()) == 15
+    for tab in ("budget", "budget-outlook", "budget-lines", "budget-assumptions"):
+        assert any(isinstance(view, Grid) and view.rows for view in run.analyse(tab))
+
+
+def test_what_is_lacking_is_named(ledger):
+    with pytest.raises(UserError, match="at least 6 periods"):
+        train(ledger[ledger["月份"] < "2022-05"])
+    with pytest.raises(UserError, match="Month or quarter"):
+        train(ledger.drop(columns="月份"))
+    with pytest.raises(UserError, match="plain numbers"):
+        train(ledger.assign(月份=ledger["月份"].dt.month))
+    with pytest.raises(UserError, match="“名称” tells apart"):
+        train(ledger.rename(columns={"项目": "名称"}))
+
+
+@pytest.mark.parametrize(
+    ("line", "kind"),
+    [
+        ("Self_Pay_Revenue", "income"), ("Cost of sales", "expense"), ("Total_Payroll", "base"), ("收支结余", "memo"),
+        ("药品收入（万元）", "income"), ("奖金", "performance"), ("门诊人次", "memo"), ("Sundries", None),
+    ],
+)  # fmt: skip
+def test_a_line_s_kind_is_read_from_its_name(line, kind):
+    assert kind_named(line) == kind
