@@ -1,20 +1,17 @@
 """All that turns series into a regression problem, and a regression model's outputs back into forecasts."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Self
 
 import numpy as np
 
 from nnstudio.sdk import Array, Context, Panel, State, Text, UserError
-from nnstudio.sdk.forecaster import Lagging
 from nnstudio.sdk.forms import Form, known_places, mean_of
-from nnstudio_plugins.models.narx.response import Response, trending
+from nnstudio_plugins.models.narx.response import Response
 from nnstudio_plugins.models.narx.rows import Known, Layout
-from nnstudio_plugins.models.narx.suggest import checked, stepwise, typed_lags
 
 BLOCK_CELLS = 4_000_000
-LONGEST_SUGGESTED = 400
 
 
 @dataclass(frozen=True)
@@ -23,29 +20,6 @@ class Design:
     response: Response
     centre: Array  # (series, columns) of what the response leaves
     layout: Layout
-
-    @classmethod
-    def of(cls, panel: Panel, options: Lagging, ctx: Context) -> Self:
-        """`options` say which form and strategy. Lags that the user typed make a plain NARX, with no response."""
-        logs, typed = (
-            options.form in ("log", "growth"),
-            typed_lags(options.input_lags, (*panel.companions, *panel.inputs)),
-        )
-        form = Form.of(panel, logs, insist=True)
-        z, plain = form.forward(panel.Y), bool(options.lags or typed)
-        response = Response.none(panel) if plain else Response.of(panel, z, logs, ctx)
-        steps = panel.horizon if options.strategy == "direct" else 1
-        anchor = (
-            0
-            if options.form in ("level", "log")
-            else 1
-            if steps == 1 or plain
-            else min([*panel.seasons, 7, panel.periods // 3 + 1])
-        )
-        layout = Layout([], [], _input_lags(panel, typed, response, anchor, steps, plain), anchor, steps, not plain)
-        design = cls(form, response, mean_of(z - response(panel)), layout)
-        lags, means = _own_lags(panel, design, checked(options.lags, 1), typed, ctx)
-        return replace(design, layout=replace(layout, lags=lags, means=means))
 
     def state(self) -> State:
         return asdict(self)
@@ -126,54 +100,3 @@ class Design:
                 given[:] = np.where(np.isnan(given), values, given)
             flat[block] = path[:, layout.length :]
         return form.back(flat.reshape(rest.shape) + response)
-
-
-def _input_lags(
-    panel: Panel, typed: dict[str, list[int]], response: Response, anchor: int, steps: int, plain: bool
-) -> list[list[int]]:
-    drifts, rows, found = trending(panel), panel.shape.rows, []
-    for index, name in enumerate(panel.inputs):
-        suggested = {0, *response.lag[response.column == index].tolist()}
-        if not plain and rows < 20 * len(panel.inputs):
-            continue  # with so few rows, the response is all that can be learned of the inputs
-        found += [[index, lag, int(bool(anchor and drifts[index]))] for lag in typed.get(name, sorted(suggested))]
-        # From the origin, what the response missed has changed by as much as the input has.
-        if not plain and not drifts[index] and index in response.column and max(suggested) < steps:
-            found.append([index, 0, 1])
-    return found
-
-
-def _own_lags(
-    panel: Panel, design: Design, lags: list[int], typed: dict[str, list[int]], ctx: Context
-) -> tuple[list[list[int]], list[list[int]]]:
-    count, names, seasons = len(panel.targets), (*panel.targets, *panel.companions), panel.seasons
-    longest = min(panel.periods // 2, LONGEST_SUGGESTED)
-
-    def entry(column: int, lag: int) -> list[int]:
-        return [column, lag, max((m for m in seasons if lag % m == 0), default=0) * (design.layout.steps > 1)]
-
-    if any(0 in typed.get(name, ()) and len(typed[name]) == 1 for name in panel.companions):
-        raise UserError(Text("An input that is not known in advance cannot have lag 0. Give it lags from 1."))
-    if max(lags, default=0) >= panel.periods - 2:
-        message = Text(
-            "A lag of {lag} needs a longer history than the {count} periods left to learn from.",
-            lag=max(lags),
-            count=panel.periods,
-        )
-        raise UserError(message)
-    if lags:
-        own = [lags if k < count else [lag for lag in typed.get(name, lags) if lag] for k, name in enumerate(names)]
-        return [entry(column, lag) for column, each in enumerate(own) for lag in each], []
-    tried = sorted({1, 2, 3, 4, 5, 6, *(lag for m in seasons for lag in (m - 1, m, m + 1, 2 * m))} - {0})
-    given = [entry(k, lag) for k, name in enumerate(names) for lag in typed.get(name, [1] * (k < count)) if lag]
-    others = [entry(k, lag) for k, name in enumerate(names) if name not in typed for lag in tried if lag <= longest]
-    entries = given + [each for each in others if each not in given]
-    spans = sorted({span for m in (*seasons[:2], 4) for span in (m, 4 * m) if span <= longest})
-    means = [[column, span] for column in range(count) for span in spans]
-    trial = replace(design, layout=replace(design.layout, lags=entries, means=means))
-    X, Y = trial.examples(panel, 20_000, ctx)
-    rest = range(len(entries) + len(means), X.shape[1]) if len(X) > 10 * X.shape[1] else ()
-    chosen = set(stepwise(X, Y[:, :count], [*range(len(given)), *rest], ctx, most=12))
-    return [e for k, e in enumerate(entries) if k in chosen], [
-        m for k, m in enumerate(means, len(entries)) if k in chosen
-    ]

@@ -3,16 +3,19 @@
 It is fitted to departures from a moving average, so that two things that merely both grow are not taken as linked.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from nnstudio.sdk import Array, Context, Panel, kernels
+from nnstudio.sdk import Array, Context, Panel
+from nnstudio_plugins.models.narx.robust import robust_fit
 from nnstudio_plugins.models.narx.suggest import stepwise
 
-MOST_CELLS, LONGEST_PROFILE = 30_000, 336
-PERSISTENCE = 0.5  # errors hang together from period to period; taking this much out makes the fit nearly efficient
+MOST_CELLS, FEWEST_SERIES, LONGEST_PROFILE = 30_000, 4, 336
+MOST_HARMONICS, SURE_HARMONICS = 8, 3  # the rest must earn their place
+FIRST_PERSISTENCE, MOST_PERSISTENCE = 0.5, 0.9
+LENIENCY = 0.4  # the ridge penalty follows, so a doubtful term does little harm
 
 
 @dataclass(frozen=True)
@@ -20,10 +23,10 @@ class Response:
     profile: int  # each phase of this season has a term of its own
     harmonics: int  # of the year
     logs: Array  # (inputs,) which are taken as logarithms
-    column: Array  # (terms,) the input of each
+    column: Array  # (curves,) the input of each
     lag: Array
     knot: Array  # the term is max(input, knot)
-    weights: Array  # (profile + 2 * harmonics + terms, columns)
+    weights: Array  # (profile + 2 * harmonics + curves, columns)
 
     @classmethod
     def none(cls, panel: Panel) -> Self:
@@ -32,48 +35,43 @@ class Response:
 
     @classmethod
     def of(cls, panel: Panel, z: Array, logs: bool, ctx: Context) -> Self:
+        """`z` is `panel.Y` in its form."""
         periods, rows, year = panel.periods, panel.shape.rows, panel.clock.per_year
         profile = max(
             (m for m in panel.seasons if m <= LONGEST_PROFILE and 2 * m <= periods and (m <= 24 or m != round(year))),
             default=0,
         )
-        harmonics = min(4, int(year / 12)) if periods >= 1.5 * year > 0 and profile != round(year) else 0
+        harmonics = min(MOST_HARMONICS, int(year / 8)) if periods >= 1.5 * year > 0 and profile != round(year) else 0
         window = round(year) if harmonics else max(profile, min(periods // 4, 4 * profile), 3)
         taken = logs & trending(panel) & (panel.X > 0).all(axis=(0, 1))
-        cells = np.flatnonzero(~np.isnan(z[..., : len(panel.targets)]).all(axis=2).ravel())
-        cells = cells[np.argsort(cells % periods, kind="stable")][-MOST_CELLS:]
-        wanted = np.nan_to_num(_departures(z, window).reshape(-1, z.shape[2])[cells])
-
-        def design(response: Self) -> Array:
-            terms = np.where(np.isnan(z[..., :1]), np.nan, response.terms(panel))
-            return np.nan_to_num(_departures(terms, window).reshape(len(z) * periods, -1)[cells])
-
         column, lag, knot = _candidates(panel, taken, rows)
-        every = design(cls(profile, harmonics, taken, column, lag, knot, np.empty(0)))
-        seasonal = profile + 2 * harmonics
-        given = np.flatnonzero((lag == 0) & np.isinf(knot)) if rows >= 8 * len(panel.inputs) else np.empty(0, int)
-        chosen = stepwise(every, wanted[:, : len(panel.targets)], [*range(seasonal), *(seasonal + given)], ctx)
-        H, terms = every[:, chosen], np.array(chosen[seasonal:], int) - seasonal
-        spread = np.where(H.std(axis=0) > 1e-9, H.std(axis=0), np.inf)
-        weights = np.zeros((len(chosen), z.shape[2]))
-        if np.isfinite(spread).any():
-            ridge = kernels.Ridge.of(lambda X: X, H / spread, wanted, ctx)
-            weights = ridge.weights(ridge.automatic_penalty())[:-1] / spread[:, None]
-        return cls(profile, harmonics, taken, column[terms], lag[terms], knot[terms], weights)
+        every, seasonal = cls(profile, harmonics, taken, column, lag, knot, np.empty(0)), profile + 2 * harmonics
+        straight = np.flatnonzero((lag == 0) & np.isinf(knot) & (rows >= 8 * len(panel.inputs)))
+        given = [*range(profile + 2 * min(harmonics, SURE_HARMONICS)), *(seasonal + straight)]
+        sample, z = _sample(panel, z)
+        curves = every.curves(sample)
+        terms = np.concatenate([np.broadcast_to(every.seasons(sample), (*curves.shape[:2], seasonal)), curves], axis=2)
+        weights = _fitted(terms, z, len(panel.targets), given, window, ctx)
+        used = weights[seasonal:].any(axis=1)
+        weights = np.vstack([weights[:seasonal], weights[seasonal:][used]])
+        return cls(profile, harmonics, taken, column[used], lag[used], knot[used], weights)
 
-    def terms(self, panel: Panel) -> Array:
-        """(series, times, terms)"""
-        periods, (series, count, _) = panel.clock.periods(panel.times), panel.X.shape
-        angles = 2 * np.pi * periods[:, None] * np.arange(1, self.harmonics + 1) / (panel.clock.per_year or 1)
-        phases = periods[:, None] % max(self.profile, 1) == np.arange(self.profile)
-        seasonal = np.hstack([phases, np.sin(angles), np.cos(angles)])
+    def seasons(self, panel: Panel) -> Array:
+        """(times, profile + 2 * harmonics)"""
+        periods = panel.clock.periods(panel.times)[:, None]
+        angles = 2 * np.pi * periods * (np.arange(2 * self.harmonics) // 2 + 1) / (panel.clock.per_year or 1)
+        waves = np.sin(angles + np.arange(2 * self.harmonics) % 2 * np.pi / 2)
+        return np.hstack([periods % max(self.profile, 1) == np.arange(self.profile), waves])
+
+    def curves(self, panel: Panel) -> Array:
+        """(series, times, curves)"""
         X = np.where(self.logs, np.log(np.maximum(panel.X, 1e-300)), panel.X)
-        curves = np.maximum(X[:, np.maximum(np.arange(count)[:, None] - self.lag, 0), self.column], self.knot)
-        return np.concatenate([np.broadcast_to(seasonal, (series, *seasonal.shape)), curves], axis=2)
+        return np.maximum(X[:, np.maximum(np.arange(X.shape[1])[:, None] - self.lag, 0), self.column], self.knot)
 
     def __call__(self, panel: Panel) -> Array:
         """(series, times, columns)"""
-        return self.terms(panel) @ self.weights
+        seasonal = self.profile + 2 * self.harmonics
+        return self.seasons(panel) @ self.weights[:seasonal] + self.curves(panel) @ self.weights[seasonal:]
 
 
 def trending(panel: Panel) -> Array:
@@ -90,25 +88,50 @@ def _candidates(panel: Panel, logs: Array, rows: int) -> tuple[Array, Array, Arr
     drifts, sample, found = trending(panel), panel.X.reshape(-1, max(len(logs), 1)), []
     for index in range(len(logs)):
         values = sample[:: len(sample) // 5000 + 1, index]
-        graded, wave = len(np.unique(values)) > 12, panel.inputs[index].endswith((" sin)", " cos)"))
-        if wave or not np.ptp(values):  # the seasons have terms of their own
-            continue
-        bends = (
-            np.unique(np.quantile(values, [0.1, 0.3, 0.5, 0.7, 0.9]))
-            if graded and rows > 200 and not drifts[index]
-            else ()
-        )
+        if panel.inputs[index].endswith((" sin)", " cos)")) or not np.ptp(sample[:, index]):
+            continue  # the seasons have terms of their own
+        bent = rows > 200 and not drifts[index] and len(np.unique(values)) > 12
+        bends = np.unique(np.quantile(values, [0.1, 0.3, 0.5, 0.7, 0.9])) if bent else ()
         found += [(index, lag, knot) for lag in lags for knot in (-np.inf, *(bends if lag < 2 else ()))]
     column, lag, knot = np.array(found, float).reshape(-1, 3).T
     return column.astype(int), lag.astype(int), knot
 
 
+def _sample(panel: Panel, z: Array) -> tuple[Panel, Array]:
+    """Of a large panel, the latest periods of some series: every candidate term in every cell would fill the memory."""
+    counts = np.count_nonzero(~np.isnan(z[..., 0]), axis=1)
+    some = np.flatnonzero(counts) if counts.any() else np.zeros(1, int)
+    some = some[:: max(len(some) // max(MOST_CELLS // panel.periods, FEWEST_SERIES), 1)]
+    latest = slice(-max(2 * MOST_CELLS // len(some), 2), None)
+    return replace(panel, X=panel.X[some, latest], times=panel.times[latest]), z[some, latest]
+
+
+def _fitted(terms: Array, z: Array, targets: int, given: list[int], window: int, ctx: Context) -> Array:
+    """(terms, columns) weights, with zeros for the terms that are not worth having.
+
+    Errors hang together from period to period. Taking out the share that persists (Cochrane and Orcutt, 1949) keeps
+    a slow drift from being put down to the inputs.
+    """
+    width, periods, present = terms.shape[2], int(z.shape[1]), np.asarray(~np.isnan(z[..., :targets]).all(axis=2))
+    both = _departures(np.concatenate([np.where(present[..., None], terms, np.nan), z], axis=2), window)
+    series, times = np.nonzero(present)
+    now, before = both[series, times], both[series, times - 1] * (times > 0)[:, None]
+    recency, persistence = 0.5 ** ((periods - times) / max(3.0 * window, periods / 4)), FIRST_PERSISTENCE
+    weights = np.zeros((width, z.shape[2]))
+    for _ in range(2 if len(now) > 1 else 0):
+        H, Y = np.hsplit(now - persistence * before, [width])
+        chosen = stepwise(H, Y[:, :targets], given, ctx, leniency=LENIENCY)
+        weights[:], weights[chosen] = 0, robust_fit(H[:, chosen], Y, recency, ctx)[:-1]
+        error, earlier = ((each[:, width:] - each[:, :width] @ weights)[:, :targets].ravel() for each in (now, before))
+        persistence = np.clip(error @ earlier / max(earlier @ earlier, 1e-100), 0, MOST_PERSISTENCE)
+    return weights
+
+
 def _departures(values: Array, window: int) -> Array:
-    """(series, periods, ...) less their centred moving average, and less a share of the period before."""
+    """(series, periods, ...) less their centred moving average; zero in gaps."""
     from scipy.ndimage import uniform_filter1d
 
     known = ~np.isnan(values)
-    sums, counts = (uniform_filter1d(v, window, axis=1, mode="constant") for v in (np.nan_to_num(values), known * 1.0))
-    rest = values - sums / np.maximum(counts, 1e-9)
-    rest[:, 1:] -= PERSISTENCE * np.nan_to_num(rest[:, :-1])
-    return rest
+    values = np.where(known, values, 0)
+    sums, counts = (uniform_filter1d(each, window, axis=1, mode="constant") for each in (values, known * 1.0))
+    return (values - sums / np.maximum(counts, 1e-9)) * known

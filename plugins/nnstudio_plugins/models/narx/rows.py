@@ -7,6 +7,8 @@ import numpy as np
 from nnstudio.sdk import Array, Panel
 from nnstudio.sdk.forecaster import bridged, neighbours
 
+LONGEST_MEDIAN = 30  # a holiday would sway the mean of so few periods
+
 
 @dataclass(frozen=True)
 class Known:
@@ -32,7 +34,7 @@ class Known:
 @dataclass(frozen=True)
 class Layout:
     lags: list[list[int]]  # a column, a lag, and the season with which a direct forecast keeps it in step, or 0
-    means: list[list[int]]  # a column, and how many periods are averaged
+    means: list[list[int]]  # a column, how many of its values are averaged, and how far apart they are
     inputs: list[list[int]]  # an input, its lag, and whether its change since the origin is taken instead
     anchor: int  # all is taken relative to the mean of this many last periods; with 0, as it is
     steps: int  # ahead that the model predicts at once; 1 if it is recursive
@@ -40,12 +42,12 @@ class Layout:
 
     @property
     def length(self) -> int:
-        return max([self.anchor, 1, *(each[1] for each in (*self.lags, *self.means))])
+        return max([self.anchor, 1, *(lag for _, lag, _ in self.lags), *(n * gap for _, n, gap in self.means)])
 
     def names(self, panel: Panel) -> list[str]:
         columns = (*panel.targets, *panel.companions)
         names = [f"{columns[column]} (t-{lag})" for column, lag, _ in self.lags]
-        names += [f"{columns[column]} (t-{count}…t-1)" for column, count in self.means]
+        names += [f"{columns[column]} (t-{count * gap}…t-{gap})" for column, count, gap in self.means]
         if self.steps > 1:
             names += [*(f"{name} (t-1) / √h" for name in panel.targets), "h", "1 / h"]
         names += [f"Δ f({name})" for name in panel.targets if self.response]
@@ -64,7 +66,10 @@ class Layout:
         for column, lag, season in self.lags:
             ahead = (steps - 1) - season * np.maximum(-((lag - steps) // season), 0) if season else 0
             parts.append(windows[cases, length - lag + ahead, column] - anchors[:, column])
-        parts += [windows[:, -count:, column].mean(axis=1) - anchors[:, column] for column, count in self.means]
+        for column, count, gap in self.means:
+            places = length - gap * np.arange(1, count + 1) + ((steps - 1) % gap)[:, None]
+            average = np.median if gap > 1 or count <= LONGEST_MEDIAN else np.mean
+            parts.append(average(windows[cases[:, None], places, column], axis=1) - anchors[:, column])
         if self.steps > 1:  # the last value counts for less at each step, which even a linear model must be able to say
             parts += [*((windows[:, -1, :targets] - anchors[:, :targets]).T / np.sqrt(steps)), steps, 1 / steps]
         if self.response:

@@ -10,8 +10,11 @@ from nnstudio.sdk import Array, Context, Text, UserError
 LONGEST_LAG = 2000
 
 
-def stepwise(H: Array, Y: Array, given: Sequence[int], ctx: Context, most: int = 40) -> list[int]:
-    """The `given` columns of H, then one at a time those that lower the Bayesian information criterion."""
+def stepwise(H: Array, Y: Array, given: Sequence[int], ctx: Context, most: int = 40, leniency: float = 1) -> list[int]:
+    """The `given` columns of H, then one at a time those that lower the Bayesian information criterion.
+
+    `leniency` is the share of the usual gain that is asked of each.
+    """
     rows, chosen = len(H), list(given)
     both = np.hstack([H, Y]) - np.append(H.mean(axis=0), Y.mean(axis=0))
     products = both.T @ both
@@ -30,7 +33,7 @@ def stepwise(H: Array, Y: Array, given: Sequence[int], ctx: Context, most: int =
         gains = np.where(spread[:width] > floor[:width], (gains * (spread[width:] > floor[width:])).max(axis=1), 0)
         best = int(gains.argmax())
         # With very many rows everything is significant, so a lag must also matter.
-        if gains[best] < max(1 - np.exp(-(np.log(rows) + np.log(width)) / rows), 0.001):
+        if gains[best] < leniency * max(1 - np.exp(-(np.log(rows) + np.log(width)) / rows), 0.001):
             break
         chosen.append(best)
         sweep(best)
