@@ -111,3 +111,25 @@ def test_a_backtest_is_what_would_have_been_forecast_then_whatever_came_later(mo
     assert second["actual"].tolist() != pytest.approx(first["actual"].tolist())
     then = runs[1].forecast(history=between(TABLE, 0, cut), future=between(TABLE, cut, 60).drop(columns="y"))
     assert sorted(then["y_predicted"]) == pytest.approx(sorted(first["predicted"][origins == cut]))
+
+
+def test_a_later_negative_value_changes_no_earlier_backtest():
+    falling = pd.DataFrame({"month": MONTHS, "site": "a", "y": np.maximum(100 - 2.0 * np.arange(60), 0.5)})
+    tables = falling, falling.assign(y=[*falling["y"][:-1], -1])
+    runs = [train(table, "kalman", None, HORIZON, **{"model.logarithm": False}) for table in tables]
+    first, second = (run._record.result.tested("y")["predicted"].tolist() for run in runs)
+    assert second == pytest.approx(first)
+
+
+def test_with_no_past_every_row_that_chained_steps_get_wrong_is_flagged(tmp_path):
+    run, rows = trained("ridge", "chained", None), between(TABLE, TRAINED, 60)
+    run.save(tmp_path / "shared.nnstudio", data=False)
+    bare = nnstudio.load(tmp_path / "shared.nnstudio").predict(rows)
+    wrong = ~np.isclose(bare["y_predicted"], run.predict(rows)["y_predicted"])
+    assert wrong.any()
+    assert bare["flags"][wrong].str.contains("Earlier rows").all()
+
+
+@pytest.mark.parametrize("model", ["gm11", "kalman"])
+def test_a_model_that_uses_no_inputs_asks_for_no_future_ones(model):
+    assert trained(model, None, HORIZON).forecast()["y_predicted"].notna().sum() == 3 * HORIZON

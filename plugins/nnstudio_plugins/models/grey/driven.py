@@ -22,6 +22,7 @@ class GreyDriven(Grey):
     title = Text("Grey model GM(1,N)")
     summary = Text("Forecasts a short series from the few inputs that move most like it.")
     order = 71
+    uses_inputs = True
 
     class Options(Grey.Options):
         drivers: int = option(

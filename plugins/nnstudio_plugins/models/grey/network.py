@@ -36,6 +36,7 @@ class GreyNetwork(Grey):
     title = Text("Grey-BP network")
     summary = Text("GM(1,1) gives the trend of a short series, and a small network corrects it from the inputs.")
     order = 72
+    uses_inputs = True
 
     class Options(Grey.Options):
         network: ModelChoice = option(

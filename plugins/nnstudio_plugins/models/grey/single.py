@@ -1,7 +1,7 @@
 """GM(1,1), and what the other grey models take from it."""
 
 from dataclasses import replace
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -21,6 +21,7 @@ class Grey(ManyOrigins):
     title = Text("Grey model GM(1,1)")
     summary = Text("Carries on the steady growth or decline of a short series, such as ten yearly totals.")
     order = 70
+    uses_inputs: ClassVar[bool] = False
 
     class Options(sdk.Options):
         window: int | None = option(

@@ -19,6 +19,7 @@ class Kalman(ManyOrigins):
     title = Text("Kalman filter")
     summary = Text("Tracks a series' level, trend and season as they drift, and steps over gaps. It uses no inputs.")
     order = 73
+    uses_inputs = False
     block = 100_000
 
     class Options(sdk.Options):
