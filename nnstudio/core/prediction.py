@@ -21,6 +21,7 @@ from nnstudio.core.source import ReadChoices
 from nnstudio.core.stacking import merged
 from nnstudio.core.table import Table
 from nnstudio.sdk import Array, Context, Input, Study, Text, fresh_name
+from nnstudio.sdk.risk import calibrated
 from nnstudio.sdk.text import translate
 
 BLOCK_ROWS = 50_000
@@ -93,7 +94,7 @@ def predicted(run: RunRecord, inputs: DataFrame, ctx: Context) -> Array:
         ctx.report(start / len(inputs))
         X = features(run.preparation, inputs.iloc[start : start + BLOCK_ROWS])
         Y[start : start + BLOCK_ROWS] = outputs(run.preparation, model, run.state, X, names)
-    return Y
+    return calibrated(Y, run.conclusion.state)
 
 
 def _columns(run: RunRecord, frame: DataFrame, Y: Array) -> dict[str, Any]:

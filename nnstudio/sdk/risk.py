@@ -32,7 +32,10 @@ def chance(odds: Array | float) -> Array:
     return 1 / (1 + np.exp(-np.maximum(odds, -700)))
 
 
-def calibrated_odds(probability: Array, position: int, concluded: State) -> Array:
-    """The log odds of the class at `position`, from the model's probability of it and any correction by the domain."""
-    slope, shift = concluded.get(CALIBRATION, (1.0, 0.0))
-    return slope * log_odds(probability) + (shift if position else -shift)
+def calibrated(Y: Array, concluded: State) -> Array:
+    """A model's outputs, with the domain's correction if it has one. `Study.outputs` has it; held-out rows do not."""
+    if CALIBRATION not in concluded:
+        return Y
+    slope, shift = concluded[CALIBRATION]
+    odds = slope * log_odds(Y[:, 1:]) + shift
+    return np.hstack([chance(-odds), chance(odds)])

@@ -5,9 +5,13 @@ from scipy.special import expit
 from nnstudio.core.registry import new_context
 from nnstudio.sdk import Dataset, ModelChoice
 from nnstudio.sdk.members import blend_weights
-from nnstudio.sdk.neural import Network, Objective
+from nnstudio.sdk.neural import Network, Objective, predict_network
 from nnstudio.sdk.neural.bag import Bag
 from nnstudio.testing.problems import easy_problem
+from nnstudio_plugins.models.auto.design import design
+from nnstudio_plugins.models.auto.family import fit_family
+from nnstudio_plugins.models.auto.features import Features
+from nnstudio_plugins.models.auto.predicting import predict_blend
 
 
 def auto(X, Y, task="regression", **options):
@@ -92,3 +96,13 @@ def test_a_curve_is_found_among_hundreds_of_useless_inputs(rng):
         return np.cos(2 * X[:, 7]) + 0.7 * X[:, 200]
 
     assert np.std(auto(X, law(X) + 0.1 * rng.normal(size=400))(new) - law(new)) < 0.25
+
+
+@pytest.mark.parametrize(("task", "outputs"), [("regression", 2), ("classification", 2), ("classification", 3)])
+def test_many_rows_at_once_get_what_each_network_gives_in_float64(task, outputs):
+    data, X = easy_problem(task, outputs), 2 * easy_problem(task, outputs, rows=2500, seed=1).X
+    for plan in design(data.shape, "quick"):
+        family = fit_family(plan, data, data.folds(3, np.random.default_rng(0)), new_context())
+        seen, network = Features(**family["features"])(X) if family["features"] else X, family["network"]
+        expected = np.mean([predict_network(Network.from_state(network), w, seen) for w in family["weights"]], axis=0)
+        assert np.abs(predict_blend([family | {"share": 1}], X) - expected).max() < 5e-6

@@ -29,7 +29,7 @@ from nnstudio.sdk import (
     show,
 )
 from nnstudio.sdk.explaining import explain, typical_value, used_inputs
-from nnstudio.sdk.risk import bad_position, calibrated_odds, chance
+from nnstudio.sdk.risk import bad_position, chance, log_odds
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -98,7 +98,7 @@ class Why(Analysis):
             rows, title = study.table(), Text("Row {row} of the training table", row=number)
         row = rows[rows.index == number - 1][:1]
         if row.empty:
-            raise UserError(Text("There is no row {row}. The last is row {last}.", row=number, last=len(rows)))
+            raise UserError(Text("Row {row} is not in the table, or was left out. Choose another.", row=number))
         return row[[seen.name for seen in used_inputs(study, row)]], title
 
     def _position(self, study: Study, row: DataFrame) -> int:
@@ -111,7 +111,7 @@ class Why(Analysis):
 
 
 def _measure(study: Study, k: int) -> Callable[[Array], Array]:
-    return lambda Y: calibrated_odds(Y[:, k], k, study.concluded) if study.classes else Y[:, k]
+    return lambda Y: log_odds(Y[:, k]) if study.classes else Y[:, k]
 
 
 def _slope(odds: float) -> Array:
@@ -127,7 +127,7 @@ def _bars(title: Label, unit: Label, names: list[Label], effects: Array) -> Plot
         names = [*names[:MOST_BARS], Text("The other {count} inputs", count=len(names) - MOST_BARS)]
         effects = np.append(effects[:MOST_BARS], effects[MOST_BARS:].sum())
     bars = Series("bars", "", np.arange(len(names)), effects)
-    return Plot(title, Text("Input"), unit, (bars,), categories=tuple(names), sideways=True)
+    return Plot(title, "", unit, (bars,), categories=tuple(names), sideways=True)
 
 
 @hookimpl

@@ -5,13 +5,13 @@ from dataclasses import asdict
 import numpy as np
 
 from nnstudio.sdk import Array, Conclusion, Figure, Figures, Label, State, Study, Text, UserError, percent
-from nnstudio.sdk.risk import CALIBRATION, bad_position, calibrated_odds, chance, log_odds, required_directions
+from nnstudio.sdk.risk import CALIBRATION, bad_position, chance, required_directions
 from nnstudio.sdk.scores import SCORES
 from nnstudio_plugins.domains.credit.bands import even_bands
 from nnstudio_plugins.domains.credit.outcome import outcomes
 from nnstudio_plugins.domains.credit.scorecard import bands_in, card_of, fit_weights
 from nnstudio_plugins.domains.credit.suspects import gives_away
-from nnstudio_plugins.domains.credit.tested import Tested
+from nnstudio_plugins.domains.credit.tested import Tested, held_out_odds
 
 OWN_MODELS = ("risk-networks", "scorecard")  # calibrated as they learn
 ORDER_KEEPING_STEPS = {"calendar", "fill", "ratios", "encode", "scale", "log", "quantile", "grubbs", "woe"}
@@ -23,7 +23,7 @@ def conclude(study: Study, true_rate: float | None) -> Conclusion:
     held, k, rate = study.result.held_out, bad_position(study.setup), study.learned["rate"]
     if held is None or not study.classes:
         raise UserError(Text("A credit model sorts accounts into good and bad. Set the task to classification."))
-    bad = held.actual[:, k] > 0
+    odds, bad = held_out_odds(study, held, {})
     if min(bad.sum(), (~bad).sum()) < FEWEST_TESTED:
         message = Text(
             "The test rows hold {bad} bad and {good} good accounts, too few to judge a model by. "
@@ -34,11 +34,13 @@ def conclude(study: Study, true_rate: float | None) -> Conclusion:
         raise UserError(message)
     weights = np.ones(2) if true_rate is None else np.array([(1 - true_rate) / (1 - rate), true_rate / rate])
     prior = float(np.log(weights[1] / weights[0]))
-    mended = _recalibration(log_odds(held.predicted[:, k]), bad, study)
+    mended = _recalibration(odds, bad, study)
     mends = mended is not None and study.model.plugin.id not in OWN_MODELS
     slope, shift = mended if mended and mends else (1.0, 0.0)
-    state: State = {CALIBRATION: [slope, (shift + prior) * (1 if k else -1)], "prior": prior, "recalibrated": mends}
-    odds = calibrated_odds(held.predicted[:, k], k, state)
+    state: State = {"prior": prior, "recalibrated": mends}
+    if prior or mends:
+        state[CALIBRATION] = [slope, (shift + prior) * (1 if k else -1)]
+    odds = held_out_odds(study, held, state)[0]
     state |= {"tested": asdict(Tested.of(odds.round(2), bad, weights))} | _summaries(study)
     tested = Tested.of(odds, bad, weights)
     warning = _leak(state["card"]) or _directions(study) or _few(study)
@@ -94,7 +96,11 @@ def _figures(study: Study, tested: Tested) -> Figures:
     error = Figure(
         Text("Calibration error"),
         Text("{gap} points", gap=f"{100 * tested.calibration_error():.1f}"),
-        Text("The gap between the predicted and the observed default rate, averaged over the deciles."),
+        Text(
+            "The gap between the predicted and the observed default rate, averaged over the deciles. "
+            "With this many test accounts, chance alone gives about {gap} points.",
+            gap=f"{100 * np.ptp(tested.by_tenth().limits(), axis=0).mean() / 4.9:.1f}",  # 95% spans 4.9 mean gaps
+        ),
     )
     rate = Figure(
         Text("Default rate"), percent(tested.rate), Text("Among the unseen accounts, at the true rate if one is set.")

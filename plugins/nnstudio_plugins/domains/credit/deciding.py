@@ -8,8 +8,8 @@ import numpy as np
 
 from nnstudio.sdk import Array, Input, Study, Text
 from nnstudio.sdk.explaining import explain, typical_value
-from nnstudio.sdk.formula import Columns, Labelled
-from nnstudio.sdk.risk import bad_position, calibrated_odds, chance
+from nnstudio.sdk.formula import Columns, Labelled, split, stacked
+from nnstudio.sdk.risk import bad_position, calibrated, log_odds
 from nnstudio.sdk.text import translate
 from nnstudio_plugins.domains.credit.policy import CUT_OFF_TAB, DECISIONS, Policy
 from nnstudio_plugins.domains.credit.tested import default_odds
@@ -21,28 +21,29 @@ REASONS, MOST_ROWS_WITH_REASONS = 4, 150_000
 LEAST_EFFECT = 0.02  # on the log odds: about half a point where 20 double them
 
 
-def decided(predicted: Any, study: Study) -> Columns:
-    """From the model's probabilities by column: arrays, or an exporter's stand-ins for them."""
-    k, policy = bad_position(study.setup), Policy.of(study)
-    names = [f"probability_{name}" for name in study.result.outputs]
-    odds = calibrated_odds(predicted[names[k]], k, study.concluded)
-    scores = policy.scale.scores(odds)
+def decided(risk: Array, study: Study) -> Columns:
+    """From the calibrated default probabilities: an array, or an exporter's stand-in for one."""
+    policy = Policy.of(study)
+    scores = policy.scale.scores(log_odds(risk))
     return {
-        names[k]: chance(odds),
-        names[1 - k]: chance(-odds),
-        study.result.targets[0]: Labelled(odds > 0 if k else odds < 0, study.classes),
         "score": scores,
         "grade": Labelled(policy.scale.grades(scores), policy.scale.letters),
         "decision": Labelled(scores >= policy.cut_off, tuple(map(translate, DECISIONS))),
     }
 
 
+def decision_formula(predicted: Columns, study: Study) -> Columns:
+    """From the model's own probabilities."""
+    names = _probabilities(study)
+    Y = calibrated(stacked(predicted, names), study.concluded)
+    classes = {study.result.targets[0]: Labelled(Y.argmax(axis=1), study.classes)}
+    return predicted | classes | split(Y, names) | decided(Y[:, bad_position(study.setup)], study)
+
+
 def finish(added: DataFrame, given: DataFrame, study: Study) -> DataFrame:
     from pandas import Categorical, Index
 
-    found = decided({name: added[name].to_numpy() for name in added if name != "flags"}, study)
-    classes = found.pop(target := study.result.targets[0])
-    found[f"{target}_predicted"] = Index(classes.labels).take(classes.position.astype(int))
+    found = decided(added[_probabilities(study)[bad_position(study.setup)]].to_numpy(), study)
     found["score"] = found["score"].astype(int)
     for name in ("grade", "decision"):
         found[name] = Categorical.from_codes(found[name].position.astype(int), Index(found[name].labels))
@@ -71,6 +72,10 @@ def reasons(rows: DataFrame, study: Study) -> dict[str, Any]:
     effects = np.pad(found.contributions, ((0, 0), (0, REASONS)))
     costliest = np.take_along_axis(codes, np.argsort(-effects, axis=1, kind="stable")[:, :REASONS], axis=1)
     return {f"reason_{k + 1}": Categorical.from_codes(each, Index(list(texts))) for k, each in enumerate(costliest.T)}
+
+
+def _probabilities(study: Study) -> list[str]:
+    return [f"probability_{name}" for name in study.result.outputs]
 
 
 def _described(column: Series[Any], seen: Input) -> tuple[Array, list[str]]:

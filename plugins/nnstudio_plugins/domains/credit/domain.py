@@ -11,7 +11,7 @@ from nnstudio import sdk
 from nnstudio.sdk import Conclusion, Example, Label, Preset, Setup, State, Study, Text, Tidied, option, percent
 from nnstudio.sdk.formula import Columns
 from nnstudio_plugins.domains.credit.conclusion import conclude
-from nnstudio_plugins.domains.credit.deciding import decided, finish
+from nnstudio_plugins.domains.credit.deciding import decision_formula, finish
 from nnstudio_plugins.domains.credit.example import LEAK, loans_example
 from nnstudio_plugins.domains.credit.outcome import outcomes
 from nnstudio_plugins.domains.credit.roles import ROLES
@@ -125,5 +125,4 @@ class CreditDefault(sdk.Domain):
         """New rows need no tidying."""
 
     def formula(self, study: Study, columns: Columns, predict: Callable[[Columns], Columns]) -> Columns:
-        predicted = predict(columns)
-        return predicted | decided(predicted, study)
+        return decision_formula(predict(columns), study)

@@ -103,13 +103,18 @@ class Scale:
 @dataclass(frozen=True)
 class Policy:
     scale: Scale
-    cut_off: int  # the lowest score that is approved
+    limit: float  # the highest default probability that is approved
 
     @classmethod
     def of(cls, study: Study, options: CutOffOptions | None = None) -> Self:
         scale, costs = scale_of(study), options or study.analysis(CUT_OFF_TAB).options
         limit = costs.profit / (costs.profit + costs.loss) if costs.limit is None else costs.limit / 100
-        return cls(scale, scale.floor(limit))
+        return cls(scale, limit)
+
+    @property
+    def cut_off(self) -> int:
+        """The lowest score that is approved."""
+        return self.scale.floor(self.limit)
 
     def approves(self, odds: Array) -> Array:
         return self.scale.scores(odds) >= self.cut_off

@@ -24,7 +24,7 @@ ROLES = (
         Text("With it, the test is on the latest accounts that are old enough to judge. It is never an input."),
         headers=(
             "application date", "app date", "issue date", "issue d", "origination date", "open date", "loan date",
-            "start date", "disbursement date", "vintage", "date", "month",
+            "start date", "disbursement date", "vintage", "booked", "applied", "opened", "date", "month",
             "申请日期", "申请时间", "放款日期", "放款时间", "发放日期", "开户日期", "贷款日期", "日期",
         ),
         kind="date",

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from nnstudio.sdk import Array, Label, Text, kind_of
-from nnstudio.sdk.scores import roc
 from nnstudio_plugins.domains.credit.bands import FEWEST_ROWS, Bands, find_bands
+from nnstudio_plugins.domains.credit.tested import caught
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
 SAMPLE_ROWS = 20_000
-TOO_GOOD_AUC = 0.95
+TOO_GOOD_AUC, TOO_GOOD_FOR_A_DATE = 0.95, 0.85
 PURE, SHARE_OF_DEFAULTS = 0.98, 0.2
 _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|ssn|phone|mobile|iban|ref|no\.?$))(?![a-z])|[a-z](Id|ID)$|号$|号码|手机|身份证"
@@ -30,7 +30,7 @@ def suspects(columns: DataFrame, bad: Array) -> dict[str, Label]:
         if kind_of(column) == "date":
             found[name] = Text(
                 "“{name}” is left out because dates go stale, and later ones give the outcome away. "
-                "Use an age or a number of months instead.",
+                "If it is the application date, give it that role; otherwise use an age or a number of months.",
                 name=name,
             )
         elif _identifies(name, column):
@@ -51,13 +51,17 @@ def gives_away(bands: Bands) -> bool:
         return False
     pure = (bad >= PURE * (good + bad)) & (bad >= FEWEST_ROWS / 2)
     marks_defaults = bad[pure].sum() >= SHARE_OF_DEFAULTS * bad.sum()
-    alarms, found = roc(np.repeat([False, True], [good.sum(), bad.sum()]), _risk_by_account(bands))
-    return bool(marks_defaults or np.trapezoid(found, alarms) >= TOO_GOOD_AUC)
+    return bool(marks_defaults or _auc(bands) >= TOO_GOOD_AUC)
 
 
-def _risk_by_account(bands: Bands) -> Array:
-    """The good accounts first."""
-    return np.repeat(np.tile(np.exp(-bands.evidence), 2), bands.counts.T.ravel())
+def follows_outcome(dates: Series[Any], bad: Array) -> bool:
+    """Whether it says more of the outcome than a date of application could, like that of a default or last payment."""
+    return 0 < bad.sum() < len(bad) and _auc(find_bands(dates, bad)) >= TOO_GOOD_FOR_A_DATE
+
+
+def _auc(bands: Bands) -> float:
+    alarms, found = caught(bands.counts[np.argsort(bands.evidence)]).T
+    return float(np.trapezoid(found, alarms))
 
 
 def _identifies(name: str, column: Series[Any]) -> bool:

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from nnstudio.sdk import Array, Study
-from nnstudio.sdk.risk import bad_position, calibrated_odds, chance
+from nnstudio.sdk import Array, HeldOut, State, Study
+from nnstudio.sdk.risk import bad_position, calibrated, chance, log_odds
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,7 @@ class Tested:
 
     @property
     def caught(self) -> Array:
-        """(levels + 1, 2) the shares of the good and of the bad accounts down to each level, from none."""
-        return np.vstack([[0, 0], np.cumsum(self.counts, axis=0)]) / self.counts.sum(axis=0)
+        return caught(self.counts)
 
     def limits(self) -> Array:
         """(2, levels) Wilson's 95% interval for each observed rate."""
@@ -80,16 +79,24 @@ class Tested:
         return float(np.abs(tenths.predicted - tenths.observed) @ tenths.shares)
 
 
+def caught(counts: Array) -> Array:
+    """(levels + 1, 2) the shares of the good and of the bad accounts down to each level, from none."""
+    return np.vstack([[0, 0], np.cumsum(counts, axis=0)]) / counts.sum(axis=0)
+
+
 def tested(study: Study) -> Tested:
     """A copy without data has only their histogram."""
     held, kept = study.result.held_out, study.concluded["tested"]
     if held is None:
         return Tested(**kept)
-    k = bad_position(study.setup)
-    return Tested.of(default_odds(study, held.predicted), held.actual[:, k] > 0, kept["weights"])
+    return Tested.of(*held_out_odds(study, held, study.concluded), kept["weights"])
 
 
 def default_odds(study: Study, probabilities: Array) -> Array:
-    """The calibrated log odds of a default, from the model's (rows, 2) probabilities."""
-    k = bad_position(study.setup)
-    return calibrated_odds(probabilities[:, k], k, study.concluded)
+    """The log odds of a default, from (rows, 2) probabilities."""
+    return log_odds(probabilities[:, bad_position(study.setup)])
+
+
+def held_out_odds(study: Study, held: HeldOut, concluded: State) -> tuple[Array, Array]:
+    """Each unseen account's calibrated log odds of a default, and whether it went bad."""
+    return default_odds(study, calibrated(held.predicted, concluded)), held.actual[:, bad_position(study.setup)] > 0

@@ -10,7 +10,7 @@ import numpy as np
 from nnstudio.sdk import Array, Label, Setup, Text, Tidied, UserError, kind_of, percent
 from nnstudio.sdk.risk import BAD_POSITION, FALLING, RISING
 from nnstudio_plugins.domains.credit.outcome import find_bad_class, outcomes, require_enough
-from nnstudio_plugins.domains.credit.suspects import suspects
+from nnstudio_plugins.domains.credit.suspects import follows_outcome, suspects
 from nnstudio_plugins.domains.credit.vintages import month_numbers, months_to_mature
 
 if TYPE_CHECKING:
@@ -37,18 +37,25 @@ def tidy_accounts(frame: DataFrame, setup: Setup, options: Any) -> Tidied:
             share=percent(share, 0),
         )
         (warnings if share > NEARLY_EVEN else notes).append(message)
-    if time:
+    if time and follows_outcome(frame[time][judged], bad[judged]):
+        message = Text(
+            "“{name}” gives the outcome away, so it cannot be the application date and is not used. "
+            "The test is on accounts picked at random.",
+            name=time,
+        )
+        warnings.append(message)
+        setup = replace(setup, time=None)
+    elif time:
         judged &= frame[time].notna().to_numpy()
         young = _too_young(frame[time], bad, judged, options, notes)
-        judged &= ~young
         if kind_of(frame[time]) == "date":
             # As a number it only orders the rows. A date would also become an input, which new applicants all exceed.
             frame = frame.assign(**{time: (frame[time] - np.datetime64(0, "D")) / np.timedelta64(1, "D")})
-        frame = frame.assign(**{target: frame[target].mask(young)})
+        frame, bad, judged = frame[~young], bad[~young], judged[~young]
     elif options.months_to_judge:
         raise UserError(Text("To leave out young accounts, say which column holds the application date."))
     require_enough(bad[judged])
-    spoken_for = {target, *setup.keys}.union(*setup.roles.values())
+    spoken_for = {target, time, *setup.series}.union(*setup.roles.values())
     return Tidied(
         frame,
         replace(setup, domain=setup.domain | {BAD_POSITION: position}),

@@ -8,11 +8,12 @@ import numpy as np
 from nnstudio.sdk import Array, State
 from nnstudio.sdk.neural import Network
 from nnstudio.sdk.neural.losses import loss_for
+from nnstudio.sdk.risk import chance
 from nnstudio.sdk.threads import in_parallel, own_threads
 from nnstudio_plugins.models.auto.features import Features
 
 BLOCK_ROWS = 1024
-MANY_ROWS = 2048  # from here on the deep networks work in float32, as they did when they learned
+MANY_ROWS = 2048  # from here on networks work in float32, as they did when they learned
 
 
 def predict_blend(families: list[State], X: Array) -> Array:
@@ -34,7 +35,9 @@ class _Stack:
     @classmethod
     def of(cls, family: State, members: slice, rows: int) -> "_Stack":
         network = Network.from_state(family["network"])
-        dtype = np.float32 if rows >= MANY_ROWS and network.activation == "relu" and network.hidden else float
+        # Small networks can follow a smooth law closely by large weights that cancel, so for numbers they need float64.
+        coarse = network.classes or (network.hidden and network.activation == "relu")
+        dtype = np.float32 if coarse and rows >= MANY_ROWS else float
         layers = [np.moveaxis(layer, -1, 0) for layer in network.layers(family["weights"][members].T)]
         features = Features(**family["features"]) if family["features"] else None
         return cls(family["columns"] or slice(None), features, network, [w.astype(dtype, order="C") for w in layers])
@@ -52,6 +55,9 @@ class _Stack:
             sums += layer[..., -1:]
         if self.network.direct:
             sums += later[-1][..., self.network.hidden[-1] : -1] @ inputs
+        if self.network.classes and self.network.outputs == 1:
+            second = chance(sums[:, 0].astype(float)).mean(axis=0)
+            return np.column_stack([1 - second, second])
         values = loss_for(self.network).predict(sums.swapaxes(0, 1).astype(float))
         return values.mean(axis=1).T
 

@@ -41,7 +41,9 @@ class CutOff(Analysis):
         everyone = Text("On average, at your costs. Approving everyone gives {profit}.", profit=curve.profit[0])
         figures = (
             Figure(
-                Text("Lowest score approved"), show(policy.cut_off), Text("The score at the highest risk approved.")
+                Text("Cut-off (risk {risk})", risk=percent(policy.limit)),
+                show(policy.cut_off),
+                Text("The lowest score that is approved."),
             ),
             Figure(APPROVED, percent(chosen.approved[0]), Text("The share of the applicants who are approved.")),
             Figure(BAD_RATE, percent(chosen.bad_rate[0]), Text("The share of the approved who went bad.")),

@@ -9,13 +9,12 @@ import numpy as np
 
 from nnstudio import sdk
 from nnstudio.sdk import Array, Cell, Grid, HeldOut, Label, Note, Plot, Study, Text, View, kind_of, option, percent
-from nnstudio.sdk.risk import bad_position
 from nnstudio.sdk.text import key_text
 from nnstudio_plugins.domains.credit.bands import range_titles
 from nnstudio_plugins.domains.credit.outcome import DOMAINS
 from nnstudio_plugins.domains.credit.policy import Policy
 from nnstudio_plugins.domains.credit.roles import SENSITIVE
-from nnstudio_plugins.domains.credit.tested import Tested, default_odds
+from nnstudio_plugins.domains.credit.tested import Tested, held_out_odds
 
 if TYPE_CHECKING:
     from pandas import Series
@@ -39,7 +38,7 @@ class Groups(sdk.HeldOutAnalysis):
     def held_out_views(self, study: Study, held: HeldOut) -> list[View]:
         name = self.options.column if self.options.column in _names(study) else _names(study)[0]
         groups, titles = _groups(study.table()[name].loc[held.rows])
-        odds, bad = default_odds(study, held.predicted), held.actual[:, bad_position(study.setup)] > 0
+        odds, bad = held_out_odds(study, held, study.concluded)
         counts, approved = np.column_stack([~bad, bad]), Policy.of(study).approves(odds)
         every, taken = (
             Tested(odds, each, study.concluded["tested"]["weights"]).grouped(groups, len(titles))

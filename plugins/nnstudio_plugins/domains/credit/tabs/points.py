@@ -13,7 +13,7 @@ from nnstudio_plugins.domains.credit.policy import scale_of
 from nnstudio_plugins.domains.credit.scorecard import bands_in
 from nnstudio_plugins.domains.credit.tested import Tested
 
-MOST_BARS = 12
+MOST_BARS = 10
 
 
 class Points(Analysis):

@@ -1,0 +1,38 @@
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
+
+from nnstudio_plugins.domains.credit.example import loans_example
+
+
+def tab(robot, title):
+    tabs = robot.page.tabs
+    tabs.setCurrentIndex([tabs.tabText(index) for index in range(tabs.count())].index(title))
+    robot.settle()
+    return tabs.currentWidget()
+
+
+def test_from_a_file_of_loans_to_a_typed_applicants_decision(robot, tmp_path):
+    loans_example().table[::3].to_csv(tmp_path / "loans.csv", index=False)
+    robot.drop(tmp_path / "loans.csv")
+    robot.settle()
+    robot.click("Kind of job")
+    robot.pick(robot.page.job.picker, "Credit default")
+    robot.settle()
+    robot.click("Train")
+    robot.wait(lambda: robot.window.page_name == "results")
+    assert "= default with AUC" in robot.page.verdict.text()
+
+    def decision():
+        robot.go("use")
+        case = tab(robot, "One case")
+        case.fields["Past arrears"].clear()
+        QTest.keyClicks(case.fields["Past arrears"], "3")
+        robot.settle()
+        return {label.text() for label in case.findChildren(QLabel) if label.isVisible()}
+
+    for step, approved, outcome in [(1, "0.0%", "Decline"), (999, "100.0%", "Approve")]:
+        robot.go("results")
+        cut_off = tab(robot, "Cut-off")
+        cut_off.controls.fields["limit"].bar.setValue(step)
+        robot.wait(lambda own=cut_off, share=approved: own.views[0].items[1].value == share, 10)
+        assert {"Score", "Grade", outcome, "Past arrears is high"} <= decision()
