@@ -8,6 +8,7 @@ from typing import Any
 from pandas import Series
 
 from nnstudio.core.atomic import replacing
+from nnstudio.core.domain_roles import domain_class
 from nnstudio.core.project import Project
 from nnstudio.core.reading import convert, from_frame
 from nnstudio.core.registry import blame, registry, validated
@@ -28,17 +29,17 @@ def analyses_for(study: RunStudy) -> list[type[Analysis]]:
         except UserError:
             return True
 
-    found = sorted(filter(applies, registry().of_kind(Analysis.kind)), key=lambda cls: not is_own(cls, study))
+    offered = [
+        cls for cls in registry().of_kind(Analysis.kind) if cls.id not in domain_class(study.run.recipe).without_tabs
+    ]
+    found = sorted(filter(applies, offered), key=lambda cls: not is_own(cls, study))
     groups = [cls.group or cls.id for cls in found]
     return sorted(found, key=lambda cls: (not is_own(cls, study), groups.index(cls.group or cls.id)))
 
 
 def is_own(cls: type[Analysis], study: RunStudy) -> bool:
     """Whether it is one of the domain's tabs."""
-    domain = study.run.recipe.domain
-    return bool(
-        cls.domains or (domain and registry().has(domain) and cls.id in registry().find("domain", domain.id).tabs)
-    )
+    return bool(cls.domains) or cls.id in domain_class(study.run.recipe).tabs
 
 
 def views_of(study: RunStudy, id: str) -> list[View]:

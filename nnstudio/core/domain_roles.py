@@ -1,6 +1,7 @@
 """Which column plays each of a domain's roles."""
 
 import re
+from typing import Any
 
 from pandas import DataFrame
 
@@ -18,9 +19,16 @@ def domain_of(recipe: Recipe) -> Domain | None:
     return registry().create(recipe.domain) if recipe.domain else None
 
 
+def domain_class(recipe: Recipe) -> type[Domain]:
+    """For its declarations. The base class has none, and stands in if there is no domain or its plugin is missing."""
+    found: Any = (
+        registry().find("domain", recipe.domain.id) if recipe.domain and registry().has(recipe.domain) else Domain
+    )
+    return found
+
+
 def declared_roles(recipe: Recipe) -> tuple[Role, ...]:
-    """None if the domain's plugin is missing."""
-    return registry().find("domain", recipe.domain.id).roles if recipe.domain and registry().has(recipe.domain) else ()
+    return domain_class(recipe).roles
 
 
 def columns_in_role(recipe: Recipe, id: str) -> tuple[str, ...]:

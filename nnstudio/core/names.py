@@ -10,6 +10,7 @@ from pandas import Categorical, Index, Series
 
 from nnstudio.core.reading import label_key, match_names
 from nnstudio.sdk import Text, UserError
+from nnstudio.sdk.text import translate
 
 MOST_LISTED = 12
 
@@ -32,6 +33,11 @@ class MissingColumns(UserError):
 
 def listed(names: Sequence[str]) -> str:
     return ", ".join([*(f"“{name}”" for name in names[:MOST_LISTED]), *["…"] * (len(names) > MOST_LISTED)])
+
+
+def in_short(names: Sequence[str]) -> str:
+    joined = ", ".join(names)
+    return joined if len(names) < 2 or len(joined) <= 24 else translate(Text("{count} columns", count=len(names)))
 
 
 def find_columns(names: Sequence[str], present: Sequence[str]) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from nnstudio.core.analysing import analyses_for, is_own, views_of
+from nnstudio.core.domain_roles import domain_class
 from nnstudio.core.registry import registry, validated
 from nnstudio.core.run import RunRecord
 from nnstudio.core.study import FORECAST_TAB, RunStudy
@@ -77,12 +78,7 @@ def _data(study: RunStudy) -> tuple[View, ...]:
             views.append(Note(Text("Rows that were excluded from training: {count}.", count=len(table.excluded))))
         if table.revision != run.revision:
             views.append(Note(Text("The table has changed since this run was trained."), "warning"))
-    domain = (
-        registry().find("domain", run.recipe.domain.id)
-        if run.recipe.domain and registry().has(run.recipe.domain)
-        else None
-    )
-    uses = {name: role.title for role in (domain.roles if domain else ()) for name in run.recipe.roles.get(role.id, ())}
+    uses = {name: role.title for role in domain_class(run.recipe).roles for name in run.recipe.roles.get(role.id, ())}
     uses |= dict.fromkeys(run.recipe.series, Text("Series")) | dict.fromkeys(run.recipe.targets, Text("Target"))
     uses |= {run.recipe.time: Text("Time order")} if run.recipe.time else {}
     rows = [(s.name, uses.get(s.name, Text("Input")), KIND_TITLES[s.kind], _extent(s)) for s in run.inputs]
@@ -103,9 +99,7 @@ def _extent(seen: Input) -> str:
 def _method(run: RunRecord) -> tuple[View, ...]:
     recipe, known = run.recipe, registry().has
     model = run.tuned
-    views: list[View] = []
-    if recipe.domain and known(recipe.domain):
-        views += map(Note, registry().find("domain", recipe.domain.id).guide)
+    views: list[View] = [*map(Note, domain_class(recipe).guide)]
     steps = [*recipe.steps, *(recipe.target_steps if run.result.task in ("regression", "forecasting") else ())]
     stages = [Text("Inputs")] * len(recipe.steps) + [Text("Target")] * len(recipe.target_steps)
     kinds = {seen.kind for seen in run.inputs} | ({"date"} if run.timeline else set())

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from itertools import groupby
 from typing import Any, TypeVar
 
+from nnstudio.core.domain_roles import domain_class
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.registry import registry, validated
 from nnstudio.sdk import Choice, Options, Preset, Text, UserError
@@ -58,7 +59,7 @@ def with_domain(recipe: Recipe, domain: str) -> Recipe:
 
 def with_preset(recipe: Recipe, id: str) -> Recipe:
     """A preset of the recipe's domain or model or, failing that, of the first model that has it."""
-    own = registry().find("domain", recipe.domain.id).presets if recipe.domain else ()
+    own = domain_class(recipe).presets
     for preset in own:
         if preset.id == id:
             return from_preset(recipe, preset)
@@ -87,7 +88,7 @@ def with_defaults(recipe: Recipe, model: str | None = None) -> Recipe:
 
 def preset_title(recipe: Recipe) -> str | None:
     """That of the domain's preset from which the recipe was made, if it has not been changed since."""
-    own = registry().find("domain", recipe.domain.id).presets if recipe.domain else ()
+    own = domain_class(recipe).presets
     return next((p.title for p in own if p.id == recipe.preset and from_preset(recipe, p) == recipe), None)
 
 

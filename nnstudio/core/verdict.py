@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nnstudio.core.names import in_short
 from nnstudio.core.run import RunRecord
 from nnstudio.sdk import Figure, Figures, Result, Text, percent
 from nnstudio.sdk.result import Scores
@@ -51,7 +52,7 @@ def _heading_score(result: Result) -> str:
 
 
 def purpose(run: RunRecord) -> str:
-    values = {"number": run.number, "model": run.title, "targets": ", ".join(run.result.targets)}
+    values = {"number": run.number, "model": run.title, "targets": in_short(run.result.targets)}
     if run.result.task == "forecasting":
         return Text("Run {number}: {model}, forecasting {targets}", **values)
     if run.result.task == "clustering":

@@ -31,6 +31,16 @@ class NumberAxis(pg.AxisItem):  # type: ignore[misc]
         return [f"{number:,.10g}" if plain else f"{number:.3g}" for number in numbers]
 
 
+class DateAxis(pg.DateAxisItem):  # type: ignore[misc]
+    def __init__(self, side: str) -> None:
+        super().__init__(side, utcOffset=0)
+
+    def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
+        """Without the finer ticks that have no room for a label, since each would be a grid line."""
+        levels = super().tickValues(low, high, pixels)
+        return [level for at, level in enumerate(levels) if not at or len(level[1]) < pixels / 36]
+
+
 class CategoryAxis(pg.AxisItem):  # type: ignore[misc]
     """Names at 0, 1, 2, ...: as many as there is room for."""
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QKeySequence
 
 from nnstudio.core.summary import cell_text, grid_frame
-from nnstudio.render.table import ROW_HEIGHT, FrameView, copied_block
+from nnstudio.render.table import ROW_HEIGHT, FrameView, Header, copied_block
 from nnstudio.render.table_model import BACKGROUND, DISPLAY, EDIT, FONT, FOREGROUND, TIP, FrameModel, Index
 from nnstudio.render.theme import faded, theme
 from nnstudio.render.widgets import tooltip
@@ -25,6 +25,7 @@ MOST_ROWS_SHOWN = 13
 
 class GridModel(FrameModel):
     typed = Signal(object)  # a list of Entry
+    grid = Grid("", (), ())
 
     def show_grid(self, grid: Grid) -> None:
         self.grid, self.tips = grid, grid.tips
@@ -68,6 +69,8 @@ class GridModel(FrameModel):
 
 
 class GridView(FrameView):
+    _frozen: FrameView | None = None
+
     def __init__(self, grid: Grid) -> None:
         self.cells = GridModel()
         super().__init__(translate(grid.title), self.cells)
@@ -85,6 +88,42 @@ class GridView(FrameView):
             self.setCurrentIndex(self.cells.index(at.row(), at.column()))
             self.verticalScrollBar().setValue(place)
         self.updateGeometry()
+        self._freeze()
+
+    def updateGeometries(self) -> None:
+        super().updateGeometries()
+        self._freeze()
+
+    def scrollTo(self, index: Index, hint: FrameView.ScrollHint = FrameView.ScrollHint.EnsureVisible) -> None:
+        super().scrollTo(index, hint)
+        if self._frozen and index.column() >= self.cells.grid.frozen:
+            hidden = max(self._frozen.width() - self.columnViewportPosition(index.column()), 0)
+            self.horizontalScrollBar().setValue(self.horizontalScrollBar().value() - hidden)
+
+    def _freeze(self) -> None:
+        """A second view of the same cells lies over the first columns."""
+        count = self.cells.grid.frozen
+        if count and self._frozen is None:
+            self._frozen = cover = FrameView(
+                self.accessibleName(), self.cells, Header(Qt.Orientation.Horizontal, self.cells)
+            )
+            cover.setParent(self)
+            cover.setSelectionModel(self.selectionModel())
+            cover.setFocusProxy(self)
+            cover.setAutoScroll(False)
+            cover.setStyleSheet("QTableView { border: none; }")
+            cover.verticalHeader().hide()
+            cover.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+            cover.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+            cover.verticalScrollBar().valueChanged.connect(self.verticalScrollBar().setValue)
+            self.verticalScrollBar().valueChanged.connect(cover.verticalScrollBar().setValue)
+        if self._frozen:
+            cover = self._frozen
+            for column in range(count):
+                cover.setColumnWidth(column, self.columnWidth(column))
+            width, height = sum(map(self.columnWidth, range(count))), self.viewport().geometry().bottom()
+            cover.setGeometry(self.frameWidth(), self.frameWidth(), width, height)
+            cover.setVisible(0 < width < 0.6 * self.width())
 
     def minimumSizeHint(self) -> QSize:
         return QSize(120, ROW_HEIGHT * (min(self.cells.rows, MOST_ROWS_SHOWN) + 1) + 22)

@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent, QPoint, QRectF, Qt
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from nnstudio.render.axes import CategoryAxis, NumberAxis
+from nnstudio.render.axes import CategoryAxis, DateAxis, NumberAxis
 from nnstudio.render.contours import contour_items
 from nnstudio.render.plot_items import MOST_POINTS, legend_sample, make_item, set_item_data
 from nnstudio.render.theme import theme
@@ -104,7 +104,7 @@ class PlotView(QWidget):
         x_side, y_side = self._sides
         axes = {y_side: NumberAxis(y_side, plot.log_y), x_side: NumberAxis(x_side)}
         if plot.dates:
-            axes[x_side] = pg.DateAxisItem(x_side, utcOffset=0)
+            axes[x_side] = DateAxis(x_side)
         if plot.categories:
             axes[x_side] = CategoryAxis(x_side, [shortened(translate(name), 28) for name in plot.categories])
         area = pg.PlotItem(axisItems=axes, enableMenu=False)
@@ -143,6 +143,7 @@ class PlotView(QWidget):
             self._items.append(make_item(series, drawn if series.colour is None else series.colour))
             drawn += series.style in ("line", "points", "bars") and series.colour is None
             area.addItem(self._items[-1])
+            self._items[-1].setZValue({"band": -1, "line": 1, "spans": 1, "marks": 2}.get(series.style, 0))
             if series.name:
                 name = translate(series.name)
                 if series.style == "points" and len(series.x) > MOST_POINTS:

@@ -85,6 +85,7 @@ class Domain(Plugin, ABC):
     comparison: ClassVar[tuple[str, ...]] = ()  # the presets that one click trains beside the recommended set-up
     yardsticks: ClassVar[tuple[Preset, ...]] = ()  # scored beside every run, the accepted one first; they must be quick
     tabs: ClassVar[tuple[str, ...]] = ()  # the ids of general analyses that come first here, as its own do
+    without_tabs: ClassVar[tuple[str, ...]] = ()  # and of those that would only mislead here
     score: ClassVar[str] = ""  # the id of the score that heads the list of runs
 
     @abstractmethod

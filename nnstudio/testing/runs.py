@@ -124,7 +124,9 @@ def _ordinary(task: Task) -> Project:
     if task == "forecasting":
         frame["day"] = date_range("2024-01-01", periods=len(frame))
         project = Project(
-            None, recipe.changed(horizon=3), attached={"future": from_frame(frame[-3:].drop(columns="y"))}
+            None,
+            with_settings(recipe.changed(horizon=3), {"steps": ["holidays", "calendar", "fill", "encode", "scale"]}),
+            attached={"future": from_frame(frame[-3:].drop(columns="y"))},
         )
         frame = frame[:-3]
     table = from_frame(frame)

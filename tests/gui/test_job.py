@@ -50,7 +50,7 @@ def test_window_gives_the_scores_of_the_api(trained, tmp_path):
 
 
 def test_example_gives_results_in_one_click(robot):
-    robot.click("Try the example")
+    robot.click("Try the example", next(card for cls, card in robot.page.gallery.cards.items() if cls.id == "general"))
     robot.wait(lambda: robot.window.page_name == "results")
     assert "better than" in robot.page.verdict.text() and "simulated" in robot.window.windowTitle()
 

@@ -86,7 +86,7 @@ from nnstudio.gui.robot import Robot
 from nnstudio.core.folders import home
 start_application()
 robot = Robot(open_window())
-robot.click("Try the example")
+robot.window.training.try_example("general")
 robot.wait(lambda: robot.window.space.document.run and list(home().glob("autosave/*/origin.txt")))
 robot.window.autosave.save()
 robot.settle()

@@ -15,7 +15,7 @@ class General(Domain):
         "Predict a number or a class from the other columns. "
         "The example predicts the strength of concrete from its mix, on simulated data."
     )
-    order = 0
+    order = 5
 
     def example(self) -> Example:
         """Abrams' water-to-binder law with an ageing curve, and 4% of testing scatter."""

@@ -4,10 +4,11 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QFormLayout, QFrame, QMenu, QPushButton, QSizePolicy
+from PySide6.QtWidgets import QFormLayout, QFrame, QLabel, QMenu, QPushButton, QSizePolicy
 
 from nnstudio.core.domain_roles import GENERAL, columns_in_role, with_found_roles
 from nnstudio.core.layout import setup_of
+from nnstudio.core.names import in_short
 from nnstudio.core.outlook import Outlook
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.registry import blame, registry
@@ -18,6 +19,8 @@ from nnstudio.gui.forms import OptionsForm
 from nnstudio.render.widgets import STRETCH, Picker, clear, column, label, literal, restyle, scrolled, tooltip
 from nnstudio.sdk import Domain, Options, Role, UserError, kind_of
 from nnstudio.sdk.text import tr, translate
+
+LABEL_WIDTH = 128
 
 
 class ColumnsButton(QPushButton):
@@ -38,7 +41,7 @@ class ColumnsButton(QPushButton):
     minimumSizeHint = sizeHint
 
     def offer(self, names: list[str], chosen: tuple[str, ...]) -> None:
-        text = self.fontMetrics().elidedText(", ".join(chosen) or tr("None"), Qt.TextElideMode.ElideRight, 120)
+        text = self.fontMetrics().elidedText(in_short(chosen) or tr("None"), Qt.TextElideMode.ElideRight, 120)
         self.setText(literal(text))
         self.setToolTip(tooltip(*chosen[:30]))
         self.choices.clear()
@@ -69,7 +72,7 @@ class JobPanel(QFrame):
     def refresh(self, outlook: Outlook | None) -> None:
         assert self._document.table
         frame, recipe = self._document.table.frame, self._found(outlook)
-        self.picker.choose(recipe.domain_id)
+        self.picker.choose(recipe.domain_id or "general")
         domain = registry().create(recipe.domain) if recipe.domain and registry().has(recipe.domain) else None
         if (domain.id if domain else "") != self._domain:
             self._build(domain)
@@ -88,6 +91,10 @@ class JobPanel(QFrame):
         except UserError:
             lists = {}
         self.form.show_options(domain.Options if domain else Options, dict(domain.options) if domain else {}, lists)
+        for title in self.form.findChildren(QLabel):  # in line with the roles above
+            if not title.property("look"):
+                title.setWordWrap(True)
+                title.setFixedWidth(LABEL_WIDTH)
         self._notes.setText("\n".join(map(translate, outlook.tidying if outlook else ())))
         self._notes.setVisible(bool(self._notes.text()))
 
@@ -109,7 +116,7 @@ class JobPanel(QFrame):
                 ColumnsButton(role.title, picked) if role.many else Picker(role.title, picked)
             )
             title = label(role.heading, wrap=True)
-            title.setFixedWidth(128)
+            title.setFixedWidth(LABEL_WIDTH)
             for widget in (title, field):
                 widget.setToolTip(tooltip(role.help))
             rows.addRow(title, field)

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QFrame, QLabel, QSpinBox, QWidget
 
+from nnstudio.core.names import in_short
 from nnstudio.core.outlook import Outlook
 from nnstudio.core.recipe import LONGEST_HORIZON
 from nnstudio.core.roles import with_columns_in_role, with_role, with_target
@@ -65,7 +66,7 @@ class TargetBar(QFrame):
         assert self._document.table
         recipe, frame, roles = self._document.recipe, self._document.table.frame, outlook.roles if outlook else {}
         grouping = recipe.task == "clustering"
-        several = [(None, ", ".join(recipe.targets) or tr("Choose a column"))] * (
+        several = [(None, in_short(recipe.targets) or tr("Choose a column"))] * (
             len(recipe.targets) != 1 and not grouping
         )
         choices = [*several, *((name, name) for name in frame.columns), (NO_TARGET, tr("Nothing: find groups"))]

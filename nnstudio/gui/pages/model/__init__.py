@@ -9,6 +9,7 @@ from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QSizePolicy
 
 from nnstudio.core.compare_all import offered_models
+from nnstudio.core.domain_roles import domain_class
 from nnstudio.core.recipe import Forecasting, Recipe, Tuning, Validation
 from nnstudio.core.registry import registry
 from nnstudio.core.run import Timeline
@@ -170,10 +171,7 @@ class ModelPage(Page):
 
     def _offer_presets(self, model: type[Learner]) -> None:
         clear(self._presets)
-        recipe = self.document.recipe
-        domain = (
-            registry().find("domain", recipe.domain.id) if recipe.domain and registry().has(recipe.domain) else Domain
-        )
+        domain = domain_class(self.document.recipe)
         self.classics.setVisible(bool(domain.comparison))
         for preset in (*domain.presets, *model.presets):
             tip = preset.help or tr("Take all the settings on this page from this set-up.")
