@@ -42,7 +42,7 @@ class ColumnsButton(QPushButton):
 
     def offer(self, names: list[str], chosen: tuple[str, ...]) -> None:
         text = self.fontMetrics().elidedText(in_short(chosen) or tr("None"), Qt.TextElideMode.ElideRight, 120)
-        self.setText(literal(text))
+        self.setText(literal(f"  {text}"))  # Qt drops the left padding of a button that has a menu
         self.setToolTip(tooltip(*chosen[:30]))
         self.choices.clear()
         for name in names:

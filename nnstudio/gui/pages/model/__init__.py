@@ -25,7 +25,7 @@ from nnstudio.gui.status import duration
 from nnstudio.render.diagram import DiagramView
 from nnstudio.render.flow import Flow
 from nnstudio.render.widgets import STRETCH, Picker, box, button, card, clear, column, label, row, scrolled, tooltip
-from nnstudio.sdk import Domain, Forecaster, ModelChoice, Options, UserError
+from nnstudio.sdk import Forecaster, ModelChoice, Options, UserError
 from nnstudio.sdk.forecaster import Lagging
 from nnstudio.sdk.model import Learner
 from nnstudio.sdk.text import tr, translate
