@@ -13,7 +13,7 @@ from nnstudio_plugins.domains.hospital.budget import Budget, budget_of
 from nnstudio_plugins.domains.hospital.decisions import SCENARIOS
 from nnstudio_plugins.domains.hospital.execution import execution_of
 from nnstudio_plugins.domains.hospital.statement import Row, by_department, by_line, departments
-from nnstudio_plugins.domains.hospital.tabs.assumptions import scenario_changes, scenario_totals
+from nnstudio_plugins.domains.hospital.tabs.assumptions import scenario_grid
 from nnstudio_plugins.domains.hospital.tabs.grid import overrides
 from nnstudio_plugins.domains.hospital.tabs.pay import pay_grids
 from nnstudio_plugins.domains.hospital.tabs.tab import DEPARTMENT, LINE, last_year_title
@@ -46,7 +46,7 @@ class Workbook(Exporter):
         budget = budget_of(books, books.year())
         sheets = {
             Text("Overrides"): [overrides(books, budget)] * bool(budget.fixed),
-            Text("Scenarios"): [scenario_changes(books), scenario_totals(books, budget.year)],
+            Text("Scenarios"): [scenario_grid(books, budget.year)],
             Text("Pay"): pay_grids(books, budget),
         }
         if books.latest >= budget.plan.first:

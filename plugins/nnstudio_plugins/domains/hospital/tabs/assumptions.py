@@ -26,6 +26,7 @@ from nnstudio_plugins.domains.hospital.tabs.tab import (
     change,
     check_open,
     last_year_title,
+    plain_cells,
     warnings,
 )
 
@@ -49,7 +50,7 @@ class Assumptions(BudgetTab):
             notes.append(Note(Text("The approved budget stays as it is, whatever is changed here."), "info"))
         if study.model.plugin.id == LAST_YEAR_MODEL:
             notes.append(Note(Text("This run is last year plus growth, which no driver moves."), "warning"))
-        return [*notes, scenario_changes(books), scenario_totals(books, budget.year), self._caps(books, budget)]
+        return [*notes, scenario_grid(books, budget.year), self._caps(books, budget)]
 
     def respond(self, study: Study, event: Event) -> Response:
         books = Books(study)
@@ -84,22 +85,24 @@ class Assumptions(BudgetTab):
         return Grid(title, header, tuple(rows), digits=money.digits, id="caps", wide=True)
 
 
-def scenario_changes(books: Books) -> Grid:
+def scenario_grid(books: Books, year: int) -> Grid:
+    """The changes to type, and below them what they lead to."""
     typed = [{each.column: each.typed for each in changes_of(books, scenario)} for scenario in SCENARIOS]
     tip = Text("A change from the expected course: +5% or, for a driver, +20 or =300 in each department and period.")
-    rows: Any = tuple(
-        (PRICES.get(name, name), *(Cell(own.get(name, ""), "edited" if name in own else "open", tip) for own in typed))
+    rows: list[tuple[Any, ...]] = [
+        (
+            PRICES.get(name, name),
+            *(Cell(own.get(name, ""), "edited" if name in own else "open", tip) for own in typed),
+            "",
+        )
         for name in (*books.drivers, *PRICES)
-    )
-    return Grid(Text("Changes in each scenario"), (Text("Driver"), *SCENARIOS.values()), rows, id="changes")
-
-
-def scenario_totals(books: Books, year: int) -> Grid:
+    ]
     drafts = [draft(books, year, scenario) for scenario in SCENARIOS]
     table = np.column_stack([*(each.ticks.sum(axis=1) for each in drafts), drafts[0].last_year])
-    rows = tuple((row.title, *books.money.shown(row.of(table)).tolist()) for row in hospital(drafts[0].kinds))
-    title = Text("{year} in each scenario · {unit}", year=books.fiscal.name(year), unit=books.money.title)
-    return Grid(title, ("", *SCENARIOS.values(), last_year_title(books)), rows, digits=books.money.digits)
+    rows += [plain_cells(row, books.money.shown(row.of(table)).tolist())[1:] for row in hospital(drafts[0].kinds)]
+    title = Text("Scenarios for {year} · {unit}", year=books.fiscal.name(year), unit=books.money.title)
+    header = (Text("Change in"), *SCENARIOS.values(), last_year_title(books))
+    return Grid(title, header, tuple(rows), digits=books.money.digits, id="changes", wide=True)
 
 
 def _capped(budget: Budget) -> list[str]:

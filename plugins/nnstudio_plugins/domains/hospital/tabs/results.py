@@ -91,7 +91,7 @@ class Lines(BudgetTab):
         return [
             Buttons(tuple(Button(kind, title, tip, "lines") for kind, title in KINDS.items())),
             Grid(
-                Text("What each line is, and how far past forecasts were off"),
+                Text("Lines and their past errors · to change a kind, select the line and press a button"),
                 header,
                 tuple(rows),
                 id="lines",
