@@ -33,6 +33,7 @@ def test_the_bad_class_may_be_the_commoner_and_is_said_when_guessed(accounts, tr
         (lambda t: t.assign(y="good"), {}, "only the value “good”"),
         (lambda t: t.assign(y=t.y.mask(t.age > 60, "current")), {}, "3 different values"),
         (lambda t: t, {"domain.bad_class": "late"}, "set to “late”, but “y” holds “bad”, “good”"),
+        (lambda t: t.assign(y=(t.y == "bad") * 1), {"task": "regression"}, "as classes, not as a number"),
         (lambda t: t, {"domain.months_to_judge": 6}, "which column holds the application date"),
     ],
 )
@@ -45,6 +46,7 @@ def test_identifiers_leaks_and_sensitive_columns_are_not_inputs(accounts, train)
     table, rng = accounts(), np.random.default_rng(1)
     bad, count = table.y == "bad", len(table)
     table = table.assign(
+        phone_bill=rng.integers(0, 900, count),
         customer_id=rng.integers(0, 1200, count),
         contract=rng.choice(10**8, count, replace=False) + 6 * 10**8,
         recovered=np.where(bad & (rng.random(count) < 0.3), rng.uniform(1, 900, count), 0),
@@ -52,9 +54,9 @@ def test_identifiers_leaks_and_sensitive_columns_are_not_inputs(accounts, train)
         days_late=np.where(bad, rng.uniform(60, 200, count), rng.uniform(0, 70, count)).round(),
         last_paid=pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 300, count), "D"),
     )
-    assert train(table, preset="scorecard").inputs == ["income", "debt", "age", "arrears", "job"]
+    assert train(table, preset="scorecard").inputs == ["income", "debt", "age", "arrears", "job", "phone_bill"]
     insisted = train(table, preset="scorecard", include=["recovered"], roles={"sensitive": ["age"]})
-    assert insisted.inputs == ["income", "debt", "arrears", "job", "sex", "recovered"]
+    assert insisted.inputs == ["income", "debt", "arrears", "job", "sex", "phone_bill", "recovered"]
     assert "“recovered” all but gives the outcome away" in insisted.notes[0]
 
 

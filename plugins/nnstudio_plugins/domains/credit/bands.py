@@ -135,6 +135,7 @@ def _evidence(counts: Array, totals: Array) -> Array:
 def _coarse_starts(fine: Array, totals: Array, direction: int) -> Array:
     """The first fine band of each coarse one (ChiMerge; Kerber, 1992)."""
     starts, fewest = np.arange(len(fine)), max(LEAST_SHARE * totals.sum(), FEWEST_ROWS)
+    distinct = np.clip(totals.min() / 60, 1.5, DISTINCT)  # or few defaults would leave every input in one band
     while len(starts) > 1:
         counts = np.add.reduceat(fine, starts).astype(float)
         sizes, left, right = counts.sum(axis=1), counts[:-1], counts[1:]
@@ -145,7 +146,7 @@ def _coarse_starts(fine: Array, totals: Array, direction: int) -> Array:
         small = (sizes < fewest) & (counts[:, 1] < max(0.1 * totals[1], FEWEST_ROWS))
         wrong = direction * np.diff(_evidence(counts, totals)) > 0
         must = next((each for each in (small[:-1] | small[1:], wrong) if each.any()), None)
-        if must is None and gaps.min() >= DISTINCT and len(starts) <= MOST_BANDS:
+        if must is None and gaps.min() >= distinct and len(starts) <= MOST_BANDS:
             break
         starts = np.delete(starts, 1 + np.argmin(gaps if must is None else np.where(must, gaps, np.inf)))
     return starts

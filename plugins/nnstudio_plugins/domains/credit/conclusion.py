@@ -8,7 +8,7 @@ from nnstudio.sdk import Array, Conclusion, Figure, Figures, Label, State, Study
 from nnstudio.sdk.risk import CALIBRATION, bad_position, chance, required_directions
 from nnstudio.sdk.scores import SCORES
 from nnstudio_plugins.domains.credit.bands import even_bands
-from nnstudio_plugins.domains.credit.outcome import outcomes
+from nnstudio_plugins.domains.credit.outcome import NOT_CLASSES, outcomes
 from nnstudio_plugins.domains.credit.scorecard import bands_in, card_of, fit_weights
 from nnstudio_plugins.domains.credit.suspects import gives_away
 from nnstudio_plugins.domains.credit.tested import Tested, held_out_odds
@@ -22,7 +22,7 @@ MISCALIBRATED = 13.8  # chi-square with two degrees of freedom, at one in a thou
 def conclude(study: Study, true_rate: float | None) -> Conclusion:
     held, k, rate = study.result.held_out, bad_position(study.setup), study.learned["rate"]
     if held is None or not study.classes:
-        raise UserError(Text("A credit model sorts accounts into good and bad. Set the task to classification."))
+        raise UserError(NOT_CLASSES)
     odds, bad = held_out_odds(study, held, {})
     if min(bad.sum(), (~bad).sum()) < FEWEST_TESTED:
         message = Text(

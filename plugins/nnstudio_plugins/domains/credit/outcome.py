@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from nnstudio.sdk import Array, Setup, Text, UserError, kind_of
+from nnstudio.sdk import Array, Setup, Text, UserError, kind_of, names_of
 from nnstudio.sdk.risk import bad_position
 from nnstudio.sdk.text import key_text
 
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 DOMAINS = ("credit-default",)
 FEWEST = 30  # of each outcome
+NOT_CLASSES = Text("A credit model sorts accounts into good and bad. Predict the outcome as classes, not as a number.")
 
 
 def outcomes(column: Series[Any]) -> tuple[Array, list[str]]:
@@ -62,6 +63,8 @@ def require_enough(bad: Array) -> None:
 
 def bad_rows(targets: DataFrame, setup: Setup) -> Array:
     """Of the targets as a step gets them."""
+    if names_of(targets, "number"):
+        raise UserError(NOT_CLASSES)
     return targets.iloc[:, 0].cat.codes.to_numpy() == bad_position(setup)
 
 

@@ -17,9 +17,10 @@ if TYPE_CHECKING:
 SAMPLE_ROWS = 20_000
 TOO_GOOD_AUC, TOO_GOOD_FOR_A_DATE = 0.95, 0.85
 PURE, SHARE_OF_DEFAULTS = 0.98, 0.2
-_ID_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|ssn|phone|mobile|iban|ref|no\.?$))(?![a-z])|[a-z](Id|ID)$|号$|号码|手机|身份证"
+_ENDS_AS_ID = re.compile(
+    r"(?i:(^|[\W_])(id|ssn|phone|mobile|iban|ref|no)([\W_]*(no|number))?\W*$)|[a-z](Id|ID)$|(号|号码|手机|电话|身份证)$"
 )
+_HOLDS_ID = re.compile(r"(?i)(^|[\W_])id[\W_]")
 
 
 def suspects(columns: DataFrame, bad: Array) -> dict[str, Label]:
@@ -71,7 +72,7 @@ def _identifies(name: str, column: Series[Any]) -> bool:
         return False
     if known.nunique() <= max(len(known) / 4, FEWEST_ROWS):
         return False
-    if _ID_NAME.search(name):
+    if _ENDS_AS_ID.search(name) or (_HOLDS_ID.search(name) and known.is_unique):
         return True
     # Amounts differ in size, but the account numbers of one lender are long and all have as many digits.
     long = kind_of(column) == "number" and known.min() >= 1e6 and np.ptp(np.floor(np.log10(known.to_numpy()))) == 0
