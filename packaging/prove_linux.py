@@ -84,8 +84,8 @@ def main() -> None:
             same_plugins(program)
         with proof.step("uninstalling removes the program and keeps the user's files"):
             root.as_root("apt-get", "purge", "--yes", "nnstudio")
-            left = run("find", root.folder / "opt", root.folder / "usr", "-iname", "*nnstudio*")
-            require(not left, f"these were left: {left}")
+            left = [file for top in ("opt", "usr", "etc") for file in (root.folder / top).rglob("*nnstudio*")]
+            require(not left, f"these were left: {left[:10]}")
             require(any(documents.glob("examples/*.nnstudio")), "the projects are gone")
         with proof.step("the portable archive passes selftest from the user's folder"):
             run("tar", "--extract", "--file", archive, "--directory", documents)

@@ -61,7 +61,7 @@ def virtual_screen(folder: Path) -> Iterator[Screen]:
 @contextmanager
 def running(*command: str | Path) -> Iterator[subprocess.Popen[bytes]]:
     pipe = subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.STDOUT) as process:
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as process:
         try:
             yield process
         finally:
