@@ -18,7 +18,7 @@ Arrays = dict[str, Array]
 
 
 class Portable:
-    """A module's function, with all its arguments but the first.
+    """A module's function, with the arguments that do not change from call to call.
 
     The export copies its source, and that of the functions, classes and constants that it uses. Those may use only
     NumPy, the standard library, Text and UserError. The arguments are JSON values, arrays and dataclasses.
@@ -27,8 +27,8 @@ class Portable:
     def __init__(self, function: Callable[..., Any], /, **arguments: Any) -> None:
         self.function, self.arguments = function, arguments
 
-    def __call__(self, first: Any) -> Any:
-        return self.function(first, **self.arguments)
+    def __call__(self, *given: Any) -> Any:
+        return self.function(*given, **self.arguments)
 
     def on(self, frame: DataFrame) -> DataFrame:
         """For a function from Arrays to Arrays that keeps the rows."""

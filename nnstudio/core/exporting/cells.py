@@ -13,7 +13,7 @@ from nnstudio.sdk.columns import label_key
 from nnstudio.sdk.formula.recorded import positions
 from nnstudio.sdk.portable import Arrays
 
-DAY = r"(\d{4})(?:[-/.年]?(\d\d?)(?:[-/.月]?(\d\d?))?)?[月日]?"
+DAY = r"(\d{4})[-/.年]?(\d\d?)(?:[-/.月]?(\d\d?))?[月日]?"
 TIME = r"(?:[ T](\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))?(?:Z|[-+][\d:]+)?)?"
 TYPES = {"number": "float64", "date": "datetime64[us]", "text": "object"}
 
@@ -74,7 +74,7 @@ def read_date(text: str) -> Any:
     if not (found := re.fullmatch(DAY + TIME, text)):
         raise ValueError(text)
     year, month, day, hour, minute, second = found.groups()
-    moment = np.datetime64(f"{year}-{month or 1:0>2}-{day or 1:0>2}T{hour or 0:0>2}:{minute or 0:0>2}", "us")
+    moment = np.datetime64(f"{year}-{month:0>2}-{day or 1:0>2}T{hour or 0:0>2}:{minute or 0:0>2}", "us")
     return moment + np.timedelta64(round(float(second or 0) * 1e6), "us")
 
 

@@ -11,6 +11,7 @@ from nnstudio.sdk import Setup
 from nnstudio.sdk.portable import Arrays
 
 Stage = Callable[[Arrays], Arrays]
+Around = Callable[[Arrays, Stage], Arrays]  # a domain's own work, before and after it has the rows predicted
 BLOCK_ROWS = 4096
 
 
@@ -36,9 +37,10 @@ class TimeModel:
     used: tuple[str, ...]
     never_blank: tuple[str, ...]
     band_names: tuple[str, ...]
-    setup: Setup
+    given_setup: Setup
+    setup: Setup  # after the domain has tidied the rows
     formula_columns: Stage | None
-    tidy: Stage | None
+    domain: Around | None
     lookbacks: tuple[Stage, ...]
     formula: Stage
     lost_name: str  # of the formula's further column: the share of the inputs that are blank and never were before
@@ -46,13 +48,15 @@ class TimeModel:
 
     def predict(self, columns: Mapping[Any, Any], bands: bool = False) -> Arrays:
         given = with_formulas(read_columns(columns, self.known, self.needed), self.formula_columns, self.known)
-        rows = merged(self.past, given, self.setup)
-        rows = self.tidy(rows) if self.tidy else rows
+        rows = merged(self.past, given, self.given_setup)
+        results = self.domain(rows, self._predicted) if self.domain else self._predicted(rows)
+        results = some_rows(results, slice(count_rows(rows) - count_rows(given), None))
+        return {name: values for name, values in results.items() if bands or name not in self.band_names}
+
+    def _predicted(self, rows: Arrays) -> Arrays:
         inputs = with_lookbacks(rows, self.used, self.lookbacks, self.setup)
         lost = sum((blank_cells(rows[name]) for name in self.never_blank), np.zeros(count_rows(rows)))
-        inputs[self.lost_name] = lost / len(self.used)
-        results = in_blocks(self.formula, some_rows(inputs, slice(count_rows(rows) - count_rows(given), None)))
-        return {name: values for name, values in results.items() if bands or name not in self.band_names}
+        return in_blocks(self.formula, inputs | {self.lost_name: lost / len(self.used)})
 
 
 def in_blocks(formula: Stage, columns: Arrays) -> Arrays:
@@ -83,7 +87,7 @@ def merged(past: Arrays, given: Arrays, setup: Setup, by_month: bool = False) ->
 
 def with_lookbacks(rows: Arrays, names: Sequence[str], steps: Sequence[Stage], setup: Setup) -> Arrays:
     """The named columns and what the steps make of them, one series at a time. A row with no time stands alone."""
-    if not steps:
+    if not steps or not count_rows(rows):
         return {name: rows[name] for name in names}
     time, keys, groups = str(setup.time), row_keys(rows, setup.series), dict[Any, list[int]]()
     timeless = blank_cells(rows[time])

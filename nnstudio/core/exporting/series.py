@@ -1,6 +1,6 @@
 """Forecasting with NumPy alone, as `forecasting.ahead` does. The Python export carries this code."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,11 +8,11 @@ import numpy as np
 
 from nnstudio.core.exporting.cells import Column, blank_cells, count_rows, read_columns, row_keys, some_rows
 from nnstudio.core.exporting.grid import Grid, flat, held, layers, on_grid, put_plans
-from nnstudio.core.exporting.rows import Stage, in_blocks, merged, with_formulas, with_lookbacks
+from nnstudio.core.exporting.rows import Around, Stage, in_blocks, merged, with_formulas, with_lookbacks
 from nnstudio.core.forecasting.bands import margins, noise_and_level
 from nnstudio.core.recipe import LONGEST_HORIZON
 from nnstudio.core.run import Timeline
-from nnstudio.sdk import Array, Panel, Setup, Text, UserError
+from nnstudio.sdk import Array, Forecaster, Panel, Setup, State, Text, UserError
 from nnstudio.sdk.forecaster import neighbours
 from nnstudio.sdk.portable import Arrays
 from nnstudio.sdk.text import key_text
@@ -30,23 +30,42 @@ class ForecastModel:
     timeline: Timeline
     repeats: str
     formula_columns: Stage | None
-    tidy: Stage | None
+    tidies: bool  # the domain mends a history in ways that cannot be exported
+    domain: Around | None
     lookbacks: tuple[Stage, ...]
     steps: Stage
     inputs: tuple[str, ...]  # what the steps give
     target_steps: Stage
     inverse_steps: Stage
-    forecaster: Callable[[Panel], Array]
+    forecaster: Forecaster
+    state: State
     memory: int | None
-    past: Arrays
+    past: Arrays  # tidied
+    plans: Arrays  # the future drivers that the project held
+    horizon: int
 
-    def forecast(self, horizon: int | None = None, history: Given | None = None, future: Given | None = None) -> Arrays:
-        horizon = self.setup.horizon or 0 if horizon is None else horizon
-        return self._ahead(self._history(history), self._future({} if future is None else future, ()), horizon)
+    def forecast(
+        self, horizon: int | None = None, history: Given | None = None, future: Given | None = None, as_is: bool = False
+    ) -> Arrays:
+        if history is not None and self.tidies and not as_is:
+            message = Text(
+                "NN Studio checks and mends this kind of history, which this file cannot do. If yours has one sound "
+                "row for each period and series, with no totals or running sums, pass as_is=True."
+            )
+            raise UserError(message)
+        past, count = self._history(history), self.horizon if horizon is None else horizon
+        return self._within_domain(self._future(future, ()), lambda rows: self._ahead(past, rows, count))
 
     def predict(self, columns: Given, bands: bool = False) -> Arrays:
+        results = self._within_domain(self._future(columns, self.setup.keys), self._predicted)
+        return results if bands else {name: results[name] for name in self.setup.targets}
+
+    def _within_domain(self, rows: Arrays, work: Stage) -> Arrays:
+        return self.domain(rows, work) if self.domain and self.setup.time in rows else work(rows)
+
+    def _predicted(self, rows: Arrays) -> Arrays:
         clock, time, series = self.timeline.clock, str(self.setup.time), self.setup.series
-        history, rows = self._history(None), self._future(columns, self.setup.keys)
+        history = self._history(None)
         steps = clock.periods(rows[time]) - self._actual_periods(history).max()
         if (early := (steps < 1) | blank_cells(rows[time])).any():
             message = Text(
@@ -58,30 +77,26 @@ class ForecastModel:
         firsts = {key: row - horizon + 1 for row, key in enumerate(row_keys(ahead, series))}
         keys = zip(row_keys(rows, series), steps, strict=True)
         places = [firsts[key] + step - 1 if key in firsts else -1 for key, step in keys]
-        names = [name for name in ahead if name not in self.setup.keys] if bands else self.setup.targets
-        return {name: np.append(ahead[name], np.nan)[places] for name in names}
+        return {name: np.append(ahead[name], np.nan)[places] for name in ahead if name not in self.setup.keys}
 
     def _history(self, history: Given | None) -> Arrays:
         setup, rows = self.setup, self.past
         if history is not None:
             given = with_formulas(read_columns(history, self.known, self.needed), self.formula_columns, self.known)
             times = given[str(setup.time)][self._actual(given)]
-            if rows:  # a forecast from an earlier day must not see what came after it
-                wanted = set(row_keys(given, setup.series))
-                kept = np.array([key in wanted for key in row_keys(rows, setup.series)])
-                rows = some_rows(rows, kept & (rows[str(setup.time)] <= times.max()) if len(times) else kept)
+            wanted = set(row_keys(given, setup.series))
+            kept = np.array([key in wanted for key in row_keys(rows, setup.series)])
+            if len(times):  # a forecast from an earlier day must not see what came after it
+                kept &= rows[str(setup.time)] <= times.max()
+            rows = some_rows(rows, kept)
             rows = merged(rows, given, setup, by_month=self.timeline.clock.unit == "month")
-        if not rows or not self._actual(rows).any():
+        if not self._actual(rows).any():
             raise UserError(Text("There is no history to forecast from. Give the latest rows as history."))
-        rows = self.tidy(rows) if self.tidy else rows
-        rows |= read_columns(
-            {each.name: [None] * count_rows(rows) for each in self.known if each.name not in rows}, self.known, ()
-        )
         return some_rows(rows, ~np.any([blank_cells(rows[name]) for name in setup.keys], axis=0))
 
-    def _future(self, future: Given, needed: Any) -> Arrays:
-        rows = read_columns(future, [each for each in self.known if each.name not in self.setup.targets], needed)
-        return self.tidy(rows) if self.tidy and self.setup.time in rows else rows
+    def _future(self, future: Given | None, needed: Sequence[str]) -> Arrays:
+        known = [each for each in self.known if each.name not in self.setup.targets]
+        return self.plans if future is None else read_columns(future, known, needed)
 
     def _actual(self, rows: Arrays) -> Array:
         values = [rows[name] for name in self.setup.targets if name in rows]
@@ -134,7 +149,7 @@ class ForecastModel:
             others[:, known:],
         )  # fmt: skip
         with np.errstate(all="ignore"):
-            values = self.forecaster(panel).reshape(len(keys) * horizon, -1)
+            values = np.asarray(self.forecaster.forecast(self.state, panel)).reshape(len(keys) * horizon, -1)
         found = in_blocks(self.inverse_steps, {name: values[:, k] for k, name in enumerate(targets)})
         values = np.where(np.isnan(Y).all(axis=1, keepdims=True), np.nan, layers(found, targets, (len(keys), horizon)))
         return values.reshape(-1, len(targets))

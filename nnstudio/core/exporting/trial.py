@@ -1,6 +1,6 @@
 """Every export is tried on made-up rows first, and refused unless it predicts what the run does."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from pandas import DataFrame
@@ -41,10 +41,9 @@ def spreads(run: RunRecord, results: Arrays) -> dict[str, float]:
 
 def compare(run: RunRecord, ours: Arrays, theirs: DataFrame) -> None:
     """`theirs` are the columns that the run itself adds."""
-    names: Mapping[str, str] = {name: f"{name}_predicted" for name in run.result.targets}
     sizes = spreads(run, ours)
     for name, values in ours.items():
-        if (column := theirs.get(names.get(name, name))) is None:
+        if (column := theirs.get(f"{name}_predicted", theirs.get(name))) is None:
             continue
         if name in sizes:
             same = np.isclose(values, column.to_numpy(float), 1e-12, TOLERANCE * sizes[name], equal_nan=True).all()

@@ -8,6 +8,7 @@ from pandas import DataFrame
 from nnstudio.core.domain_roles import declared_roles, domain_of
 from nnstudio.core.exporting.cells import Column, some_rows
 from nnstudio.core.exporting.formula_columns import with_formula_columns
+from nnstudio.core.exporting.members import with_member_formulas
 from nnstudio.core.exporting.recording import (
     back_through,
     band_names,
@@ -20,13 +21,18 @@ from nnstudio.core.exporting.recording import (
 from nnstudio.core.exporting.rows import RowModel, TimeModel
 from nnstudio.core.exporting.series import ForecastModel
 from nnstudio.core.exporting.trial import ROWS, WHOLE_ROWS, compare, spreads, trial_rows
+from nnstudio.core.layout import setup_of
 from nnstudio.core.lookback import lookbacks, with_lookbacks
 from nnstudio.core.registry import blame, registry
 from nnstudio.core.run import RunRecord
-from nnstudio.sdk import Study, Text, UserError, fresh_name, kind_of
+from nnstudio.sdk import Domain, Study, Text, UserError, fresh_name, kind_of, names_of
 from nnstudio.sdk.formula import Columns, NoFormula, Recorded
 from nnstudio.sdk.formula.recorded import RunFormula
 from nnstudio.sdk.portable import Arrays, Portable, arrays_of, frame_of
+
+ENDS = ("lower", "upper")
+# Of a forecast: its history, and the future drivers and the horizon if the project has them.
+Ahead = tuple[DataFrame, DataFrame | None, int | None]
 
 
 def run_formula(run: RunRecord, study: Study) -> RunFormula:
@@ -42,18 +48,17 @@ def run_formula(run: RunRecord, study: Study) -> RunFormula:
     return RunFormula(recorded.results, recorded.labels, tuple(run.given), band_names(run), rows, spreads(run, results))
 
 
-def run_portable(run: RunRecord, study: Study, past: DataFrame | None) -> RowModel | TimeModel | ForecastModel:
-    kept = {} if past is None else arrays_of(past)
-    if run.timeline:
-        return _forecast_model(run, study, kept)
+def run_portable(run: RunRecord, study: Study, ahead: Ahead | None) -> RowModel | TimeModel | ForecastModel:
+    if ahead:
+        return _forecast_model(run, study, *ahead)
     if not lookbacks(run.recipe.steps):
         try:
             given = tuple(each for each in _known(run) if each.name in kinds_of(run.given))
             return RowModel(given, sum(band_names(run).values(), ()), study.formula())
         except NoFormula:
-            if run.result.task == "clustering" or not _tidy(run, study):
+            if run.result.task == "clustering" or not _domain_work(run, study):
                 raise
-    return _time_model(run, study, kept)
+    return _time_model(run, study)
 
 
 def _tried(study: Study, rows: Arrays) -> tuple[Arrays, DataFrame]:
@@ -64,33 +69,38 @@ def _tried(study: Study, rows: Arrays) -> tuple[Arrays, DataFrame]:
     return rows, study.predict(frame_of(rows))
 
 
-def _time_model(run: RunRecord, study: Study, past: Arrays) -> TimeModel:
+def _time_model(run: RunRecord, study: Study) -> TimeModel:
     setup, used = run.setup, [seen for seen in run.inputs if seen.used]
     names, steps = tuple(seen.name for seen in used), _lookbacks(run)
     columns = _after_lookbacks(run, list(names))
     lost = fresh_name("share of lost inputs", columns)
-    needed = tuple(dict.fromkeys([*kinds_of(run.given), *(setup.keys if steps else ())]))
+    given_setup, kept = setup_of(run.recipe), {} if run.past is None else arrays_of(run.past)
+    needed = tuple(dict.fromkeys([*kinds_of(run.given), *(given_setup.keys if steps else ())]))
+    past = {name: values for name, values in kept.items() if name not in given_setup.targets}
+    ends = {*sum(band_names(run).values(), ()), *(f"{name}_{end}" for name in given_setup.targets for end in ENDS)}
     model = TimeModel(
-        _known(run), needed, names, tuple(seen.name for seen in used if not seen.blanks),
-        sum(band_names(run).values(), ()), setup, _formula_columns(run), _tidy(run, study), steps,
-        Recorded.of(predictions(run, columns, stand_ins({lost: "number"})[lost])), lost,
-        {name: values for name, values in past.items() if name not in setup.targets},
+        _known(run), needed, names, tuple(seen.name for seen in used if not seen.blanks), tuple(sorted(ends)),
+        given_setup, setup, _formula_columns(run), _domain_work(run, study), steps,
+        Recorded.of(predictions(run, columns, stand_ins({lost: "number"})[lost])), lost, past,
     )  # fmt: skip
     rows = trial_rows([seen for seen in (*run.given, *run.others) if seen.name in needed])
     if past:  # rows that go on from the kept ones
         times = np.unique(past[str(setup.time)])
         rows[str(setup.time)] = times[-1] + (times[-1] - times[0]) // len(times) * np.arange(1, ROWS + 1)
-        rows |= {name: past[name][-1:].repeat(ROWS) for name in setup.series}
+        labels = (seen.name for seen in run.others if seen.name in past and seen.name != setup.time)
+        rows |= {name: past[name][-1:].repeat(ROWS) for name in (*labels, *given_setup.series)}
     rows, expected = _tried(study, rows)
     compare(run, model.predict(rows, bands=True), expected)
     return model
 
 
-def _forecast_model(run: RunRecord, study: Study, past: Arrays) -> ForecastModel:
-    setup, timeline, forecaster = run.setup, run.timeline, registry().create(run.model)
-    assert timeline and setup.time
+def _forecast_model(
+    run: RunRecord, study: Study, history: DataFrame, plans: DataFrame | None, horizon: int | None
+) -> ForecastModel:
+    setup, timeline, forecaster, domain = run.setup, run.timeline, registry().create(run.model), domain_of(run.recipe)
+    assert timeline and setup.time and setup.horizon
     with blame(forecaster):
-        portable, memory = forecaster.portable(run.state), forecaster.memory(run.state)
+        state, memory = with_member_formulas(run, forecaster, run.state), forecaster.memory(run.state)
     names = [*timeline.drivers, *timeline.constants, *[setup.time] * (timeline.clock.unit != "number")]
     inputs = through(run.preparation.steps, _after_lookbacks(run, names))
     inputs = {name: column for name, column in inputs.items() if name not in (setup.time, f"{setup.time} (days)")}
@@ -102,15 +112,24 @@ def _forecast_model(run: RunRecord, study: Study, past: Arrays) -> ForecastModel
         if seen.name in study.drivers
     }
     needed = (*setup.keys, *drivers, *setup.targets[: len(setup.targets) == 1])
+    past = arrays_of(history.reindex(columns=list(dict.fromkeys([*setup.keys, *setup.targets, *kinds_of(run.inputs)]))))
+    labels = {seen.name: seen.labels for seen in run.inputs}
+    labels |= {name: tuple(history[name].dropna().unique()) for name in names_of(history[list(setup.series)], "text")}
+    known = tuple(
+        Column(name, kind_of(frame_of({name: v[:0]})[name]), labels.get(name, ())) for name, v in past.items()
+    )
     model = ForecastModel(
-        _known(run), needed, drivers, band_names(run), setup, timeline, run.recipe.forecast.repeats,
-        _formula_columns(run), _tidy(run, study), _lookbacks(run), Recorded.of(inputs), tuple(inputs),
-        Recorded.of(through(steps, targets)), Recorded.of(back_through(steps, targets)), portable, memory, past,
+        known, needed, drivers, band_names(run), setup, timeline, run.recipe.forecast.repeats, _formula_columns(run),
+        domain is not None and type(domain).tidy is not Domain.tidy, _domain_work(run, study), _lookbacks(run),
+        Recorded.of(inputs), tuple(inputs), Recorded.of(through(steps, targets)),
+        Recorded.of(back_through(steps, targets)), forecaster, state, memory, past,
+        {} if plans is None else arrays_of(plans), horizon or setup.horizon,
     )  # fmt: skip
     future = arrays_of(study.future(setup.horizon)[setup.keys])
     trial = trial_rows([seen for seen in run.given if seen.name in drivers])
     future |= some_rows(trial, np.arange(len(future[setup.time])) % WHOLE_ROWS)
-    compare(run, model.predict(future, bands=True), study.predict(frame_of(future)))
+    expected = study.forecast(setup.horizon, future=frame_of(future), fill=False)
+    compare(run, model.forecast(setup.horizon, future=future), expected.drop(columns=setup.keys))
     return model
 
 
@@ -124,7 +143,7 @@ def _formula_columns(run: RunRecord) -> Recorded | None:
     return Recorded.of(made) if made else None
 
 
-def _tidy(run: RunRecord, study: Study) -> Portable | None:
+def _domain_work(run: RunRecord, study: Study) -> Portable | None:
     if (domain := domain_of(run.recipe)) is None:
         return None
     with blame(domain):

@@ -14,12 +14,13 @@ def predict(columns, bands=False):
     return MODEL.predict(columns, bands)
 '''
 FORECAST = '''
-def forecast(horizon=None, history=None, future=None):
+def forecast(horizon=None, history=None, future=None, as_is=False):
     """The periods after the last actual value: their times and series, and each target with its 95% band.
 
     `history` holds later actuals, and `future` the drivers; both are mappings like those of `predict`.
+    For a kind of job in which NN Studio mends the history first, `as_is=True` says that yours needs no mending.
     """
-    return MODEL.forecast(horizon, history, future)
+    return MODEL.forecast(horizon, history, future, as_is)
 '''
 
 

@@ -13,20 +13,16 @@ from typing import Any
 
 import numpy as np
 
-from nnstudio import sdk
-from nnstudio.sdk import Array
+from nnstudio.sdk import Array, Plugin, Text
 from nnstudio.sdk.formula import NoFormula, Recorded
 from nnstudio.sdk.portable import Portable
 from nnstudio_plugins.exporters.python.formulas import function_source
-from nnstudio_plugins.exporters.python.source import Definition, imported_by, renamed
+from nnstudio_plugins.exporters.python.source import Definition, attributes_in, imported_by, renamed
+from nnstudio_plugins.exporters.python.stand_ins import STAND_INS, with_options
 from nnstudio_plugins.exporters.wording import wrapped
 
 OURS = ("np", "predict", "forecast", "MODEL", "columns", "bands")
 LONGEST_INLINE = 80
-
-
-def Text(template: str, **values: object) -> str:
-    return template.format(**values)
 
 
 class Module:
@@ -38,7 +34,7 @@ class Module:
         self._constants: list[str] = []
         self._formulas: list[str] = []
         self._copied: list[tuple[str, Definition]] = []
-        self._attributes = {"predict", "forecast"}
+        self._attributes = {"predict", "forecast", "self.forecast"}
 
     def literal(self, value: Any) -> str:
         if isinstance(value, np.datetime64 | np.timedelta64):
@@ -59,15 +55,19 @@ class Module:
             return name
         if isinstance(value, Portable):
             return self._call(functools.partial, [self.literal(value.function)], value.arguments)
+        if isinstance(value, Plugin):
+            options = self.literal(value.options.model_dump(mode="json"))
+            return self._call(with_options, [f"{self.literal(type(value))}()", options], {})
         if isinstance(value, re.Pattern):
             return self._call(re.compile, [self.literal(value.pattern), str(value.flags)], {})
         if isinstance(value, ModuleType) or (hasattr(value, "__qualname__") and hasattr(value, "__module__")):
-            return self._code(Text if value is sdk.Text else value)
+            return self._code(STAND_INS.get(value, value))
         if dataclasses.is_dataclass(value):
             return self._call(type(value), [], {f.name: getattr(value, f.name) for f in dataclasses.fields(value)})
         if hasattr(value, "_asdict"):
             return self._call(type(value), [], value._asdict())
         if isinstance(value, dict):
+            value = {"state": value["formula"]} if isinstance(value.get("formula"), Recorded) else value  # a member
             return _listed("{", [f"{self.literal(key)}: {self.literal(each)}" for key, each in value.items()], "}")
         if isinstance(value, list | tuple):
             ends = "[]" if isinstance(value, list) else ("(", ",)" if len(value) == 1 else ")")
@@ -85,8 +85,10 @@ class Module:
             for definition, part in waiting:
                 for library in imported_by(part):
                     _require_standard(library)
-                self._attributes.update(node.attr for node in ast.walk(part) if isinstance(node, ast.Attribute))
+                self._attributes.update(attributes_in(part))
                 written[part] = renamed(part, definition.scope, self._global)
+        if "self.create" in self._attributes:
+            raise _needs("Plugin.create")
         # Classes may use constants and functions as they are defined; a base class was met before its subclass.
         ranked = sorted(self._copied, key=lambda pair: pair[1].rank)
         code = [each.source(name, [written[part] for part in each.parts(self._attributes)]) for name, each in ranked]
@@ -160,4 +162,4 @@ def _require_standard(library: str) -> None:
 
 
 def _needs(library: str) -> NoFormula:
-    return NoFormula(sdk.Text("Part of this run needs “{name}”, which an exported file cannot carry.", name=library))
+    return NoFormula(Text("Part of this run needs “{name}”, which an exported file cannot carry.", name=library))

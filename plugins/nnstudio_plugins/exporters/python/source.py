@@ -10,11 +10,13 @@ from functools import cache
 from types import ModuleType
 from typing import Any, Self
 
+from nnstudio.sdk import Plugin
+
 
 @dataclass(frozen=True)
 class Definition:
-    tree: ast.FunctionDef | ast.ClassDef  # a class without its methods
-    methods: tuple[ast.FunctionDef, ...]
+    tree: ast.FunctionDef | ast.ClassDef  # a class without its members
+    members: tuple[tuple[str, ast.stmt], ...]  # each is copied only if the attribute named with it is used
     scope: Mapping[str, Any]
     rank: int  # 0 for a function; for a class, how many ancestors it has
 
@@ -24,17 +26,30 @@ class Definition:
         tree = _Bare().visit(copy.deepcopy(_definitions(module)[value.__name__]))
         if isinstance(tree, ast.FunctionDef):
             return cls(tree, (), vars(module), 0)
-        methods = tuple(each for each in tree.body if isinstance(each, ast.FunctionDef))
-        tree.body = [each for each in tree.body if each not in methods] or [ast.Expr(ast.Constant(...))]
-        return cls(tree, methods, vars(module), len(value.__mro__))
+        members: list[tuple[str, ast.stmt]] = [(each.name, each) for each in tree.body if isinstance(each, ast.FunctionDef)]
+        tree.body = [each for each in tree.body if not isinstance(each, ast.FunctionDef)]
+        if issubclass(value, Plugin):  # only what its own methods use; neither its options' form nor the SDK's classes
+            members += [(ast.unparse(each.targets[0]), each) for each in tree.body if isinstance(each, ast.Assign)]
+            members, tree.body = [(f"self.{name}", each) for name, each in members], []
+            bases = zip(tree.bases, value.__bases__, strict=True)
+            tree.bases = [node for node, base in bases if not base.__module__.startswith("nnstudio.sdk")]
+        return cls(tree, tuple(members), vars(module), len(value.__mro__))
 
     def parts(self, attributes: set[str]) -> list[ast.stmt]:
-        return [self.tree, *(each for each in self.methods if each.name in attributes or each.name.startswith("__"))]
+        return [self.tree, *(each for name, each in self.members if name in attributes or name.startswith("__"))]
 
     def source(self, name: str, parts: list[Any]) -> str:
         whole = copy.copy(parts[0])
-        whole.name, whole.body = name, [*whole.body, *parts[1:]]
+        whole.name, whole.body = name, [*whole.body, *parts[1:]] or [ast.Pass()]
         return ast.unparse(whole)
+
+
+def attributes_in(tree: ast.AST) -> Iterator[str]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Attribute):
+            yield node.attr
+            if ast.unparse(node.value) in ("self", "super()"):
+                yield f"self.{node.attr}"
 
 
 def imported_by(tree: ast.AST) -> Iterator[str]:
