@@ -122,8 +122,8 @@ class RunStudy(Study):
 
     def portable(self) -> Any:
         if self._portable is None:
-            past = self._together(self._known_rows()) if self.clock else self.run.past
-            self._portable = run_portable(self.run, self, past)
+            ahead = self._forecast_inputs(None, None, None) if self.clock else None
+            self._portable = run_portable(self.run, self, ahead)
         return self._portable
 
     def future(self, horizon: int | None = None, history: DataFrame | None = None) -> DataFrame:

@@ -140,7 +140,7 @@ class Domain(Plugin, ABC):
         return predict(columns)
 
     def portable(self, study: Study) -> Portable | None:
-        """`tidy` of new rows for the Python export, from Arrays to Arrays; None if it changes no value."""
+        """The same for the Python export, as a function of (Arrays, predict); None if new rows need nothing."""
         if type(self).tidy is not Domain.tidy:
             raise NoFormula.of(self.title)
         return None

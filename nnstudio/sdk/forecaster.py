@@ -10,11 +10,9 @@ from nnstudio.sdk.arrays import Array
 from nnstudio.sdk.clock import Clock
 from nnstudio.sdk.context import Context
 from nnstudio.sdk.dataset import Shape, Task
-from nnstudio.sdk.formula import NoFormula
 from nnstudio.sdk.model import Learner
 from nnstudio.sdk.options import Options, option
 from nnstudio.sdk.plugin import State
-from nnstudio.sdk.portable import Portable
 from nnstudio.sdk.text import Text
 from nnstudio.sdk.views import View
 
@@ -103,10 +101,6 @@ class Forecaster(Learner):
     def memory(self, state: State) -> int | None:
         """How many periods of history a forecast needs; None for all that there are."""
         return None
-
-    def portable(self, state: State) -> Portable:
-        """`forecast` for the Python export, as a function of the panel."""
-        raise NoFormula.of(self.title)
 
     def views(self, state: State, panel: Panel) -> list[View]:
         """Its own telling pictures, made once from the series that it was fitted on."""

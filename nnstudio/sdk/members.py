@@ -19,7 +19,8 @@ def fit_member(choice: ModelChoice, data: Dataset, ctx: Context) -> State:
     """A state that also says which model it is for, to keep inside the owner's."""
     if reason := member_unsuitable(choice, data.shape, ctx):
         raise UserError(reason)
-    return {"model": choice.model_dump(mode="json"), "state": ctx.create(choice).fit(data, ctx)}
+    state = ctx.create(choice).fit(data, ctx)
+    return {"model": choice.model_dump(mode="json"), "state": state, "inputs": data.X.shape[1]}
 
 
 def member_model(owner: Plugin, member: State) -> Model:

@@ -11,7 +11,6 @@ from nnstudio.core.editing.formula_values import COMPARISONS, DATE_PARTS, NUMERI
 from nnstudio.core.names import find_columns
 from nnstudio.core.reading import convert
 from nnstudio.sdk import Input, Kind, Text
-from nnstudio.sdk.columns import label_key
 from nnstudio.sdk.formula import Columns, Formula, Labelled, NoFormula, Tracer, guarded, lookup
 from nnstudio.sdk.formula.recorded import as_numbers
 from nnstudio.sdk.formula.tracing import node_of
@@ -123,8 +122,7 @@ def _compared(sign: str, left: _Value, right: _Value) -> Formula:
     if not isinstance(typed, str):
         raise _Unwritable
     column = _labelled(column) if isinstance(column, str) else column
-    labels = column.labels if isinstance(column, Labelled) else [typed] * bool(typed)
-    same = lookup(column, {label: label_key(label) == label_key(typed) for label in labels}, 0, not typed)
+    same = lookup(column, {typed: 1} if typed else {}, 0, not typed)
     return same if sign == "=" else 1 - same
 
 

@@ -12,10 +12,15 @@ from nnstudio.core.run import FittedStep, RunRecord
 from nnstudio.sdk import Input, Kind, Study, fresh_name
 from nnstudio.sdk.formula import Columns, Formula, Labelled, Recorded, Tracer, guarded, split, stacked
 from nnstudio.sdk.formula.nodes import Node
+from nnstudio.sdk.formula.parts import TextColumn
 
 
-def stand_ins(kinds: Mapping[str, Kind]) -> Columns:
-    return {name: Tracer(Node("text" if kind == "text" else "number", data=name)) for name, kind in kinds.items()}
+def stand_ins(run: RunRecord, kinds: Mapping[str, Kind]) -> Columns:
+    labels = {seen.name: seen.labels for seen in run.inputs}
+    return {
+        name: TextColumn(name, labels.get(name, ())) if kind == "text" else Tracer(Node("number", data=name))
+        for name, kind in kinds.items()
+    }
 
 
 def kinds_of(inputs: Sequence[Input]) -> dict[str, Kind]:
@@ -24,7 +29,7 @@ def kinds_of(inputs: Sequence[Input]) -> dict[str, Kind]:
 
 def whole_run(run: RunRecord, study: Study) -> Recorded:
     """Of a run in which each row stands alone."""
-    columns = with_formula_columns(stand_ins(kinds_of(run.given)), run.inputs)
+    columns = with_formula_columns(stand_ins(run, kinds_of(run.given)), run.inputs)
     if (domain := domain_of(run.recipe)) is None:
         return Recorded.of(_predicted(run, columns))
     with blame(domain):

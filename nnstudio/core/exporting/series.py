@@ -10,6 +10,7 @@ from nnstudio.core.exporting.cells import Column, blank_cells, count_rows, read_
 from nnstudio.core.exporting.grid import Grid, flat, held, layers, on_grid, put_plans
 from nnstudio.core.exporting.rows import Around, Stage, in_blocks, merged, with_formulas, with_lookbacks
 from nnstudio.core.forecasting.bands import margins, noise_and_level
+from nnstudio.core.forecasting.panels import floors_after
 from nnstudio.core.recipe import LONGEST_HORIZON
 from nnstudio.core.run import Timeline
 from nnstudio.sdk import Array, Forecaster, Panel, Setup, State, Text, UserError
@@ -123,7 +124,7 @@ class ForecastModel:
         for name, values in with_formulas(rows, self.formula_columns, self.known).items():
             grid[name][:, coming] = values.reshape(-1, horizon)
         keys = tuple(tuple(map(key_text, key)) for key in row_keys(flat(grid, slice(0, 1)), setup.series))
-        floors = np.where(timeline.never_negative, 0, -np.inf)
+        floors = np.where(timeline.never_negative, floors_after(Y)[-1], -np.inf)
         predicted = np.maximum(self._values(grid, Y, keys, horizon), floors)
         widths, result = self._widths(predicted, Y, keys, horizon), {name: rows[name] for name in setup.keys}
         for k, (name, (lower, upper)) in enumerate(self.band_names.items()):

@@ -81,7 +81,7 @@ def _time_model(run: RunRecord, study: Study) -> TimeModel:
     model = TimeModel(
         _known(run), needed, names, tuple(seen.name for seen in used if not seen.blanks), tuple(sorted(ends)),
         given_setup, setup, _formula_columns(run), _domain_work(run, study), steps,
-        Recorded.of(predictions(run, columns, stand_ins({lost: "number"})[lost])), lost, past,
+        Recorded.of(predictions(run, columns, stand_ins(run, {lost: "number"})[lost])), lost, past,
     )  # fmt: skip
     rows = trial_rows([seen for seen in (*run.given, *run.others) if seen.name in needed])
     if past:  # rows that go on from the kept ones
@@ -104,7 +104,7 @@ def _forecast_model(
     names = [*timeline.drivers, *timeline.constants, *[setup.time] * (timeline.clock.unit != "number")]
     inputs = through(run.preparation.steps, _after_lookbacks(run, names))
     inputs = {name: column for name, column in inputs.items() if name not in (setup.time, f"{setup.time} (days)")}
-    targets, steps = stand_ins(dict.fromkeys(setup.targets, "number")), run.preparation.target_steps
+    targets, steps = stand_ins(run, dict.fromkeys(setup.targets, "number")), run.preparation.target_steps
     required = {name for role in declared_roles(run.recipe) if role.required for name in setup.roles.get(role.id, ())}
     drivers = {
         seen.name: 0 if seen.name in required or not seen.blanks else 0.5 if seen.blanks <= 0.5 else np.inf
@@ -138,7 +138,7 @@ def _known(run: RunRecord) -> tuple[Column, ...]:
 
 
 def _formula_columns(run: RunRecord) -> Recorded | None:
-    columns = with_formula_columns(stand_ins(kinds_of(run.given)), run.inputs)
+    columns = with_formula_columns(stand_ins(run, kinds_of(run.given)), run.inputs)
     made = {seen.name: columns[seen.name] for seen in run.inputs if seen.formula}
     return Recorded.of(made) if made else None
 
@@ -158,4 +158,4 @@ def _after_lookbacks(run: RunRecord, names: list[str]) -> Columns:
     """Stand-ins for the columns that the fitted steps get."""
     rows = frame_of(some_rows(trial_rows([*run.inputs, *run.others]), slice(2)))
     columns = with_lookbacks(rows, names, lookbacks(run.recipe.steps), run.setup)
-    return stand_ins({str(name): kind_of(column) for name, column in columns.items()})
+    return stand_ins(run, {str(name): kind_of(column) for name, column in columns.items()})

@@ -13,9 +13,10 @@ from nnstudio.sdk.errors import UserError
 from nnstudio.sdk.text import Label, Text
 
 # These act on each number as NumPy's functions of the same names do. Truth is 1 or 0, and a width of 1 is repeated.
+# Only `fill(x, value)` is ours: the value where x is blank, and otherwise x.
 ELEMENTWISE = (
     "add", "subtract", "multiply", "divide", "power", "maximum", "minimum", "less", "less_equal", "equal",
-    "negative", "absolute", "sign", "floor", "sqrt", "exp", "log", "sin", "cos", "tanh", "isnan", "where",
+    "negative", "absolute", "sign", "floor", "sqrt", "exp", "log", "sin", "cos", "tanh", "isnan", "where", "fill",
 )  # fmt: skip
 _NEUTRAL = {"add": 0, "subtract": 0, "multiply": 1, "divide": 1, "power": 1}
 
@@ -59,6 +60,8 @@ def constant(values: Any) -> Node:
 
 
 def elementwise(op: str, *args: Node) -> Node:
+    if op == "where" and args[0].op == "isnan" and args[0].args[0] is args[2]:
+        op, args = "fill", (args[2], args[1])
     (width,) = np.broadcast_shapes(*((arg.width,) for arg in args))
     args = tuple(
         constant(arg.data[:1]) if _uniform(arg) and any(o.width == width and not _uniform(o) for o in args) else arg

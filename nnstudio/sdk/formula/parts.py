@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from nnstudio.sdk.columns import label_key
 from nnstudio.sdk.formula.nodes import Node, join
 from nnstudio.sdk.formula.tracing import Formula, Tracer, node_of
 
@@ -21,8 +22,19 @@ class Labelled:
     labels: tuple[Any, ...]
 
 
+class TextColumn(Tracer):
+    def __init__(self, name: str, labels: Sequence[str]) -> None:
+        super().__init__(Node("text", data=name))
+        self.labels = labels  # that training saw
+
+
 def lookup(text: Formula, values: Mapping[str, Any], other: Any, blank: Any) -> Formula:
-    """The number, or row of numbers, for each label; `other` for any other text."""
+    """The number, or row of numbers, for each label; `other` for any other text. Spaces and capitals do not count."""
+    alike = {label_key(label): value for label, value in reversed(list(values.items()))}
+    # Spelled out, for the formats that can only compare texts exactly.
+    values = {**values} | {
+        label: alike[key] for label in text.labels if label not in values and (key := label_key(str(label))) in alike
+    }
     if isinstance(text, Labelled):
         table = [*(values.get(label, other) for label in text.labels), blank]
         return pick(table, np.where(np.isnan(text.position), len(text.labels), text.position))

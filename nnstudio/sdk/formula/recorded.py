@@ -78,6 +78,10 @@ def positions(column: Array, labels: Sequence[str]) -> Array:
     return np.array([found[text] for text in column], float)[:, None]
 
 
+def fill(values: Array, instead: Array) -> Array:
+    return np.where(np.isnan(values), instead, values)
+
+
 def distances(rows: Array, centres: Array) -> Array:
     """(rows, centres), squared."""
     return np.maximum((rows**2).sum(axis=1)[:, None] - 2 * rows @ centres.T + (centres**2).sum(axis=1), 0)
@@ -106,5 +110,6 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "search": lambda knots, a: np.searchsorted(knots, a, "right"),
     "pick": lambda table, a: table[a[:, 0].astype(int)],
     "interp": lambda lists, a: np.interp(a, *lists),
+    "fill": lambda _, values, instead: fill(values, instead),
     "guard": lambda _, plain, safe: safe,
 }

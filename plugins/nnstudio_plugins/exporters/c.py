@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable
 
 from nnstudio.sdk import Array, Study
-from nnstudio.sdk.formula.nodes import Node
-from nnstudio_plugins.exporters.program import ARITHMETIC, Code, Program, is_elementwise, signed
+from nnstudio.sdk.formula.nodes import ELEMENTWISE, Node
+from nnstudio_plugins.exporters.program import ARITHMETIC, Code, Program, signed
 from nnstudio_plugins.exporters.wording import described, heading, quoted, wrapped
 
 TEMPLATES = {op: op + "({})" for op in ("floor", "sqrt", "exp", "log", "sin", "cos", "tanh")} | ARITHMETIC | {
@@ -160,14 +160,14 @@ def c_file(study: Study) -> str:
             value = f"finite_only(inputs[{inputs.index(node.data)}].number)"
         elif node.op == "match":
             value = f"position({args[0]}, {texts(node.data)}, {len(node.data)})"
-        elif is_elementwise(node):
+        elif node.op in ELEMENTWISE:
             value = program.expression(node, TEMPLATES, leaf).text
         else:
             data = node.data.T if node.op == "matmul" else node.data
             known = {} if data is None else {"data": numbers(data), "size": data.size}
             known |= {"a": args[0], "n": node.args[0].width} if args else {}
             value = ELEMENTS[node.op].format(width=node.width, **known)
-        if node.width == 1 and (is_elementwise(node) or node.op in ("number", "match")):
+        if node.width == 1 and (node.op in ELEMENTWISE or node.op in ("number", "match")):
             return f"double {name}[1] = {{{value}}};"
         return f"double {name}[{node.width}];\n    for (int i = 0; i < {node.width}; i++) {name}[i] = {value};"
 

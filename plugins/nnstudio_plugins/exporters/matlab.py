@@ -3,8 +3,8 @@
 import numpy as np
 
 from nnstudio.sdk import Array, Study
-from nnstudio.sdk.formula.nodes import Node
-from nnstudio_plugins.exporters.program import ARITHMETIC, Code, Program, is_elementwise, signed
+from nnstudio.sdk.formula.nodes import ELEMENTWISE, Node
+from nnstudio_plugins.exporters.program import ARITHMETIC, Code, Program, signed
 from nnstudio_plugins.exporters.wording import described, heading, quoted, wrapped
 
 # MATLAB's own max and min pass over NaN, and its sqrt, log and power give complex numbers.
@@ -145,7 +145,7 @@ def matlab_file(study: Study) -> str:
         return Code(program.names[node]) if node in program.names else signed(table(node.data))
 
     def statement(node: Node) -> str:
-        if is_elementwise(node):
+        if node.op in ELEMENTWISE:
             return program.expression(node, TEMPLATES, leaf).text
         if node.op in ("number", "text"):
             return f"x{[seen.name for seen in inputs].index(node.data) + 1}"

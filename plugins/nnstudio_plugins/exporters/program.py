@@ -36,33 +36,30 @@ def applied(op: str, args: Sequence[Code], templates: Mapping[str, str]) -> Code
     return Code(templates[op].format(*(arg.text for arg in args)))
 
 
-def is_filling(node: Node) -> bool:
-    """Whether it is `where(isnan(x), value, x)`."""
-    return node.op == "where" and node.args[0].op == "isnan" and node.args[0].args[0] is node.args[2]
+def unguarded(results: Mapping[str, Node], plain: bool = False) -> dict[str, Node]:
+    """With the safe form in the place of each guard, or else with guards that hold only the plain form."""
+    made: dict[Node, Node] = {}
+    for node in in_order(results.values()):
+        args = tuple(made[arg] for arg in node.args[: 1 if plain and node.op == "guard" else None])
+        made[node] = args[1] if node.op == "guard" and not plain else replace(node, args=args)
+    return {name: made[node] for name, node in results.items()}
 
 
 @dataclass(frozen=True)
 class Program:
-    """It has no guards, and one more elementwise operation: `fill(x, value)`, for blanks."""
-
     results: dict[str, Node]
     names: dict[Node, str]  # of the statements, in order. Other nodes are written inside them.
 
     @classmethod
     def of(cls, recorded: Recorded) -> Self:
-        plain: dict[Node, Node] = {}
-        for node in in_order(recorded.results.values()):
-            args = tuple(plain[arg] for arg in node.args)
-            filled = Node("fill", (args[2], args[1]), node.width) if is_filling(node) else None
-            plain[node] = args[1] if node.op == "guard" else filled or replace(node, args=args)
-        results = {name: plain[node] for name, node in recorded.results.items()}
+        results = unguarded(recorded.results)
         nodes, named = in_order(results.values()), set(results.values())
         uses, sizes = Counter(arg for node in nodes for arg in node.args), Counter[Node]()
         for node in nodes:
-            if not is_elementwise(node) or all(arg.op == "constant" for arg in node.args):
+            if node.op not in ELEMENTWISE or all(arg.op == "constant" for arg in node.args):
                 named.update(node.args)
             sizes[node] = 1 + sum(sizes[arg] for arg in node.args if arg not in named and arg.op != "constant")
-            if node.op != "constant" and (not is_elementwise(node) or uses[node] > 1 or sizes[node] >= MOST_IN_ONE):
+            if node.op != "constant" and (node.op not in ELEMENTWISE or uses[node] > 1 or sizes[node] >= MOST_IN_ONE):
                 named.add(node)
         return cls(results, {node: f"v{k}" for k, node in enumerate((each for each in nodes if each in named), 1)})
 
@@ -73,7 +70,3 @@ class Program:
             for arg in node.args
         ]
         return applied(node.op, args, templates)
-
-
-def is_elementwise(node: Node) -> bool:
-    return node.op in ELEMENTWISE or node.op == "fill"

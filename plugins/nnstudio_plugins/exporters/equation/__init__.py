@@ -29,7 +29,7 @@ LATEX = Notation(
     r"\,",
     _calls(r"\operatorname{{%}}")
     | {"power": "{}^{{{}}}", "less_equal": r"({} \le {})", "multiply": r"{} \cdot {}", "absolute": r"\lvert {} \rvert"},
-    lambda number: re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", number),
+    lambda number: re.sub(r"e\+?(-?)0*(\d+)", r" \\times 10^{\1\2}", number).replace("blank", r"\operatorname{blank}"),
 )
 ESCAPES = {letter: "\\" + letter for letter in "#$%&_{}"} | {
     "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}", '"': r"\textquotedbl{}",

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from nnstudio.sdk.formula.nodes import Node, in_order
-from nnstudio_plugins.exporters.program import is_filling
+from nnstudio_plugins.exporters.program import unguarded
 
 # After one of these, a rounded number could give a wholly different result.
 JUMPS = ("floor", "remainder", "less", "less_equal", "equal", "search")
@@ -59,16 +59,8 @@ def weighted(parts: Iterable[tuple[float, Sum]]) -> Sum:
     return Sum(constant, {term: factor for term, factor in terms.items() if factor})
 
 
-def unguarded(results: dict[str, Node]) -> dict[str, Node]:
-    """Each guard keeps only its plain form."""
-    plain: dict[Node, Node] = {}
-    for node in in_order(results.values()):
-        plain[node] = replace(node, args=tuple(plain[arg] for arg in node.args[: 1 if node.op == "guard" else None]))
-    return {name: plain[node] for name, node in results.items()}
-
-
 def expand(results: dict[str, Node]) -> dict[str, Sum]:
-    results = unguarded(results)
+    results = unguarded(results, plain=True)
     nodes, sums = in_order(results.values()), dict[Node, list[Sum]]()
     exact = set(in_order(node for node in nodes if node.op in JUMPS))
     variables: dict[Any, Sum] = {}
@@ -79,13 +71,9 @@ def expand(results: dict[str, Node]) -> dict[str, Sum]:
 
     def each(node: Node, *args: Sum) -> Sum:
         op, first, last = node.op, args[0], args[-1]
-        given = last.lone.data if last.lone and last.lone.op == "number" and last.lone.data[1] is None else None
-        if is_filling(node):
-            return (
-                variable("number", given[0], args[1].constant)
-                if given and not args[1].terms
-                else call("fill", last, args[1], letter="u")
-            )
+        given = first.lone.data if first.lone and first.lone.op == "number" and first.lone.data[1] is None else None
+        if op == "fill" and given and not last.terms:
+            return variable("number", given[0], last.constant)
         if op == "isnan" and given:
             return variable("blank", given[0])
         if op in ("add", "subtract"):

@@ -33,6 +33,7 @@ class Lines:
         self.rounding, self.terms = Rounding.of(self.results, formula), terms_in(self.results.values())
         self._counts, self._tables = Counter[str](), dict[int, tuple[str, Any]]()
         self.outputs = {name: self._fresh("p" if name.startswith("probability_") else "y") for name in self.results}
+        self._labels = {seen.name: seen.labels for seen in formula.inputs}
         order = {seen.name: k for k, seen in enumerate(formula.inputs)}
         self.variables = sorted((term for term in self.terms if term.op in VARIABLES), key=lambda t: order[t.data[0]])
         self.symbols = {term: self._fresh("x") for term in self.variables}
@@ -75,11 +76,9 @@ class Lines:
             yield symbol, ", ".join(self.notation.number(_plain(value)) for value in values.tolist())
 
     def notes(self) -> Iterator[str]:
-        known = {term.data[0]: term.data[1] for term in self.variables if term.op == "label" and len(term.data[1]) > 1}
-        for name, labels in known.items():
-            yield tr(
-                "The known values of {name} are {labels}.", name=quoted(name), labels=", ".join(map(quoted, labels))
-            )
+        for name in dict.fromkeys(term.data[0] for term in self.variables if self._mostly_zero(term)):
+            labels = ", ".join(map(quoted, self._labels[name]))
+            yield tr("The known values of {name} are {labels}.", name=quoted(name), labels=labels)
         explained = {
             "fill": tr("ifblank(a, b) is a, or b if a has no value."),
             "isnan": tr("blank(a) is 1 if a has no value, and otherwise 0."),
@@ -103,12 +102,16 @@ class Lines:
                 return name
             return tr("{name}; a blank counts as {value}", name=name, value=_plain(self.rounding(term.data[1], term)))
         *values, other, blank = (_plain(self.rounding(value, term)) for value in term.data[2])
-        usual = "0" if "0" in values and len(values) > 1 else None
+        usual = "0" if self._mostly_zero(term) else None
         cases = [
             f"{quoted(label)} → {value}" for label, value in zip(term.data[1], values, strict=True) if value != usual
         ]
         cases += [tr("other known → 0")] * bool(usual)
         return f"{name}: " + ", ".join([*cases, tr("new → {value}", value=other), tr("blank → {value}", value=blank)])
+
+    def _mostly_zero(self, term: Term) -> bool:
+        """Whether it is like a one-hot input, whose zeros need not be listed."""
+        return term.op == "label" and 0 in term.data[2][:-2] and set(term.data[1]) == set(self._labels[term.data[0]])
 
     def _fresh(self, letter: str) -> str:
         self._counts[letter] += 1

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from nnstudio.sdk import Array
-from nnstudio.sdk.formula.recorded import RunFormula, as_numbers, positions
+from nnstudio.sdk.formula.recorded import RunFormula, as_numbers, fill, positions
 from nnstudio_plugins.exporters.equation.algebra import JUMPS, Sum, Term, terms_in
 
 TOLERANCE = 2e-6  # of the spread, on the trial rows; other rows get the rest of the 1e-5 that is promised
@@ -51,9 +51,9 @@ class Rounding:
             given = as_numbers(rows[data[0]])[:, 0]
             if op == "blank":
                 return np.isnan(given) * 1.0
-            return given if data[1] is None else np.where(np.isnan(given), self(data[1], term), given)
+            return given if data[1] is None else fill(given, np.array(self(data[1], term)))
         if op == "fill":
-            return np.where(np.isnan(args[0]), args[1], args[0])
+            return fill(*args)
         if op == "pick":
             return data[0][np.asarray(args[0], int), data[1]]
         if op == "interp":

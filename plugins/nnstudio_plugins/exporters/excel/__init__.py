@@ -13,14 +13,14 @@ from nnstudio.sdk.formula import NoFormula
 from nnstudio.sdk.formula.nodes import in_order
 from nnstudio.sdk.formula.recorded import RunFormula, evaluate
 from nnstudio.sdk.text import tr, translate
-from nnstudio_plugins.exporters.excel.pages import FIRST_ROW, TYPED, Pages
+from nnstudio_plugins.exporters.excel.pages import FIRST_ROW, TYPED, Pages, first_rows
 from nnstudio_plugins.exporters.excel.sheet import Sheet
 from nnstudio_plugins.exporters.excel.working import Weights, Working
 from nnstudio_plugins.exporters.program import Program
 
 MOST_ROWS, MOST_COLUMNS, MOST_LETTERS = 1_048_576, 16_384, 32_767  # Excel's own limits
 MOST_CELLS = 2_000_000
-QUICK_FORMULAS, USUAL_ROWS, FEWEST_ROWS = 25_000, 200, 5
+QUICK_FORMULAS, USUAL_ROWS, FEWEST_ROWS = 25_000, 200, 20
 
 
 def rows_at_once(formula: RunFormula, wanted: int | None) -> int:
@@ -43,12 +43,19 @@ def write_workbook(study: Study, wanted: int | None, path: Path) -> None:
     formula, book = study.formula(), Workbook(path, {"in_memory": True})
     program, rows, bold = Program.of(formula), rows_at_once(formula, wanted), book.add_format({"bold": True})
     first, many = Sheet(book, tr("Predict")), Sheet(book, tr("Many rows")) if rows else None
-    working = Working(Sheet(book, tr("Working")), Weights(Sheet(book, tr("Weights")), bold), program, rows + 1)
+    empty = [
+        "FALSE",
+        *(f"COUNTA({many.range(FIRST_ROW + k, 0, 1, len(formula.inputs))})=0" for k in range(rows) if many),
+    ]
+    working = Working(Sheet(book, tr("Working")), Weights(Sheet(book, tr("Weights")), bold), program, empty)
     example = _example(study, formula.inputs)
-    cases = {name: np.array([value, *[None] * rows], formula.trial[name].dtype) for name, value in example.items()}
+    cases = {name: np.array([value], formula.trial[name].dtype) for name, value in example.items()}
     values = evaluate(program.results.values(), cases)
     typed = {
-        seen.name: [first.cell(FIRST_ROW + k, TYPED), *(many.cell(FIRST_ROW + row, k) for row in range(rows) if many)]
+        seen.name: [
+            first.cell(first_rows(formula)[1] + k, TYPED),
+            *(many.cell(FIRST_ROW + row, k) for row in range(rows) if many),
+        ]
         for k, seen in enumerate(formula.inputs)
     }
     note = tr(

@@ -13,11 +13,27 @@ from nnstudio_plugins.exporters.excel.sheet import Sheet, number, text
 from nnstudio_plugins.exporters.excel.working import EPOCH, Working
 from nnstudio_plugins.exporters.wording import range_of
 
-FIRST_ROW = 4  # of the inputs, on both sheets
-TYPED, RESULTS = 2, 6  # columns of the first sheet
+FIRST_ROW, TYPED = 4, 2  # the row under the first heading; the column of the first sheet that is typed in
+MOST_ON_TOP = 7  # results. They stay in view while the inputs scroll; more go below the inputs.
 MUTED, LINE, ACCENT, TINT, PAPER, WARNING = "#5b6676", "#c6cdd7", "#1d4fd0", "#e5eeff", "#fffbe6", "#a15c00"
-LINED = {"bottom": 1, "bottom_color": LINE, "valign": "vcenter"}
-HEADER = {"bold": True, "font_color": "#ffffff", "bg_color": ACCENT, "valign": "vcenter"}
+CELL = {"valign": "vcenter", "align": "left", "indent": 1}
+LINED = CELL | {"bottom": 1, "bottom_color": LINE}
+HEADER = CELL | {"bold": True, "font_color": "#ffffff", "bg_color": ACCENT}
+TO_TYPE = CELL | {"bg_color": PAPER, "border": 1, "border_color": LINE, "align": "right"}
+PREDICTED = {"bold": True, "font_size": 13, "font_color": ACCENT, "bg_color": TINT}
+
+
+def shown_results(formula: RunFormula) -> list[str]:
+    ends = sum(formula.bands.values(), ())
+    return [name for name in formula.results if name not in ends]
+
+
+def first_rows(formula: RunFormula) -> tuple[int, int]:
+    """Of the results and of the inputs, on the first sheet."""
+    count = len(shown_results(formula))
+    return (
+        (FIRST_ROW, FIRST_ROW + count + 2) if count <= MOST_ON_TOP else (FIRST_ROW + len(formula.inputs) + 2, FIRST_ROW)
+    )
 
 
 @dataclass(frozen=True)
@@ -25,50 +41,48 @@ class Pages:
     book: Any
     formula: RunFormula
     working: Working
-    values: dict[Node, Array]  # of the first case, then of the empty rows
+    values: dict[Node, Array]  # of the first case, which empty rows repeat
 
     def one_case(self, sheet: Sheet, title: str, example: dict[str, Any]) -> None:
         style, page, formula = self.book.add_format, sheet.page, self.formula
         self._head(sheet, 1, title, tr("Type in the yellow cells. The prediction follows at once."))
-        names = [[seen.name for seen in formula.inputs], list(formula.results)]
-        first, second = (min(max(12, *(_width(name) + 2 for name in each)), 32) for each in names)
-        for column, width in enumerate((2, first, 18, 28, 25, 2, second, 16, 13, 13)):
+        results, (results_row, inputs_row) = shown_results(formula), first_rows(formula)
+        widest = max(_width(name) for name in (*results, *(seen.name for seen in formula.inputs)))
+        for column, width in enumerate((2, min(max(widest + 4, 18), 42), 20, 28, 27)):
             page.set_column(column, column, width)
-        titles = [tr("Input"), tr("Value"), tr("Seen in training"), tr("Note")]
-        titles += ["", tr("Result"), tr("Prediction"), *[tr("95% from"), tr("95% to")] * bool(formula.bands)]
-        for column, words in enumerate(titles, 1):
-            right = column == TYPED or column > RESULTS
-            if words:
-                sheet.put(
-                    FIRST_ROW - 1, column, words, style(HEADER | {"align": "right" if right else "left", "indent": 1})
-                )
         page.set_default_row(21)
-        label = style(LINED | {"indent": 1, "shrink": True})
-        for row, seen in enumerate(formula.inputs, FIRST_ROW):
+        headings = {
+            results_row: [tr("Result"), tr("Prediction"), *[tr("95% band: from"), tr("to")] * bool(formula.bands)],
+            inputs_row: [tr("Input"), tr("Value"), tr("Seen in training"), tr("Note")],
+        }
+        for row, titles in headings.items():
+            for column, words in enumerate(titles, 1):
+                sheet.put(row - 1, column, words, style(HEADER | {"align": "right" if column == TYPED else "left"}))
+        label = style(LINED | {"shrink": True})
+        for row, name in enumerate(results, results_row):
+            chance = name.removeprefix("probability_")
+            sheet.put(row, 1, name if chance == name else tr("Probability of {label}", label=chance), label)
+            sheet.formula(row, TYPED, *self._result(name, 0), self._shown(name, PREDICTED if chance == name else {}))
+            for column, end in enumerate(formula.bands.get(name, ()), TYPED + 1):
+                sheet.formula(row, column, *self._result(end, 0), self._shown(end, {"align": "left"}))
+        for row, seen in enumerate(formula.inputs, inputs_row):
             sheet.put(row, 1, seen.name, label)
             sheet.put(row, TYPED, example[seen.name], self._typed(sheet, seen, row, TYPED, 1))
-            sheet.put(row, 3, _short(range_of(seen, str)), style(LINED | {"font_color": MUTED, "indent": 1}))
-            note = style(LINED | {"font_color": WARNING, "indent": 1})
-            sheet.formula(row, 4, self._note(seen, sheet.cell(row, TYPED)), "", note)
-        ends = sum(formula.bands.values(), ())
-        for row, name in enumerate((name for name in formula.results if name not in ends), FIRST_ROW):
-            sheet.put(row, RESULTS, name, label)
-            main = name in formula.bands or row == FIRST_ROW
-            for k, each in enumerate((name, *formula.bands.get(name, ()))):
-                look = {"bold": True, "font_size": 13, "font_color": ACCENT, "bg_color": TINT} if main and not k else {}
-                sheet.formula(row, RESULTS + 1 + k, *self._result(each, 0), self._shown(each, look))
-        page.set_selection(FIRST_ROW, TYPED, FIRST_ROW, TYPED)
-        page.set_landscape()
+            sheet.put(row, 3, _short(range_of(seen, str)), style(LINED | {"font_color": MUTED}))
+            sheet.formula(row, 4, self._note(seen, sheet.cell(row, TYPED)), "", style(LINED | {"font_color": WARNING}))
+        if results_row < inputs_row:
+            page.freeze_panes(inputs_row, 0)
+        page.set_selection(inputs_row, TYPED, inputs_row, TYPED)
         page.fit_to_pages(1, 0)
 
     def many_rows(self, sheet: Sheet, count: int) -> None:
         inputs, results = self.formula.inputs, list(self.formula.results)
         words = tr("Paste or type up to {count} rows in the yellow cells.", count=count)
         self._head(sheet, 0, tr("Many rows"), words)
-        header = self.book.add_format(HEADER | {"align": "right", "indent": 1})
+        header = self.book.add_format(HEADER | {"align": "right"})
         for column, name in enumerate([*(seen.name for seen in inputs), *results]):
             sheet.put(FIRST_ROW - 1, column, name, header)
-            sheet.page.set_column(column, column, min(max(_width(name) + 4, 16), 40))
+            sheet.page.set_column(column, column, min(max(_width(name) + 3, 13), 40))
         for column, seen in enumerate(inputs):
             style = self._typed(sheet, seen, FIRST_ROW, column, count)
             for row in range(FIRST_ROW, FIRST_ROW + count):
@@ -76,7 +90,7 @@ class Pages:
         for column, name in enumerate(results, len(inputs)):
             style = self._shown(name, {})
             for case, row in enumerate(range(FIRST_ROW, FIRST_ROW + count), 1):
-                formula = f'IF(COUNTA({sheet.range(row, 0, 1, len(inputs))})=0,"",{self._result(name, case)[0]})'
+                formula = f'IF({self.working.empty[case]},"",{self._result(name, case)[0]})'
                 sheet.formula(row, column, formula, "", style)
         sheet.page.freeze_panes(FIRST_ROW, 0)
 
@@ -97,15 +111,7 @@ class Pages:
             sheet.page.data_validation(row, column, row + rows - 1, column, choices)
         timed = seen.low % 86_400e6 or seen.high % 86_400e6
         shown = {"number": "General", "text": "@", "date": "yyyy-mm-dd hh:mm" if timed else "yyyy-mm-dd"}[seen.kind]
-        look = {
-            "bg_color": PAPER,
-            "border": 1,
-            "border_color": LINE,
-            "align": "right",
-            "valign": "vcenter",
-            "indent": 1,
-        }
-        return self.book.add_format(look | {"num_format": shown})
+        return self.book.add_format(TO_TYPE | {"num_format": shown})
 
     def _note(self, seen: Input, cell: str) -> str:
         if seen.kind == "text":
@@ -120,7 +126,7 @@ class Pages:
 
     def _result(self, name: str, case: int) -> tuple[str, Any]:
         node, labels = self.working.program.results[name], self.formula.labels.get(name)
-        cell, value = self.working.cell(node, case), as_column(self.values[node][[case]], labels).tolist()[0]
+        cell, value = self.working.cell(node, case), as_column(self.values[node], labels).tolist()[0]
         formula = cell if labels is None else f"INDEX({self.working.weights.list_of(labels)},{cell}+1)"
         return formula, np.nan if value is None else value
 
@@ -132,7 +138,7 @@ class Pages:
             shown = "General"
         else:
             shown = ("#,##0." + "0" * (3 - int(np.floor(np.log10(spread))))).rstrip(".")
-        return self.book.add_format(LINED | {"num_format": shown, "align": "right", "indent": 1, "shrink": True} | look)
+        return self.book.add_format(LINED | {"num_format": shown, "align": "right", "shrink": True} | look)
 
 
 def _width(name: str) -> int:

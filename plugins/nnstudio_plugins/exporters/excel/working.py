@@ -8,10 +8,10 @@ import numpy as np
 from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
 from nnstudio.sdk import Array, Context
-from nnstudio.sdk.formula.nodes import Node
+from nnstudio.sdk.formula.nodes import ELEMENTWISE, Node
 from nnstudio.sdk.text import tr
 from nnstudio_plugins.exporters.excel.sheet import Sheet, number
-from nnstudio_plugins.exporters.program import Code, Program, is_elementwise, signed
+from nnstudio_plugins.exporters.program import Code, Program, signed
 
 EPOCH = 25_569  # Excel's number for 1 January 1970
 TEMPLATES = {op: op.upper() + "({})" for op in ("sign", "sqrt", "exp", "sin", "cos", "tanh")} | {
@@ -65,10 +65,11 @@ class Weights:
 
 
 class Working:
-    def __init__(self, sheet: Sheet, weights: Weights, program: Program, cases: int) -> None:
-        self.sheet, self.weights, self.program = sheet, weights, program
+    def __init__(self, sheet: Sheet, weights: Weights, program: Program, empty: list[str]) -> None:
+        """`empty` has a test for each case of whether nothing was typed. Such a case repeats the first."""
+        self.sheet, self.weights, self.program, self.empty = sheet, weights, program, empty
         blocks = [node for node in program.names if node.op != "text"]
-        self.tops = {node: 2 + k * (cases + 1) for k, node in enumerate(blocks)}
+        self.tops = {node: 2 + k * (len(empty) + 1) for k, node in enumerate(blocks)}
 
     def cell(self, node: Node, case: int) -> str:
         return self.sheet.cell(self.tops[node] + case, 1)
@@ -80,8 +81,8 @@ class Working:
         for node, top in self.tops.items():
             ctx.check()
             self.sheet.put(top, 0, node.data if node.op == "number" else _title(node), bold)
-            for case, row in enumerate(values[node].tolist()):
-                for k, value in enumerate(row):
+            for case, empty in enumerate(self.empty):
+                for k, value in enumerate(values[node][0].tolist()):
                     if node.op == "number":
                         cell = typed[node.data][case]
                         formula = f'IF(TRIM({cell})="",NA(),{cell}-{EPOCH if node.data in dates else 0})'
@@ -91,11 +92,13 @@ class Working:
                         formula = f'IF(TRIM({cell})="",{count + 1},MOD({found}+{count},{count + 1}))'
                     else:
                         formula = self._formula(node, case, k)
+                    if case and node.op in ("number", "match"):
+                        formula = f"IF({empty},{xl_rowcol_to_cell(top, 1)},{formula})"
                     self.sheet.formula(top + case, k + 1, formula, value)
 
     def _formula(self, node: Node, case: int, k: int) -> str:
         leaf = partial(self._leaf, case, k)
-        if is_elementwise(node):
+        if node.op in ELEMENTWISE:
             return self.program.expression(node, TEMPLATES, leaf).text
         if node.op == "constant":
             return number(node.data[k])

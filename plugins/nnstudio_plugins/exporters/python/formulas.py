@@ -3,17 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
-from nnstudio.sdk import Array
 from nnstudio.sdk.formula import Recorded
 from nnstudio.sdk.formula.nodes import ELEMENTWISE, Node
-from nnstudio.sdk.formula.recorded import as_column, as_numbers, distances, positions
-from nnstudio_plugins.exporters.program import ARITHMETIC, Code, Program, is_elementwise, signed
-
-
-def fill(values: Array, instead: Array) -> Array:
-    return np.where(np.isnan(values), instead, values)
+from nnstudio.sdk.formula.recorded import as_column, as_numbers, distances, fill, positions
+from nnstudio_plugins.exporters.program import ARITHMETIC, Code, Program, signed
 
 
 def function_source(name: str, recorded: Recorded, literal: Callable[[Any], str]) -> str:
@@ -31,7 +24,7 @@ def function_source(name: str, recorded: Recorded, literal: Callable[[Any], str]
         return signed(literal(node.data.item() if node.width == 1 else node.data))
 
     def statement(node: Node) -> str:
-        if is_elementwise(node):
+        if node.op in ELEMENTWISE:
             return program.expression(node, templates, leaf).text
         args = ", ".join(program.names[arg] for arg in node.args)
         data = literal(node.data)

@@ -4,6 +4,7 @@ import ast
 import copy
 import inspect
 import sys
+from abc import ABC
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -26,13 +27,15 @@ class Definition:
         tree = _Bare().visit(copy.deepcopy(_definitions(module)[value.__name__]))
         if isinstance(tree, ast.FunctionDef):
             return cls(tree, (), vars(module), 0)
-        members: list[tuple[str, ast.stmt]] = [(each.name, each) for each in tree.body if isinstance(each, ast.FunctionDef)]
+        members: list[tuple[str, ast.stmt]] = [
+            (each.name, each) for each in tree.body if isinstance(each, ast.FunctionDef)
+        ]
         tree.body = [each for each in tree.body if not isinstance(each, ast.FunctionDef)]
-        if issubclass(value, Plugin):  # only what its own methods use; neither its options' form nor the SDK's classes
+        if issubclass(value, Plugin):  # only what its own methods use, and not its options' form
             members += [(ast.unparse(each.targets[0]), each) for each in tree.body if isinstance(each, ast.Assign)]
             members, tree.body = [(f"self.{name}", each) for name, each in members], []
             bases = zip(tree.bases, value.__bases__, strict=True)
-            tree.bases = [node for node, base in bases if not base.__module__.startswith("nnstudio.sdk")]
+            tree.bases = [node for node, base in bases if base not in (Plugin, ABC)]
         return cls(tree, tuple(members), vars(module), len(value.__mro__))
 
     def parts(self, attributes: set[str]) -> list[ast.stmt]:
