@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from pandas import DataFrame, Series
 
-from nnstudio.core.domain_roles import GENERAL, columns_in_role, declared_roles
+from nnstudio.core.domain_roles import GENERAL, columns_in_role, declared_roles, with_found_roles
 from nnstudio.core.editing.formula_columns import worked_out_from
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.table import Table
@@ -129,13 +129,14 @@ def with_target(recipe: Recipe, column: str) -> Recipe:
 
 
 def for_columns(recipe: Recipe, frame: DataFrame) -> Recipe:
-    """The recipe without the roles of columns that the table no longer has."""
+    """The recipe without the roles of columns that the table no longer has, and with those that new ones suggest."""
     kept: dict[str, Any] = {field: [n for n in getattr(recipe, field) if n in frame] for field in NAME_LISTS}
     kept["roles"] = {id: [name for name in names if name in frame] for id, names in recipe.roles.items()}
     if known := recipe.forecast.known:
         kept["forecast"] = recipe.forecast.changed(known=[name for name in known if name in frame])
     validation = recipe.validation if recipe.validation.column in frame else recipe.validation.changed(column=None)
-    return recipe.changed(**kept, validation=validation, time=recipe.time if recipe.time in frame else None)
+    recipe = recipe.changed(**kept, validation=validation, time=recipe.time if recipe.time in frame else None)
+    return with_found_roles(recipe, frame)
 
 
 def _series_columns(frame: DataFrame, recipe: Recipe, time: str) -> tuple[str, ...]:

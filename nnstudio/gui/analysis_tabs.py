@@ -34,7 +34,9 @@ class AnalysisTabs(QTabWidget):
             study = RunStudy(project, project.run, new_context())
             found = [cls for cls in analyses_for(study) if cls.page == self._page]
             self._tabs |= {cls: AnalysisTab(self._space, cls) for cls in found if cls not in self._tabs}
-            own, general = ({self._tabs[c]: c.title for c in found if is_own(c, study) == d} for d in (True, False))
+            own, general = (
+                {self._tabs[c]: c.title for c in found if (is_own(c, study) and c.leads) == d} for d in (True, False)
+            )
             self.blockSignals(True)
             self.clear()
             for widget, title in (*own.items(), *(first or {}).items(), *general.items(), *(last or {}).items()):

@@ -62,6 +62,7 @@ class Analysis(Plugin, ABC):
     tasks: ClassVar[tuple[Task, ...]] = ("regression", "classification")
     page: ClassVar[Literal["results", "use"]] = "results"
     group: ClassVar[Label] = ""  # analyses that share one share a tab
+    leads: ClassVar[bool] = True  # False puts a domain's own tab after the page's first ones, such as “Many rows”
     in_report: ClassVar[bool] = True  # False for one that is slow, or that makes sense only on the screen
     slots: ClassVar[tuple[Slot, ...]] = ()  # the further tables that the user can load or paste here
 

@@ -17,7 +17,7 @@ def describes_itself(plugin: Any) -> None:
     require(plugin.title, "Give it a title.")
     require(issubclass(plugin.Options, Options), "Write its options as `class Options(sdk.Options)`.")
     for name, field in plugin.Options.model_fields.items():
-        is_kept = plugin.kind == "analysis" and not field.title  # only an analysis can change a field with no control
+        is_kept = plugin.kind in ("analysis", "domain") and not field.title  # a tab can change those with no control
         require(is_kept or (field.title and field.description), f"Declare “{name}” with option(default, title, help).")
     options = plugin().options
     again = plugin.Options.model_validate_json(options.model_dump_json())
