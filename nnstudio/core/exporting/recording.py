@@ -48,7 +48,7 @@ def predictions(run: RunRecord, inputs: Columns, lost: Formula) -> Columns:
         return added | {fresh_name(f"probability_{label}", added): chance for label, chance in outputs.items()}
     added = back_through(run.preparation.target_steps, outputs)
     for (name, (lower, upper)), known in zip(band_names(run).items(), result.margins, strict=True):
-        blind = 1.96 * result.baselines[-1].scores.get(name, {}).get("rmse", 0)
+        blind = 0 if run.conclusion.margins else 1.96 * result.baselines[-1].scores.get(name, {}).get("rmse", 0)
         margin = np.sqrt(known**2 + lost * max(blind**2 - known**2, 0))
         added |= {lower: added[name] - margin, upper: added[name] + margin}
     return added

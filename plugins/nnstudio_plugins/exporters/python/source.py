@@ -24,7 +24,8 @@ class Definition:
     @classmethod
     def of(cls, value: Any) -> Self:
         module = sys.modules[value.__module__]
-        tree = _Bare().visit(copy.deepcopy(_definitions(module)[value.__name__]))
+        tree = ast.parse(_source(module, value.__name__)).body[0]
+        assert isinstance(tree, ast.FunctionDef | ast.ClassDef)
         if isinstance(tree, ast.FunctionDef):
             return cls(tree, (), vars(module), 0)
         members: list[tuple[str, ast.stmt]] = [
@@ -51,7 +52,7 @@ def attributes_in(tree: ast.AST) -> Iterator[str]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Attribute):
             yield node.attr
-            if ast.unparse(node.value) in ("self", "super()"):
+            if isinstance(node.value, ast.Name | ast.Call) and ast.unparse(node.value) in ("self", "super()"):
                 yield f"self.{node.attr}"
 
 
@@ -64,7 +65,7 @@ def imported_by(tree: ast.AST) -> Iterator[str]:
 
 
 def renamed(tree: ast.stmt, scope: Mapping[str, Any], name_for: Callable[[str, Any], str]) -> ast.stmt:
-    """With each global that it uses under the name that `name_for(name, value)` gives it."""
+    """Changed, so that each global that it uses has the name that `name_for(name, value)` gives it."""
     bound = {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
     bound |= {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
     bound |= {node.name for node in ast.walk(tree) if isinstance(node, ast.FunctionDef) and node is not tree}
@@ -82,13 +83,18 @@ def renamed(tree: ast.stmt, scope: Mapping[str, Any], name_for: Callable[[str, A
                 return ast.Name(name_for(node.attr, getattr(owner, node.attr)))
             return self.generic_visit(node)
 
-    return Renamer().visit(copy.deepcopy(tree))
+    return Renamer().visit(tree)
 
 
 @cache
-def _definitions(module: ModuleType) -> dict[str, ast.stmt]:
-    body = ast.parse(inspect.getsource(module)).body
-    return {each.name: each for each in body if isinstance(each, ast.FunctionDef | ast.ClassDef)}
+def _source(module: ModuleType, name: str) -> str:
+    named = (each for each in _body(module) if isinstance(each, ast.FunctionDef | ast.ClassDef) and each.name == name)
+    return ast.unparse(_Bare().visit([*named][-1]))
+
+
+@cache
+def _body(module: ModuleType) -> list[ast.stmt]:
+    return ast.parse(inspect.getsource(module)).body
 
 
 class _Bare(ast.NodeTransformer):
