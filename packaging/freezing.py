@@ -79,4 +79,5 @@ def _try(target: Target, program: Path) -> None:
         sys.exit(f"The frozen program's plugins are wrong: {'; '.join(differences)}")
     (reference / "plugins.json").write_text(expected, "utf-8")
     (reference / "libraries.txt").write_text(target.run(target.python, HERE / "libraries.py", env=home), "utf-8")
-    target.run(program, "example", "general", "-o", reference, env=home)
+    summary = target.run(program, "example", "general", "-o", reference, "--json", env=home)
+    (reference / "general.json").write_text(summary, "utf-8")

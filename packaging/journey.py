@@ -15,7 +15,7 @@ from freezing import plugin_differences, reference_folder
 from host import HERE, VERSION, say
 
 DOMAINS = ("dam-deformation", "credit-default", "gas-load", "hospital-budget")
-EXPORTS = {"excel": "xlsx", "python": "py", "onnx": "onnx"}
+EXPORTS = {"excel": "xlsx", "python": "py", "matlab": "m", "c": "c", "onnx": "onnx"}
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Installed:
     nnstudio: Callable[..., str]  # runs the command line as the user
     folder: Path  # the program's
     documents: Path  # the user's
+    home: Path  # where it keeps settings and added plugins
 
 
 @dataclass
@@ -71,7 +72,8 @@ def use(program: Installed, proof: Proof) -> None:
                     shutil.copytree(pictures, proof.pictures / pictures.name)
     for domain in ("general", *DOMAINS):
         with proof.step(f"the {domain} example trains"):
-            program.nnstudio("example", domain, "-o", program.documents / "examples")
+            summary = program.nnstudio("example", domain, "-o", program.documents / "examples", "--json")
+            (program.documents / "examples" / f"{domain}.json").write_text(summary, "utf-8")
             for file in program.documents.glob(f"examples/{domain}*"):
                 shutil.copy(file, reference_folder(program.system))
     with proof.step("it exports models and writes reports"):
@@ -87,13 +89,13 @@ def use(program: Installed, proof: Proof) -> None:
             program.nnstudio("plugins", *command, package)
         _loads(program, "demo")
         program.nnstudio("plugins", "remove", "demo")
+    with proof.step("safe mode follows a plugin's crash"):
+        (program.home / "plugins" / "crash.py").write_text("import os; os._exit(9)  # nnstudio_plugins", "utf-8")
+        _fails(program, "ended with 9")
+        require("Safe mode" in program.nnstudio("plugins", "list"), "the list does not speak of safe mode")
+        program.nnstudio("plugins", "remove", "crash")
     with proof.step("without its plugins, the program fails and says why"), plugins_lost(program):
-        try:
-            said = program.nnstudio("plugins", "list")
-        except RuntimeError as error:
-            require("plugins are missing" in str(error), str(error))
-        else:
-            raise RuntimeError(f"it carried on: {said}")
+        _fails(program, "plugins are missing")
 
 
 def same_plugins(program: Installed) -> None:
@@ -143,7 +145,9 @@ def _open_projects(program: Installed, saved: Path) -> None:
     folder = Path(shutil.copytree(saved, program.documents / saved.name))
     for project in sorted(folder.glob("*.nnstudio")):
         again = program.documents / f"{project.stem}-again.csv"
-        program.nnstudio("predict", project, folder / f"{project.stem}-new-rows.csv", "-o", again)
+        forecasts = json.loads(project.with_suffix(".json").read_text("utf-8"))["task"] == "forecasting"
+        command = ("forecast", project, "--future") if forecasts else ("predict", project)
+        program.nnstudio(*command, folder / f"{project.stem}-new-rows.csv", "-o", again)
         differences = differing_cells(folder / f"{project.stem}-predictions.csv", again)
         require(not differences, f"{project.name} gave other values, such as {differences[:3]}")
         say(f"        {project.name}")
@@ -162,6 +166,15 @@ def _third_party(program: Installed) -> None:
     program.nnstudio("plugins", "remove", "huber")
     same_plugins(program)
     say(f"        {len(libraries)} modules")
+
+
+def _fails(program: Installed, saying: str) -> None:
+    try:
+        program.nnstudio("plugins", "list")
+    except RuntimeError as error:
+        require(saying in str(error), str(error))
+    else:
+        raise RuntimeError("it carried on")
 
 
 def _loads(program: Installed, name: str) -> None:

@@ -7,6 +7,7 @@ import statistics
 import sys
 import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from host import CACHE, DEB, PORTABLE, ROOT, cached, emptied, need_debian_packages, run, say
@@ -56,9 +57,8 @@ def main() -> None:
         documents = root.folder / "home" / USER / "我的 文档"
         root.as_user("mkdir", documents)
         deb, archive = (Path(shutil.copy(file, root.folder / "tmp")) for file in (DEB, PORTABLE))
-        program = Installed(
-            "linux", lambda *words: root.as_user("nnstudio", *words), root.folder / "opt/nnstudio", documents
-        )
+        folder, home = root.folder / "opt/nnstudio", documents.parent / ".local/share/nnstudio"
+        program = Installed("linux", partial(root.as_user, "nnstudio"), folder, documents, home)
 
         with proof.step("the .deb installs, and brings no Python"):
             root.install(deb, "fonts-noto-cjk")

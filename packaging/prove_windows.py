@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from host import CACHE, ON_WINDOWS, ROOT, SETUP, VERSION, cached, emptied, need_debian_packages, run
@@ -30,9 +31,8 @@ class Windows:
     @property
     def program(self) -> Installed:
         folder = self.place / "我的 程序" / "NN Studio"
-        return Installed(
-            "windows", lambda *words: self.run(folder / "nnstudio.exe", *words), folder, self.place / "我的 文档"
-        )
+        home = self.roaming.parent / "Local" / "nnstudio"
+        return Installed("windows", partial(self.run, folder / "nnstudio.exe"), folder, self.place / "我的 文档", home)
 
     def install(self) -> None:
         # NSIS takes the rest of the line as the folder, and it must have no quotes.
@@ -46,11 +46,11 @@ class Windows:
 
 def main() -> None:
     proof = Proof(emptied(ROOT / "build" / "proof-windows"))
+    os.environ.pop("NNSTUDIO_HOME", None)
     if ON_WINDOWS:
         windows = Windows(run, str, Path(tempfile.mkdtemp()), Path(os.environ["APPDATA"]))
-        if windows.key(LISTED):
-            sys.exit("NN Studio is installed for this user, and the proof would remove it. Use another account.")
-        os.environ["NNSTUDIO_HOME"] = str(windows.place / "home")
+        if windows.key(LISTED) or windows.program.home.exists():
+            sys.exit("This user has NN Studio, and the proof would remove it. Use a fresh account.")
         _install_and_use(windows, proof)
         _upgrade_and_uninstall(windows, proof)
     else:
