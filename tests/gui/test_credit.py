@@ -4,13 +4,6 @@ from PySide6.QtWidgets import QLabel
 from nnstudio_plugins.domains.credit.example import loans_example
 
 
-def tab(robot, title):
-    tabs = robot.page.tabs
-    tabs.setCurrentIndex([tabs.tabText(index) for index in range(tabs.count())].index(title))
-    robot.settle()
-    return tabs.currentWidget()
-
-
 def test_from_a_file_of_loans_to_a_typed_applicants_decision(robot, tmp_path):
     loans_example().table[::3].to_csv(tmp_path / "loans.csv", index=False)
     robot.drop(tmp_path / "loans.csv")
@@ -24,7 +17,8 @@ def test_from_a_file_of_loans_to_a_typed_applicants_decision(robot, tmp_path):
 
     def decision():
         robot.go("use")
-        case = tab(robot, "One case")
+        robot.page.tabs.setCurrentWidget(case := robot.page.one_case)
+        robot.settle()
         case.fields["Past arrears"].clear()
         QTest.keyClicks(case.fields["Past arrears"], "3")
         robot.settle()
@@ -32,7 +26,7 @@ def test_from_a_file_of_loans_to_a_typed_applicants_decision(robot, tmp_path):
 
     for step, approved, outcome in [(1, "0.0%", "Decline"), (999, "100.0%", "Approve")]:
         robot.go("results")
-        cut_off = tab(robot, "Cut-off")
+        cut_off = robot.open_tab("cut-off")
         cut_off.controls.fields["limit"].bar.setValue(step)
         robot.wait(lambda own=cut_off, share=approved: own.views[0].items[1].value == share, 10)
         assert {"Score", "Grade", outcome, "Past arrears is high"} <= decision()
