@@ -3,9 +3,9 @@
 import numpy as np
 
 from nnstudio.sdk import Conclusion, Figure, Figures, Result, State, Study, Text, percent, show
+from nnstudio_plugins.domains.dam.checks import some
 from nnstudio_plugins.domains.dam.scatter import half_width
 from nnstudio_plugins.domains.dam.terms import YEAR, day_numbers
-from nnstudio_plugins.domains.dam.tidying import some
 
 FEWEST_TESTED = 12
 SETTLED_YEARS = 4  # a shorter record has met too few kinds of year, and its band is widened in proportion
@@ -17,7 +17,7 @@ def conclude(study: Study) -> Conclusion:
     loads = table[[*setup.roles["water_level"], *setup.roles["air_temperature"]]].ffill()
     any_read = days[table[list(setup.targets)].notna().any(axis=1)]
     instruments: State = {}
-    untested, held = [], []
+    margins, untested, held = [], [], []
     for k, name in enumerate(setup.targets):
         read, tested = table[name].notna().to_numpy(), result.tested(name)
         errors = (tested["actual"] - tested["predicted"]).to_numpy()
@@ -33,7 +33,8 @@ def conclude(study: Study) -> Conclusion:
             untested.append(name)
         margin *= float(np.clip(SETTLED_YEARS * YEAR / np.ptp(days[read]), 1, 3))
         ranges = {load: [float(values.min()), float(values.max())] for load, values in loads[read].items()}
-        instruments[name] = {"margin": margin, "last": float(days[read][-1]), "ranges": ranges}
+        instruments[name] = {"last": float(days[read][-1]), "ranges": ranges}
+        margins.append(margin)
         held.append(np.abs(errors) <= margin)
     warning = Text("Too few readings could be tested to trust the bands of: {names}.", names=some(untested))
     share, count = _error_share(result), int(table[list(setup.targets)].count().sum())
@@ -55,7 +56,7 @@ def conclude(study: Study) -> Conclusion:
             Text("Of the later readings whose errors set the bands. Years to come may fall outside more often."),
         ),
     )
-    return Conclusion({"instruments": instruments}, warning=warning if untested else "", figures=Figures(figures))
+    return Conclusion({"instruments": instruments}, "", warning if untested else "", Figures(figures), tuple(margins))
 
 
 def _error_share(result: Result) -> float:

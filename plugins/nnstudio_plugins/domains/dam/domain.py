@@ -129,6 +129,7 @@ class DamDeformation(Domain):
     presets = (HST, HTT, BP, GRNN)
     comparison = tuple(preset.id for preset in presets)
     yardsticks = (HST, HTT)
+    without_tabs = ("optimise", "scenarios", "over-time")
 
     class Options(sdk.Options):
         dam_type: Literal["gravity", "arch"] = option(
@@ -172,7 +173,7 @@ class DamDeformation(Domain):
         return tidy_first(frame, setup) if learned is None else Tidied(tidy_later(frame, learned))
 
     def portable(self, study: Study) -> Portable:
-        return Portable(with_day_means, time=study.learned["time"])
+        return Portable(with_day_means, time=study.learned["time"], usual=study.learned["usual"])
 
     def conclude(self, study: Study) -> Conclusion:
         return conclude(study)

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 AROUND = 5  # the readings on each side of a step that must agree on it
-CLEAR = 5.0  # standard deviations of the residuals
+CLEAR, VERY_CLEAR = 5.0, 8.0  # standard deviations; a step that is small beside the readings' swing must be very clear
 MOST_SUGGESTED = 4
 
 
@@ -86,7 +86,8 @@ class StepFinder:
                 break
             step = float(days[AROUND + agreed.argmax()])
             sizes, residuals = self._fit(read, readings, [*steps, step])
-            if step in steps or abs(sizes[-1]) < CLEAR * residuals.std():
+            least = np.clip(np.nanstd(readings) / 2, CLEAR * residuals.std(), VERY_CLEAR * residuals.std())
+            if step in steps or abs(sizes[-1]) < least:
                 break
             steps, found = [*steps, step], sizes
         return sorted(zip(steps, found.tolist(), strict=True))

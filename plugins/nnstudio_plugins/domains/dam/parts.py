@@ -78,28 +78,35 @@ class Drift:
 
 
 def drift_of(times: Array, irreversible: Array) -> Drift:
-    """By a broken line through half-yearly medians, since readings within one season do not err independently."""
+    """By the earlier and the recent slope of half-yearly medians, since the readings of one season err together."""
     known = ~np.isnan(irreversible)
     years, values = day_numbers(times[known]) / YEAR, irreversible[known]
     halves = np.floor(2 * (years - years[-1:] - 1e-9))
     points = np.array([[years[halves == h].mean(), np.median(values[halves == h])] for h in np.unique(halves)])
     if len(points) < FEWEST_HALF_YEARS:
         return Drift(Text("Too short to tell"), "muted")
-    ages, span = points[:, 0] - years[-1], min(np.ptp(years) / 2, RECENT_YEARS)
-    line = np.column_stack([np.ones(len(ages)), np.minimum(ages + span, 0), np.maximum(ages + span, 0)])
-    inverse = np.linalg.pinv(line)
-    (_, earlier, recent), left = inverse @ points[:, 1], points[:, 1] - line @ inverse @ points[:, 1]
-    lasting = np.clip(left[1:] @ left[:-1] / max(left @ left, 1e-300) + 4 / len(left), 0, 0.7)  # a fit hides some of it
-    noise = np.sqrt(left @ left / (len(left) - 3) * (1 + lasting) / (1 - lasting))
-    was, now, change = (SURE * noise * np.linalg.norm(row) for row in (*inverse[1:], inverse[2] - inverse[1]))
+    (ages, medians), span = points.T, min(np.ptp(years) / 2, RECENT_YEARS)
+    later = np.arange(len(ages)) >= np.clip(np.searchsorted(ages, years[-1] - span), 2, len(ages) - 3)
+    centred = [(ages - ages[side].mean()) * side for side in (~later, later)]
+    earlier, recent = (each @ medians / (each @ each) for each in centred)
+    was, now = (SURE * _noise(ages - ages[0], medians) / np.linalg.norm(each) for each in centred)
+    change = np.hypot(was, now)
     rates = float(earlier), float(recent), float(now / SURE), float(span)
     moving, changed = abs(recent) > now, abs(recent - earlier) > max(change, 0.2 * abs(earlier))
     if moving and changed and abs(recent) > abs(earlier):
         return Drift(Text("Speeding up"), "watch", *rates)
     if moving and changed and recent * earlier < 0:
         return Drift(Text("Reversed"), "watch", *rates)
-    if changed and abs(earlier) > max(was, abs(recent)):
+    if abs(earlier) > max(was, abs(recent) if changed else 3 * abs(recent)):
         return Drift(Text("Settling"), "good", *rates)
     if moving or abs(earlier) > was:
         return Drift(Text("Steady"), "", *rates)
     return Drift(Text("No clear drift"), "good", *rates)
+
+
+def _noise(ages: Array, medians: Array) -> float:
+    """Their deviation from a smooth curve, raised as far as one half-year's error lasts into the next."""
+    curve = np.column_stack([np.ones(len(ages)), ages, np.log1p(ages), ages**2][: 2 + len(ages) // 6])
+    left = medians - curve @ np.linalg.lstsq(curve, medians)[0]
+    lasting = np.clip(left[1:] @ left[:-1] / max(left @ left, 1e-300) + 6 / len(left), 0, 0.7)  # a fit hides some of it
+    return float(np.sqrt(left @ left / (len(left) - curve.shape[1]) * (1 + lasting) / (1 - lasting)))

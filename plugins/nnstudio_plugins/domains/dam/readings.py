@@ -11,10 +11,11 @@ import numpy as np
 
 from nnstudio.sdk import Array, Slot, Study, Text, UserError
 from nnstudio_plugins.domains.dam import record
+from nnstudio_plugins.domains.dam.checks import some
 from nnstudio_plugins.domains.dam.jumps import shift
 from nnstudio_plugins.domains.dam.states import Judged, judge, margin_of, outside_range, rule_of
 from nnstudio_plugins.domains.dam.terms import day_numbers
-from nnstudio_plugins.domains.dam.tidying import some, tidy_later
+from nnstudio_plugins.domains.dam.tidying import tidy_later
 
 if TYPE_CHECKING:
     from pandas import DataFrame

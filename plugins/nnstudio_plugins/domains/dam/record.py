@@ -17,6 +17,7 @@ from nnstudio_plugins.domains.dam.terms import MEMORY_DAYS, carried, day_numbers
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+BLANK_CODES = (0, 99, 99.9, 999, 999.9, 9999, -99, -99.9, -999, -999.9, -9999)
 STALE_DAYS = {"water_level": 10, "air_temperature": 35}  # after which the last value no longer stands in for a blank
 
 
@@ -88,8 +89,17 @@ def by_day(frame: DataFrame, time: str, sources: Sequence[Source], named: str | 
     return pd.DataFrame(columns, frame.index.to_series().groupby(which).max().to_numpy())
 
 
-def with_day_means(columns: Arrays, time: str) -> Arrays:
-    """`by_day` for the Python export, which keeps every row: each takes the means of its day."""
+def without_codes(values: Array, usual: list[float]) -> Array:
+    """A logger writes 0 or -999 for a missing load. Such a value is a blank if it lies far outside the usual ones."""
+    low, high = usual
+    return np.where(
+        np.isin(values, BLANK_CODES) & (np.abs(values - (low + high) / 2) > 3 * (high - low)), np.nan, values
+    )
+
+
+def with_day_means(columns: Arrays, time: str, usual: dict[str, list[float]]) -> Arrays:
+    """Tidying for the Python export, which keeps every row: each takes the means of its day."""
+    columns = columns | {name: without_codes(columns[name], usual[name]) for name in usual if name in columns}
     days, which = np.unique(columns[time].astype("datetime64[D]"), return_inverse=True)
     numbers = [name for name, values in columns.items() if values.dtype.kind == "f"]
     means = {name: day_means(columns[name], which, len(days))[which] for name in numbers}

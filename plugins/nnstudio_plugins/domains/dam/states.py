@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 LIMITS_TAB = "dam-limits"
 NO_LOADS = Text("The date, water level or air temperature is missing")
-STATES = ("normal", "watch", "alarm")  # as they are written in predictions
 TITLES = {"normal": Text("Normal"), "watch": Text("Watch"), "alarm": Text("Alarm"), "": Text("Not judged")}
 LOOKS: dict[str, Look] = {"normal": "good", "watch": "watch", "alarm": "alarm", "": "muted"}
 
@@ -42,7 +41,7 @@ class Rule(sdk.Options):
 
 @dataclass(frozen=True)
 class Judged:
-    states: Array  # of STATES, or empty for a reading that is blank or has no prediction
+    states: Array  # "normal", "watch", "alarm", or empty for a reading that is blank or has no prediction
     reasons: Array
 
 
@@ -72,7 +71,7 @@ def judge(name: str, measured: Array, predicted: Array, margin: float, days: Arr
 
 def margin_of(study: Study, name: str) -> float:
     """Half the width of the 95% band."""
-    return study.concluded["instruments"][name]["margin"]
+    return study.result.margins[study.result.targets.index(name)]
 
 
 def rule_of(study: Study) -> Rule:

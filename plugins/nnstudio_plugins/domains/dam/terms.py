@@ -95,8 +95,8 @@ def terms(
     made = {name: today ** (k + 1) for k, name in enumerate(POWERS[: 4 if arch or form == "delays" else 3])}
     if form == "delays":
         made |= {f"ΔH {life} d": fading_mean(depth, days, life) - today for life in LEVEL_HALF_LIVES}
-        made |= {f"T ~{life} d": fading_mean(air, days, life) for life in AIR_HALF_LIVES} | concrete
-        made |= {f"R ~{life} d": fading_mean(rain, days, life) for rain in rains for life in RAIN_HALF_LIVES}
+        made |= {f"T fading {life} d": fading_mean(air, days, life) for life in AIR_HALF_LIVES} | concrete
+        made |= {f"R fading {life} d": fading_mean(rain, days, life) for rain in rains for life in RAIN_HALF_LIVES}
     if form == "means":
         made |= concrete or {f"T {span} d": recent_mean(air, days, span) for span in AIR_SPANS}
         made |= {f"R {span} d": recent_mean(rain, days, span) for rain in rains for span in RAIN_SPANS}

@@ -7,27 +7,26 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nnstudio.sdk import Array, Label, Setup, State, Text, Tidied, UserError, kind_of
-from nnstudio_plugins.domains.dam import record
+from nnstudio.sdk import Array, Label, Setup, State, Text, Tidied, UserError
+from nnstudio_plugins.domains.dam import checks, record
 from nnstudio_plugins.domains.dam.jumps import StepFinder, shift
-from nnstudio_plugins.domains.dam.terms import YEAR, day_numbers
+from nnstudio_plugins.domains.dam.terms import day_numbers
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-FEWEST_READINGS, AMPLE_READINGS, AMPLE_YEARS = 30, 100, 3
 MOST_INSTRUMENTS = 1000
-MOST_NAMED = 6
 
 
 def tidy_later(frame: DataFrame, learned: State) -> DataFrame:
     """Rows laid out as the training table was, as one row a day with the readings at their present zero."""
+    frame = _without_codes(frame, learned["usual"])
     daily = record.by_day(frame, learned["time"], record.sources_of(learned), learned["labels"])
     return _with_jumps(daily, learned["time"], learned["jumps"])
 
 
 def tidy_first(frame: DataFrame, setup: Setup) -> Tidied:
-    _check_columns(frame, setup)
+    checks.check_columns(frame, setup)
     time, named, sources = str(setup.time), record.label_column(setup), record.find_sources(frame, setup)
     if len(sources) > MOST_INSTRUMENTS:
         message = Text(
@@ -36,7 +35,9 @@ def tidy_first(frame: DataFrame, setup: Setup) -> Tidied:
             count=len(sources),
         )
         raise UserError(message)
-    daily, notes, warnings = record.by_day(frame, time, sources, named), _row_notes(frame, setup), list[Label]()
+    warnings: list[Label] = []
+    usual = checks.usual_loads(frame, setup, warnings)
+    daily, notes = record.by_day(_without_codes(frame, usual), time, sources, named), checks.row_notes(frame, setup)
     names, days = [source.name for source in sources], day_numbers(daily[time].to_numpy())
     if (lost := record.without_loads(daily, setup) & daily[names].notna().any(axis=1).to_numpy()).any():
         daily.loc[lost, names] = np.nan
@@ -47,100 +48,22 @@ def tidy_first(frame: DataFrame, setup: Setup) -> Tidied:
             date=daily[time][lost].iloc[0],
         )
         warnings.append(message)
-    names = _with_enough(daily[names], days, warnings)
+    names = checks.with_enough(daily[names], days, warnings)
     read = daily[names].notna().any(axis=1).to_numpy()
     datum = {"level": _zero_level(daily.loc[read, setup.roles["water_level"][0]], setup), "day": float(days[read][0])}
     roles = {role: columns for role, columns in setup.roles.items() if role != "instrument"}
     tidied = replace(setup, targets=tuple(names), series=(), roles=roles, domain=setup.domain | {"datum": datum})
     jumps = _sized(daily, tidied, warnings)
     kept = [asdict(source) for source in sources if source.name in names]
-    learned = {"time": time, "labels": named, "sources": kept, "jumps": jumps}
+    learned = {"time": time, "labels": named, "sources": kept, "jumps": jumps, "usual": usual}
     daily = daily.drop(columns=[source.name for source in sources if source.name not in names])
     ignored = _ignored(frame, daily, read, setup)
     return Tidied(_with_jumps(daily, time, jumps), tidied, learned, ignored, tuple(notes), tuple(warnings))
 
 
-def some(names: list[str]) -> str:
-    return ", ".join(names[:MOST_NAMED]) + ("…" if len(names) > MOST_NAMED else "")
-
-
-def _check_columns(frame: DataFrame, setup: Setup) -> None:
-    if setup.horizon:
-        raise UserError(Text("A dam model predicts readings from the loads of the same day. Leave the horizon out."))
-    if kind_of(frame[str(setup.time)]) != "date":
-        raise UserError(Text("“{name}” must hold dates, such as 2024-12-31. Make its type Date.", name=setup.time))
-    for name in setup.targets:
-        if kind_of(frame[name]) != "number":
-            raise UserError(Text("The readings in “{name}” must be numbers. Correct it, or leave it out.", name=name))
-    if len(setup.series) + bool(setup.column("instrument")) > 1:
-        raise UserError(Text("One column must name the instrument. Join its parts into one, or choose one of them."))
-    if record.label_column(setup) is None:
-        read = frame[frame[list(setup.targets)].notna().any(axis=1)]
-        keys = [read[str(setup.time)].dt.normalize()]
-        for key, column in read.items():
-            # A long table whose instruments were averaged would give a confident, meaningless model.
-            if kind_of(column) == "text" and (column.groupby(keys).nunique() > 1).mean() > 0.5:
-                message = Text(
-                    "Most days have readings for several values of “{name}”. If it names the instrument, give it "
-                    "the role “Instrument name”. If not, delete it, and each day's readings will be averaged.",
-                    name=key,
-                )
-                raise UserError(message)
-
-
-def _row_notes(frame: DataFrame, setup: Setup) -> list[Label]:
-    read, notes = frame[list(setup.targets)].notna().any(axis=1), list[Label]()
-    for name in filter(None, [setup.time, record.label_column(setup)]):
-        if (blank := read & frame[name].isna()).any():
-            place = {"name": name, "count": blank.sum(), "row": int(blank.to_numpy().argmax()) + 1}
-            notes.append(Text("Readings with no “{name}” are left out: {count}, the first is row {row}.", **place))
-    if frame[read].assign(**{str(setup.time): frame[str(setup.time)].dt.normalize()}).duplicated(
-        list(filter(None, [setup.time, record.label_column(setup)]))
-    ).any():  # fmt: skip
-        notes.append(Text("An instrument's readings of one day are averaged, and so are the loads."))
-    return notes
-
-
-def _with_enough(readings: DataFrame, days: Array, warnings: list[Label]) -> list[str]:
-    counts = readings.count()
-    years = {name: np.ptp(days[readings[name].notna()]) / YEAR if counts[name] else 0.0 for name in readings.columns}
-    names = [name for name in readings.columns if counts[name] >= FEWEST_READINGS and years[name] >= 1]
-    if not names:
-        best = counts.idxmax() if len(counts) else "–"
-        message = Text(
-            "A dam model needs at least {fewest} readings of an instrument over a whole year, with the water level "
-            "and air temperature of those days; three years are better. “{name}” has the most: {count} in "
-            "{months} months.",
-            fewest=FEWEST_READINGS,
-            name=best,
-            count=counts.get(best, 0),
-            months=round(12 * years.get(str(best), 0)),
-        )
-        raise UserError(message)
-    if few := [name for name in readings.columns if name not in names]:
-        message = Text(
-            "Left out, with fewer than {fewest} readings or under a year of them: {names}.",
-            fewest=FEWEST_READINGS,
-            names=some(few),
-        )
-        warnings.append(message)
-    if stuck := [name for name in names if readings[name].nunique() == 1]:
-        if stuck == names:
-            raise UserError(
-                Text("The readings never change, so there is nothing to learn: {names}.", names=some(stuck))
-            )
-        warnings.append(Text("Left out, because the reading never changes: {names}.", names=some(stuck)))
-    names = [name for name in names if name not in stuck]
-    if thin := [name for name in names if counts[name] < AMPLE_READINGS or years[name] < AMPLE_YEARS - 0.1]:
-        message = Text(
-            "With fewer than {count} readings or {years} years, drift and season are hard to tell apart. "
-            "Treat these as provisional: {names}.",
-            count=AMPLE_READINGS,
-            years=AMPLE_YEARS,
-            names=some(thin),
-        )
-        warnings.append(message)
-    return names
+def _without_codes(frame: DataFrame, usual: dict[str, list[float]]) -> DataFrame:
+    given = [name for name in usual if name in frame]
+    return frame.assign(**{name: record.without_codes(frame[name].to_numpy(float), usual[name]) for name in given})
 
 
 def _zero_level(levels: Any, setup: Setup) -> float:
@@ -159,7 +82,9 @@ def _sized(daily: DataFrame, setup: Setup, warnings: list[Label]) -> list[dict[s
     """The marked jumps, each with its size."""
     marked = [jump for jump in setup.domain["jumps"] if jump["instrument"] in setup.targets]
     if strays := [jump["instrument"] for jump in setup.domain["jumps"] if jump not in marked]:
-        warnings.append(Text("Jumps are marked for instruments that this run lacks: {names}.", names=some(strays)))
+        warnings.append(
+            Text("Jumps are marked for instruments that this run lacks: {names}.", names=checks.some(strays))
+        )
     jumps = [jump for jump in marked if jump["size"] is not None]
     for name in dict.fromkeys(jump["instrument"] for jump in marked if jump["size"] is None):
         own = [jump for jump in marked if jump["instrument"] == name and jump["size"] is None]

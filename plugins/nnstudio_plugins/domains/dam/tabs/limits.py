@@ -16,23 +16,17 @@ class Limits(DamTab):
         pass
 
     def views(self, study: Study) -> list[View]:
-        rows = tuple(
-            (
-                name,
-                *(
-                    Cell("", "open") if limit is None else Cell(limit, "edited")
-                    for limit in self.options.limits.get(name, (None, None))
-                ),
-                each["margin"],
-            )
-            for name, each in study.concluded["instruments"].items()
-        )
+        rows = []
+        for name, margin in zip(study.result.targets, study.result.margins, strict=True):
+            pair = self.options.limits.get(name, (None, None))
+            low, high = (Cell("", "open") if limit is None else Cell(limit, "edited") for limit in pair)
+            rows.append((name, low, high, margin))
         header = INSTRUMENT, Text("Lowest allowed"), Text("Highest allowed"), Text("95% band (±)")
         note = Text(
             "Type or paste any design limits, as the instrument reads now. A reading beyond one is an alarm, "
             "whatever the model expects."
         )
-        return [Note(note), Grid(Text("Design limits"), header, rows, id="limits", wide=True)]
+        return [Note(note), Grid(Text("Design limits"), header, tuple(rows), id="limits", wide=True)]
 
     def respond(self, study: Study, event: Event) -> Response:
         limits = {name: list(pair) for name, pair in self.options.limits.items()}

@@ -43,7 +43,7 @@ def _side_by_side(study: Study, name: str) -> list[View]:
         Text("Residual range"), Text("Average error"),
     )  # fmt: skip
     grid = Grid(Text("On {count} later readings", count=len(tested)), header, rows)
-    hint = Text("To add the classic BP network and GRNN, compare the classic set-ups on the Model page.")
+    hint = Text("To add the BP network and GRNN, press “Compare with the classic set-ups” on the Model page.")
     return [grid] if rivals else [grid, Note(hint)]
 
 

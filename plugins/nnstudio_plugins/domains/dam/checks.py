@@ -1,0 +1,118 @@
+"""What a monitoring record must have, and what to tell the user about the rest."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from nnstudio.sdk import Array, Label, Setup, Text, UserError, kind_of
+from nnstudio_plugins.domains.dam import record
+from nnstudio_plugins.domains.dam.terms import YEAR
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+FEWEST_READINGS, AMPLE_READINGS, AMPLE_YEARS = 30, 100, 3
+MOST_NAMED = 6
+
+
+def some(names: list[str]) -> str:
+    return ", ".join(names[:MOST_NAMED]) + ("…" if len(names) > MOST_NAMED else "")
+
+
+def check_columns(frame: DataFrame, setup: Setup) -> None:
+    if setup.horizon:
+        raise UserError(Text("A dam model predicts readings from the loads of the same day. Leave the horizon out."))
+    if kind_of(frame[str(setup.time)]) != "date":
+        raise UserError(Text("“{name}” must hold dates, such as 2024-12-31. Make its type Date.", name=setup.time))
+    for name in setup.targets:
+        if kind_of(frame[name]) != "number":
+            raise UserError(Text("The readings in “{name}” must be numbers. Correct it, or leave it out.", name=name))
+    if len(setup.series) + bool(setup.column("instrument")) > 1:
+        raise UserError(Text("One column must name the instrument. Join its parts into one, or choose one of them."))
+    if record.label_column(setup) is None:
+        read = frame[frame[list(setup.targets)].notna().any(axis=1)]
+        keys = [read[str(setup.time)].dt.normalize()]
+        for key, column in read.items():
+            # A long table whose instruments were averaged would give a confident, meaningless model.
+            if kind_of(column) == "text" and (column.groupby(keys).nunique() > 1).mean() > 0.5:
+                message = Text(
+                    "Most days have readings for several values of “{name}”. If it names the instrument, give it "
+                    "the role “Instrument name”. If not, delete it, and each day's readings will be averaged.",
+                    name=key,
+                )
+                raise UserError(message)
+
+
+def usual_loads(frame: DataFrame, setup: Setup, warnings: list[Label]) -> dict[str, list[float]]:
+    usual = {}
+    for name in (name for role in (*record.STALE_DAYS, "thermometers") for name in setup.roles.get(role, ())):
+        values = frame[name].dropna().to_numpy(float)
+        if len(plain := values[~np.isin(values, record.BLANK_CODES)]):
+            usual[name] = np.quantile(plain, [0.05, 0.95]).tolist()
+            if len(codes := values[np.isnan(record.without_codes(values, usual[name]))]):
+                message = Text(
+                    "Values such as {code} in “{name}” are taken for blanks: {count}.",
+                    code=codes[0],
+                    name=name,
+                    count=len(codes),
+                )
+                warnings.append(message)
+        elif name not in setup.roles.get("thermometers", ()):
+            raise UserError(Text("“{name}” holds no measurements. Fill it in, or choose another column.", name=name))
+    return usual
+
+
+def row_notes(frame: DataFrame, setup: Setup) -> list[Label]:
+    read, notes = frame[list(setup.targets)].notna().any(axis=1), list[Label]()
+    keys = [name for name in (setup.time, record.label_column(setup)) if name]
+    for name in keys:
+        if (blank := read & frame[name].isna()).any():
+            place = {"name": name, "count": blank.sum(), "row": int(blank.to_numpy().argmax()) + 1}
+            notes.append(Text("Readings with no “{name}” are left out: {count}, the first is row {row}.", **place))
+    if frame.loc[read, keys].assign(**{keys[0]: frame.loc[read, keys[0]].dt.normalize()}).duplicated().any():
+        notes.append(Text("An instrument's readings of one day are averaged, and so are the loads."))
+    return notes
+
+
+def with_enough(readings: DataFrame, days: Array, warnings: list[Label]) -> list[str]:
+    counts = readings.count()
+    years = {name: np.ptp(days[readings[name].notna()]) / YEAR if counts[name] else 0.0 for name in readings.columns}
+    names = [name for name in readings.columns if counts[name] >= FEWEST_READINGS and years[name] >= 1]
+    if not names:
+        best = counts.idxmax() if len(counts) else "–"
+        message = Text(
+            "A dam model needs at least {fewest} readings of an instrument over a whole year, with the water level "
+            "and air temperature of those days; three years are better. “{name}” has the most: {count} in "
+            "{months} months.",
+            fewest=FEWEST_READINGS,
+            name=best,
+            count=counts.get(best, 0),
+            months=round(12 * years.get(str(best), 0)),
+        )
+        raise UserError(message)
+    if few := [name for name in readings.columns if name not in names]:
+        message = Text(
+            "Left out, with fewer than {fewest} readings or under a year of them: {names}.",
+            fewest=FEWEST_READINGS,
+            names=some(few),
+        )
+        warnings.append(message)
+    if stuck := [name for name in names if readings[name].nunique() == 1]:
+        if stuck == names:
+            raise UserError(
+                Text("The readings never change, so there is nothing to learn: {names}.", names=some(stuck))
+            )
+        warnings.append(Text("Left out, because the reading never changes: {names}.", names=some(stuck)))
+    names = [name for name in names if name not in stuck]
+    if thin := [name for name in names if counts[name] < AMPLE_READINGS or years[name] < AMPLE_YEARS - 0.1]:
+        message = Text(
+            "With fewer than {count} readings or {years} years, drift and season are hard to tell apart. "
+            "Treat these as provisional: {names}.",
+            count=AMPLE_READINGS,
+            years=AMPLE_YEARS,
+            names=some(thin),
+        )
+        warnings.append(message)
+    return names

@@ -1,0 +1,98 @@
+import re
+import runpy
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import nnstudio
+from nnstudio.sdk import Grid, Note, Plot
+from nnstudio_plugins.domains.dam.simulation import AIR, LEVEL
+
+NAMES = ["PL1", "J1"]
+
+
+def of_kind(views, kind):
+    return [view for view in views if isinstance(view, kind)]
+
+
+def test_the_parts_add_up_and_the_drift_is_the_simulated_one(run, past):
+    views = run.analyse("dam-parts")
+    lines = [plot.series[-1] for plot in of_kind(views, Plot) if plot.dates]
+    predicted = run.predict(past).set_index("Date")["PL1_predicted"][pd.to_datetime(lines[0].x, unit="s")]
+    assert np.allclose(sum(line.y for line in lines), predicted)
+    assert lines[0].y[-1] == pytest.approx(0.5 * 7, abs=0.5)
+    assert views[0].text.startswith("Steady")
+
+
+def test_a_response_against_the_stated_sign_is_questioned(calibrate, past):
+    views = calibrate(past, target="PL1", preset="hst", options={"domain.positive": "upstream"}).analyse("dam-parts")
+    assert "moves this point upstream" in views[-1].text
+
+
+def test_the_written_equation_gives_the_regressions_predictions(calibrate, past, later):
+    run = calibrate(past, target="PL1", preset="hst", options={"domain.base_elevation": 410, "domain.dam_type": "arch"})
+    equation = next(note.text for note in of_kind(run.analyse("dam-methods"), Note) if note.text.startswith("PL1 ="))
+    depth, season = later[LEVEL] - 410, 2 * np.pi * later["Date"].dt.day_of_year / 365.25
+    age = (later["Date"] - past.loc[past["PL1"].notna(), "Date"].min()).dt.days / 100
+    values = {"": 1, "H": depth, "H²": depth**2, "H³": depth**3, "H⁴": depth**4, "t": age, "ln(1+t)": np.log(1 + age)}
+    values |= {f"{wave.__name__} {k}s": wave(int(k or 1) * season) for wave in (np.sin, np.cos) for k in ("", "2")}
+    terms = [term.partition("·") for term in re.split(r" (?=[+−] )", equation.removeprefix("PL1 = "))]
+    total = sum(float(weight.replace("−", "-").replace(" ", "")) * values[name] for weight, _, name in terms)
+    assert np.allclose(total, run.predict(later)["PL1_predicted"], atol=1e-3)
+
+
+def test_all_the_methods_stand_side_by_side(calibrate, past):
+    run = calibrate(past, target="PL1", preset="all")
+    rows = {row[0]: row for row in run.analyse("dam-methods")[0].rows}
+    assert set(rows) == {"This model", "HST regression", "HTT regression", "Classic BP", "Classic GRNN"}
+    assert min(rows.values(), key=lambda row: row[2])[0] == "This model"
+    assert rows["This model"][1] == pytest.approx(run.scores["PL1"]["r"])
+
+
+def test_a_step_is_suggested_where_there_is_one_and_only_there(run, later):
+    assert "No instrument" in run.analyse("dam-jumps", tables={"dam-readings": later})[0].text
+    knocked = later.assign(PL1=later["PL1"] + 4 * (later["Date"] >= "2020-07-01"))
+    [(name, date, size)] = of_kind(run.analyse("dam-jumps", tables={"dam-readings": knocked}), Grid)[0].rows
+    assert (name, pd.Timestamp(date)) == ("PL1", later.loc[later["PL1"].notna(), "Date"].loc[182:].min())
+    assert size == pytest.approx(4, abs=0.6)
+
+
+def test_monitoring_agrees_with_prediction_and_exports_the_exceedances(run, later, tmp_path):
+    drifting = later.assign(J1=later["J1"] + np.maximum(later.index - 150, 0) * 0.004)
+    tables = {"dam-readings": drifting[["Date", *NAMES]].dropna(thresh=2), "dam-loads": drifting.drop(columns=NAMES)}
+    latest = of_kind(run.analyse("dam-monitor", tables=tables), Grid)[0].rows
+    assert [(row[0], row[2].value) for row in latest] == [("J1", "Alarm"), ("PL1", "Normal")]
+    run.export("dam-exceedances", tmp_path / "out.xlsx", tables=tables)
+    saved, predicted = pd.read_excel(tmp_path / "out.xlsx", engine="calamine"), run.predict(drifting)
+    saved, odd = saved[saved["Instrument"] == "J1"][::-1], predicted[predicted["J1_state"].isin(["watch", "alarm"])]
+    assert list(zip(saved["Date"], saved["State"].str.lower(), strict=True)) == list(
+        zip(odd["Date"], odd["J1_state"], strict=True)
+    )
+    assert np.allclose(saved["Predicted"], odd["J1_predicted"])
+
+
+def test_monitoring_says_what_it_could_not_judge(run, later):
+    views = run.analyse("dam-monitor", tables={"dam-readings": later[["Date", *NAMES]].assign(PL9=1.0)})
+    assert "not judged for lack of water level" in views[0].text
+    assert "PL9" in views[-1].text
+    flood = later.assign(**{LEVEL: 495.0})
+    assert "above the calibrated range" in run.analyse("dam-monitor", tables={"dam-readings": flood})[1].rows[0][-1]
+    resumed = later[300:]
+    assert "earlier weeks" in run.analyse("dam-monitor", tables={"dam-readings": resumed})[1].rows[0][-1]
+
+
+def test_a_copy_without_data_still_monitors(run, record, later, tmp_path):
+    run.save(tmp_path / "bare.nnstudio", data=False)
+    bare = nnstudio.load(tmp_path / "bare.nnstudio")
+    assert np.allclose(bare.predict(record)["PL1_upper"], run.predict(record)["PL1_upper"])
+    ours, theirs = (each.analyse("dam-monitor", tables={"dam-readings": record})[1] for each in (bare, run))
+    assert [row[4] for row in ours.rows] == pytest.approx([row[4] for row in theirs.rows])
+
+
+def test_the_python_export_predicts_the_same_from_hourly_loads(run, later, tmp_path):
+    run.export("python", tmp_path / "model.py")
+    noon = later.assign(Date=later["Date"] + pd.Timedelta("12h"), **{AIR: later[AIR] + 4})
+    rows = pd.concat([later, noon], ignore_index=True).drop(columns=NAMES)
+    predicted = runpy.run_path(str(tmp_path / "model.py"))["predict"]({name: rows[name].to_numpy() for name in rows})
+    assert np.allclose(predicted["J1"], run.predict(rows)["J1_predicted"])
