@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from pandas import Categorical, DataFrame, Index, Series
 
+from nnstudio.core.domain_roles import declared_roles
 from nnstudio.core.forecasting.lattice import Lattice, first_lattice
 from nnstudio.core.layout import Layout, as_floats, lay_out
 from nnstudio.core.leaks import leak_warnings
@@ -19,7 +20,7 @@ from nnstudio.core.table import Table
 from nnstudio.core.targets import ClassValue, as_classes, as_numbers, task_of
 from nnstudio.sdk import Array, Setup, Task, Text, UserError, kind_of
 
-FEWEST_ROWS = 10
+FEWEST_ROWS, FEWEST_GROUPS = 10, 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +94,8 @@ def plan_of(layout: Layout, recipe: Recipe) -> Plan:
     leaks = leak_warnings(given.drop(columns=list(timeline.companions if timeline else ())), targets, bool(classes))
     times = frame[setup.time].to_numpy()[rows] if setup.time else None
     marks = layout.given[recipe.split_column].iloc[positions] if recipe.split_column else None
+    if marks is None and times is None:
+        marks = _repeats(frame.iloc[rows], layout.recipe)
     return Plan(
         layout, setup, task, outputs, classes, positions, as_floats(given), inputs, Y, targets, times, marks,
         tuple(notes), leaks, timeline, lattice, rows if lattice else None,
@@ -103,6 +106,15 @@ def rows_of(frame: DataFrame, rows: Array) -> DataFrame:
     """Numbered from 0. No copy is made if they are all the rows, in order."""
     whole = len(rows) == len(frame) and (np.diff(rows) > 0).all()
     return (frame if whole else frame.iloc[rows]).reset_index(drop=True)
+
+
+def _repeats(frame: DataFrame, recipe: Recipe) -> Series[Any] | None:
+    """A number for each firm, trial or setting, if the domain knows of such and some have several rows."""
+    names = [name for role in declared_roles(recipe) if role.together for name in recipe.roles.get(role.id, ())]
+    if not names:
+        return None
+    groups = frame.groupby(names, dropna=False, observed=True).ngroup()
+    return groups.rename(", ".join(names)) if FEWEST_GROUPS <= groups.nunique() < len(frame) else None
 
 
 def _input_names(layout: Layout) -> list[str]:

@@ -10,17 +10,17 @@ import numpy as np
 from pandas import Categorical, DataFrame, Index
 
 from nnstudio.core.clustering import CLUSTER
-from nnstudio.core.domain_roles import domain_of
+from nnstudio.core.domain_roles import domain_class, domain_of
 from nnstudio.core.inputs import conform
 from nnstudio.core.layout import as_floats, setup_of, tidy
 from nnstudio.core.lookback import lacking_past, lookbacks, with_lookbacks
 from nnstudio.core.pipeline import features, outputs
-from nnstudio.core.registry import blame
+from nnstudio.core.registry import blame, registry
 from nnstudio.core.run import RunRecord
 from nnstudio.core.source import ReadChoices
 from nnstudio.core.stacking import merged
 from nnstudio.core.table import Table
-from nnstudio.sdk import Array, Context, Input, Study, Text, fresh_name
+from nnstudio.sdk import Analysis, Array, Context, Input, Study, Text, fresh_name
 from nnstudio.sdk.risk import calibrated
 from nnstudio.sdk.text import translate
 
@@ -64,7 +64,8 @@ def predict(run: RunRecord, table: Table, mapping: Mapping[str, str], study: Stu
     if earlier:
         frame, inputs = frame[new], inputs[new]
     used = [seen for seen in run.inputs if seen.used]
-    added = _columns(run, frame, predicted(run, inputs, study.ctx))
+    Y = predicted(run, inputs, study.ctx)
+    added = _columns(run, frame, Y) | _of_analyses(run, frame, Y, study)
     added[FLAGS] = flags(doubts_about(used, frame, run.recipe.time) | doubts, len(frame))
     result = DataFrame(added, copy=False).set_axis(frame.index - earlier)
     if domain:
@@ -113,6 +114,16 @@ def _columns(run: RunRecord, frame: DataFrame, Y: Array) -> dict[str, Any]:
         blind = 1.96 * result.baselines[-1].scores.get(name, {}).get("rmse", 0)
         margin = np.sqrt(known**2 + lost * max(blind**2 - known**2, 0))
         added |= {f"{name}_predicted": values, f"{name}_lower": values - margin, f"{name}_upper": values + margin}
+    return added
+
+
+def _of_analyses(run: RunRecord, frame: DataFrame, Y: Array, study: Study) -> dict[str, Any]:
+    added: dict[str, Any] = {}
+    for cls in registry().of_kind(Analysis.kind):
+        offered = cls.serves(run.recipe.domain_id) and cls.id not in domain_class(run.recipe).without_tabs
+        if offered and cls.columns is not Analysis.columns:
+            with blame(analysis := study.analysis(cls.id)):
+                added |= analysis.columns(study, frame, Y) if analysis.applies(study) else {}
     return added
 
 

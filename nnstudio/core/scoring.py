@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from nnstudio.core.domain_roles import domain_class
 from nnstudio.core.evaluation import Trial
 from nnstudio.core.forecasting.backtest import with_bands
 from nnstudio.core.intervals import margin, unseen_margins
@@ -53,6 +54,8 @@ def score_trials(plan: Plan, trials: Sequence[Trial], first: Sequence[str]) -> t
     for k, name in enumerate(plan.targets):
         if held.margins is not None and (judged := ~np.isnan(errors[:, k] + held.margins[:, k])).any():
             ours[name]["coverage"] = float(np.mean(np.abs(errors[judged, k]) <= held.margins[judged, k]))
+    first_score = domain_class(plan.layout.recipe).score
+    ours = {name: dict(sorted(each.items(), key=lambda item: item[0] != first_score)) for name, each in ours.items()}
     return Result(plan.task, plan.targets, plan.outputs, ours, tuple(baselines), margins, held), timeline
 
 

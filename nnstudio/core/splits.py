@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nnstudio.core.domain_roles import domain_class
 from nnstudio.core.names import listed
 from nnstudio.core.plan import Plan
 from nnstudio.core.reading import convert, label_key
@@ -28,11 +29,12 @@ def make_splits(plan: Plan, recipe: Recipe) -> list[Split]:
     count, validation, groups = len(plan.rows), recipe.validation, group_numbers(plan, recipe)
     if validation.method in ("groups", "column") and plan.lattice:
         raise UserError(Text("A forecast is always tested on later periods. Set “Test on” to Automatic."))
-    if validation.method in ("groups", "column") and plan.marks is None:
+    if validation.method in ("groups", "column") and not recipe.split_column:
         raise UserError(Text("Choose the column that splits the rows."))
     if validation.method == "column":
         return [_split(count, _marked(plan))]
-    if validation.method == "each":
+    tiny = validation.method == "auto" and plan.times is None and count <= domain_class(recipe).few_rows
+    if validation.method == "each" or tiny:
         validation = validation.changed(method="kfold", folds=min(count, 100))
     if plan.lattice:
         return _backtests(plan, validation)
@@ -54,7 +56,7 @@ def make_splits(plan: Plan, recipe: Recipe) -> list[Split]:
 
 
 def group_numbers(plan: Plan, recipe: Recipe) -> Array | None:
-    if plan.marks is None or recipe.validation.method != "groups":
+    if plan.marks is None or recipe.validation.method == "column":
         return None
     groups = plan.marks.factorize(use_na_sentinel=False)[0]
     if groups.max() < 1:
@@ -117,11 +119,11 @@ def describe(tests: list[Array], plan: Plan, recipe: Recipe) -> str:
         return Text("Tested by forecasting up to {horizon} ahead through the last {count} {periods}.", **values)
     if recipe.split_column and recipe.validation.method == "column":
         return Text("Tested on the {count} rows that “{name}” marks.", count=tested, name=recipe.split_column)
-    if recipe.split_column:
+    if plan.marks is not None:
         return Text(
             "Tested on {count} rows, from groups of “{name}” that were not learned.",
             count=tested,
-            name=recipe.split_column,
+            name=plan.marks.name,
         )
     if plan.time:
         return Text("Tested on the latest {count} rows, each predicted from earlier ones.", count=tested)

@@ -123,9 +123,9 @@ class Board(QWidget):
 
 
 def _wide(view: View) -> bool:
-    if isinstance(view, Plot | Grid):
+    if isinstance(view, Plot | Grid | Dials):
         return view.wide or (isinstance(view, Grid) and len(view.header) > 4 + bool(view.id))
-    return isinstance(view, Tree | Note | Figures | Buttons | Dials)
+    return isinstance(view, Tree | Note | Figures | Buttons)
 
 
 def _identity(view: View) -> object:

@@ -84,7 +84,9 @@ class GridView(FrameView):
         self.setTabKeyNavigation(bool(grid.id))
         if self.cells.names != before:
             self.fit_columns(72, 520)
-        elif at.isValid() and not self.currentIndex().isValid():
+        else:
+            self.fit_columns(72, 520, grow=True)
+        if self.cells.names == before and at.isValid() and not self.currentIndex().isValid():
             self.setCurrentIndex(self.cells.index(at.row(), at.column()))
             self.verticalScrollBar().setValue(place)
         self.updateGeometry()

@@ -36,7 +36,7 @@ class PlotView(QWidget):
 
     def show_plot(self, plot: Plot) -> None:
         self.plot = plot
-        axes = plot.log_y, plot.dates, plot.categories, plot.sideways
+        axes = plot.log_y, plot.dates, plot.categories, plot.sideways, plot.to_scale
         series = [(each.style, each.name, each.colour) for each in plot.series]
         if axes != self._axes:
             self._make_axes()
@@ -109,6 +109,7 @@ class PlotView(QWidget):
             axes[x_side] = CategoryAxis(x_side, [shortened(translate(name), 28) for name in plot.categories])
         area = pg.PlotItem(axisItems=axes, enableMenu=False)
         area.invertY(plot.sideways)
+        area.setAspectLocked(plot.to_scale)
         area.hideButtons()
         for side in axes:
             axes[side].setPen(colours.border)

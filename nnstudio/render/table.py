@@ -75,13 +75,13 @@ class FrameView(QTableView):
         if self.source.names != before:
             self.fit_columns(narrowest, widest)
 
-    def fit_columns(self, narrowest: int, widest: int) -> None:
+    def fit_columns(self, narrowest: int, widest: int, grow: bool = False) -> None:
         frame = self.source.frame
         measure = self.fontMetrics().horizontalAdvance
         sample = range(min(len(frame), 1 + 600 // max(frame.shape[1], 1), 30))
         for index, name in enumerate(self.source.names):
             needed = max([measure(name) + 12, *(measure(self.source.text(row, index)) for row in sample)]) + 28
-            self.setColumnWidth(index, min(max(needed, narrowest), widest))
+            self.setColumnWidth(index, max(min(max(needed, narrowest), widest), grow * self.columnWidth(index)))
 
     def selected(self) -> tuple[Array, Array]:
         """The frame's rows, in the order shown, and its columns, that have a selected cell."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
+from nnstudio.sdk.arrays import Array
 from nnstudio.sdk.dataset import Task
 from nnstudio.sdk.errors import UserError
 from nnstudio.sdk.plugin import Plugin
@@ -84,6 +85,10 @@ class Analysis(Plugin, ABC):
     def respond(self, study: Study, event: Event) -> Response:
         """Needed if its views hold buttons or a grid to type in."""
         return Response()
+
+    def columns(self, study: Study, rows: DataFrame, outputs: Array) -> dict[str, Any]:
+        """What it adds to the predictions of these tidied rows, such as a grade. `outputs` is (rows, outputs)."""
+        return {}
 
 
 class StoredAnalysis(Analysis):

@@ -36,6 +36,7 @@ class Role:
     many: bool = False  # it may hold several columns
     input: bool = True  # False: the model never sees it
     filled_down: bool = False  # if over 30% of its cells are blank, each takes the value above
+    together: bool = False  # rows that agree in all such roles are repeats, and stay on one side of every test
 
     @property
     def heading(self) -> str:
@@ -87,6 +88,7 @@ class Domain(Plugin, ABC):
     tabs: ClassVar[tuple[str, ...]] = ()  # the ids of general analyses that come first here, as its own do
     without_tabs: ClassVar[tuple[str, ...]] = ()  # and of those that would only mislead here
     score: ClassVar[str] = ""  # the id of the score that heads the list of runs
+    few_rows: ClassVar[int] = 0  # up to this many, the automatic test leaves out each row in turn
 
     @abstractmethod
     def example(self) -> Example:

@@ -47,6 +47,7 @@ class Plot:
     sideways: bool = False  # x runs down the page, which leaves room for long category names
     wide: bool = False  # it takes the whole width of the page
     field: Field | None = None
+    to_scale: bool = False  # a unit is as long across as up
 
 
 @dataclass(frozen=True)
@@ -131,6 +132,7 @@ class Dials:
     margin: float  # half the width of the band
     low: float  # of the axis that the curves share
     high: float
+    wide: bool = True  # False: it shares its line with a picture
 
 
 @dataclass(frozen=True)

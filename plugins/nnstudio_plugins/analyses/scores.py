@@ -22,7 +22,9 @@ class ScoreTable(Analysis):
         grids: list[View] = []
         for target in result.scores:
             columns = [result.scores[target], *(baseline.scores[target] for baseline in result.baselines)]
-            shown = {name: score for name, score in SCORES.items() if name in columns[0]}
+            shown = {
+                name: score for name, score in {result.score: None, **SCORES}.items() if score and name in columns[0]
+            }
             rows = tuple(
                 (score.title, *(score.show(column[name]) if name in column else "–" for column in columns))
                 for name, score in shown.items()

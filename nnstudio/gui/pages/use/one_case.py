@@ -82,6 +82,15 @@ class OneCase(QWidget):
         self._clear(Message([text for text in added[FLAGS].split("; ") if text], "warning"))
         if result.task == "clustering":
             self.answer.addWidget(label(tr("Cluster {number}", number=added[CLUSTER]), "figure"))
+        usual = {f"{target}_{part}" for target in result.targets for part in ("predicted", "lower", "upper")}
+        usual |= {f"probability_{name}" for name in result.outputs} | {FLAGS, CLUSTER, "membership"}
+        rest = QFormLayout(horizontalSpacing=16)
+        for key, value in added.dropna().items():  # the domain's own
+            if key not in usual and value != "":
+                title = str(key).replace("_", " ")
+                rest.addRow(label(title[:1].upper() + title[1:], "muted"), label(show(value), "heading", wrap=True))
+        self.answer.addLayout(rest)
+        self.answer.addSpacing(8 * bool(rest.rowCount()))
         for target in (name for name in result.targets if f"{name}_predicted" in added):
             value, figure = added[f"{target}_predicted"], Elided("figure")
             figure.setText(str(value) if run.classes else show(value))
@@ -93,18 +102,11 @@ class OneCase(QWidget):
                 ]
             else:
                 details = [tr("95% band: {low} to {high}", low=added[f"{target}_lower"], high=added[f"{target}_upper"])]
-            for widget in (label(target, "muted", wrap=True), figure, label("\n".join(details), wrap=True)):
+            # Beside a decision or a grade, the likelier class would only confuse.
+            parts = label(target, "muted", wrap=True), figure, label("\n".join(details), wrap=True)
+            for widget in parts[::2] if run.classes and rest.rowCount() else parts:
                 self.answer.addWidget(widget)
             self.answer.addSpacing(8)
-        usual = {f"{target}_{part}" for target in result.targets for part in ("predicted", "lower", "upper")}
-        usual |= {f"probability_{name}" for name in result.outputs} | {FLAGS, CLUSTER, "membership"}
-        rest = QFormLayout(horizontalSpacing=16)
-        for key, value in added.dropna().items():  # the domain's own
-            if key not in usual and value != "":
-                title = str(key).replace("_", " ")
-                rest.addRow(label(title[:1].upper() + title[1:], "muted"), label(show(value), "heading", wrap=True))
-        self.answer.insertLayout(0, rest)
-        self.answer.insertSpacing(1, 8 * bool(rest.rowCount()))
 
     def _failed(self, error: BaseException) -> None:
         self._clear(failure(error))
