@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from pandas import Categorical, DataFrame, Index
+from pandas import Categorical, DataFrame, Index, concat
 
 from nnstudio.core.clustering import CLUSTER
 from nnstudio.core.domain_roles import domain_class, domain_of
@@ -37,7 +37,7 @@ class Prediction:
         """The given columns, then the new ones. A given column that has a new one's name is kept under another."""
         taken = [*map(str, given.columns), *self.added.columns]
         result = given.rename(columns={name: fresh_name(name, taken) for name in self.added.columns if name in given})
-        return result.assign(**{str(name): column.array for name, column in self.added.items()})
+        return concat([result, self.added.set_axis(result.index)], axis=1)
 
 
 def choices_for(run: RunRecord, choices: ReadChoices, mapping: Mapping[str, str]) -> ReadChoices:
@@ -107,12 +107,8 @@ def _columns(run: RunRecord, frame: DataFrame, Y: Array) -> dict[str, Any]:
         added |= {CLUSTER: Y.argmax(axis=1) + 1, "membership": Y.max(axis=1)}
     used = [seen for seen in run.inputs if seen.used]
     lost = frame[[seen.name for seen in used if not seen.blanks]].isna().to_numpy().sum(axis=1) / len(used)
-    for k, known in enumerate(result.margins):
-        name, values = result.targets[k], Y[:, k]
-        # The test rows say nothing of blanks that training never met. With each such input that is lost, the band
-        # widens toward that of a constant guess.
-        blind = 1.96 * result.baselines[-1].scores.get(name, {}).get("rmse", 0)
-        margin = np.sqrt(known**2 + lost * max(blind**2 - known**2, 0))
+    for k in range(len(result.margins)):
+        name, values, margin = result.targets[k], Y[:, k], band_margin(run, k, lost)
         added |= {f"{name}_predicted": values, f"{name}_lower": values - margin, f"{name}_upper": values + margin}
     return added
 
@@ -125,6 +121,19 @@ def _of_analyses(run: RunRecord, frame: DataFrame, Y: Array, study: Study) -> di
             with blame(analysis := study.analysis(cls.id)):
                 added |= analysis.columns(study, frame, Y) if analysis.applies(study) else {}
     return added
+
+
+def band_margin(run: RunRecord, k: int, lost: Array) -> Array:
+    """Half the width of one target's band, given the share of each row's inputs that are blank for the first time.
+
+    The test rows say nothing of such blanks, so with each the band widens toward that of a constant guess, unless the
+    domain has set the bands.
+    """
+    result, known = run.result, run.result.margins[k]
+    blind = (
+        0 if run.conclusion.margins else 1.96 * result.baselines[-1].scores.get(result.targets[k], {}).get("rmse", 0)
+    )
+    return np.sqrt(known**2 + lost * max(blind**2 - known**2, 0))
 
 
 def doubts_about(inputs: Sequence[Input], frame: DataFrame, time: str | None) -> dict[str, Array]:

@@ -65,7 +65,7 @@ class CreditDefault(sdk.Domain):
     comparison = tuple(preset.id for preset in presets)
     yardsticks = (SCORECARD,)
     score = "auc"
-    without_tabs = ("roc", "confusion", "optimise")  # a policy does not cut at even odds, or design its applicants
+    without_tabs = ("roc", "confusion", "optimise", "grades", "segments")
 
     class Options(sdk.Options):
         bad_class: str | None = option(

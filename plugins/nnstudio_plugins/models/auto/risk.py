@@ -1,4 +1,4 @@
-"""Auto's committee, shaped for default risk and able to keep required directions."""
+"""Auto's committee, shaped for yes-or-no risks and able to keep required directions."""
 
 from typing import ClassVar
 
@@ -13,9 +13,8 @@ class RiskNetworks(Auto):
     id = "risk-networks"
     title = Text("Risk networks")
     summary = Text("A committee of cautious networks with calibrated probabilities. It keeps required directions.")
-    order = -1
+    order = 1
     tasks = ("classification",)
-    domains = ("credit-default",)
     members: ClassVar[dict[Effort, int]] = {"quick": 4, "standard": 7, "thorough": 14}
 
     def plan(self, shape: Shape) -> list[Family]:

@@ -44,6 +44,7 @@ class Stability(Analysis):
     summary = Text("Whether a new batch of applicants is like the accounts that the model was built on.")
     order = 1
     page = "use"
+    leads = False
     domains = DOMAINS
     slots = (NEW_ROWS,)
 
