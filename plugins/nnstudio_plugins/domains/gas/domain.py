@@ -149,7 +149,8 @@ class GasLoad(Domain):
 
     def settings(self) -> dict[str, Any]:
         steps = ["effective-temperature", "degree-days", "holidays", "calendar", "fill", "encode", "scale"]
-        return {"task": "forecasting", "steps": steps}
+        # The test should take in a whole winter.
+        return {"task": "forecasting", "steps": steps, "validation.test_share": 0.3, "validation.folds": 3}
 
     def example(self) -> Example:
         return example()

@@ -48,7 +48,7 @@ def example() -> Example:
         expected = (mean[origin : origin + HORIZON] + rng.normal(0, 0.5 * np.sqrt(ahead))).round(1)
         band = {
             f"{LOAD}_{part}": (line(expected) * k).round(1)
-            for part, k in (("predicted", 1), ("lower", 0.92), ("upper", 1.08))
+            for part, k in (("predicted", 1), ("lower", 0.88), ("upper", 1.12))
         }
         when = {ISSUED_AT: dates[origin] - pd.Timedelta(hours=9), DATE: dates[origin : origin + HORIZON], AHEAD: ahead}
         issued.append(pd.DataFrame({**when, MEAN: expected, **band}))

@@ -44,13 +44,13 @@ class PeakDay(GasTab):
         recent, latest = years > -RECENT_YEARS, years > -1
         curve = Curve.of(temperature[recent], used[recent], numbers[recent])
         design = float(temperature.min()) if self.options.design is None else self.options.design
-        peak, margin = peak_day(temperature[recent], (used * np.exp(-curve.growth * years))[recent], design)
-        line = np.array([min(temperature.min(), design), curve.base, temperature.max()])
+        peak, margin, slope = peak_day(temperature[recent], (used * np.exp(-curve.growth * years))[recent], design)
+        line = np.array([min(temperature.min(), design), np.quantile(temperature[recent], COLD_SHARE)])
         at, unit = np.array([design]), study.learned["degrees"]
         series = (
             Series("points", Text("Earlier years"), temperature[~latest], used[~latest]),
             Series("points", Text("The last 12 months"), temperature[latest], used[latest]),
-            Series("line", Text("Degree-day line"), line, curve(line)),
+            Series("line", Text("Line through the cold days"), line, peak + slope * (line - design)),
             Series("spans", "", at, np.array([peak - margin]), upper=np.array([peak + margin])),
             Series("marks", Text("Peak day"), at, np.array([peak])),
         )
@@ -62,9 +62,7 @@ class PeakDay(GasTab):
             ),
             Figure(Text("With a margin"), show(peak + margin), Text("One such day in 40 would use more.")),
             Figure(Text("Base temperature"), degrees(curve.base, study), Text("Heating starts below it.")),
-            Figure(
-                Text("Per {degrees} colder", degrees=unit), show(curve.slope), Text("The load added below the base.")
-            ),
+            Figure(Text("Per {degrees} colder", degrees=unit), show(-slope), Text("The load added on cold days.")),
             *(season_figure(step.state) for step in study.steps if step.plugin.id == DegreeDays.id),
         ]
         plot = Plot(Text("Each gas day's load"), name, load, tuple(s for s in series if len(s.x)), wide=True)
@@ -90,8 +88,8 @@ class PeakDay(GasTab):
         return notes
 
 
-def peak_day(temperature: Array, load: Array, design: float) -> tuple[float, float]:
-    """The load, and half its 95% prediction interval. A line is trusted beyond the data where a network is not."""
+def peak_day(temperature: Array, load: Array, design: float) -> tuple[float, float, float]:
+    """The load, half its 95% prediction interval, and the slope. Unlike a network, a line holds beyond the data."""
     from scipy.special import stdtrit
 
     cold = np.argsort(temperature)[: max(round(COLD_SHARE * len(load)), FEWEST_DAYS)]
@@ -100,7 +98,7 @@ def peak_day(temperature: Array, load: Array, design: float) -> tuple[float, flo
     slope = x @ y / squares
     scatter = np.sqrt(((y - y.mean() - slope * x) ** 2).sum() / (count - 2))
     margin = stdtrit(count - 2, 0.975) * scatter * np.sqrt(1 + 1 / count + beyond**2 / squares)
-    return float(y.mean() + slope * beyond), float(margin)
+    return float(y.mean() + slope * beyond), float(margin), float(slope)
 
 
 def rare_cold(temperature: Array, days: Array) -> float | None:

@@ -51,7 +51,7 @@ def felt(columns: Arrays, time: str, name: str, carried: float) -> Arrays:
     days, given = (columns[time] - columns[time][0]) / np.timedelta64(1, "D"), columns[name]
     temperature = given[np.maximum.accumulate(np.where(np.isnan(given), 0, np.arange(len(given))))]
     effective = _smoothed(temperature, days, carried)
-    began = np.maximum.accumulate(np.where(effective < _smoothed(temperature, days, USUAL_CARRIED), 0, days))
+    began = np.maximum.accumulate(np.where(effective < _smoothed(temperature, days, USUAL_CARRIED) - 1e-9, 0, days))
     return columns | {
         name: temperature,
         effective_name(name): effective,

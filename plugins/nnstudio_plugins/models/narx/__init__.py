@@ -23,13 +23,15 @@ from nnstudio.sdk import (
 from nnstudio.sdk.forecaster import Lagging
 from nnstudio.sdk.forms import pooled, unpooled
 from nnstudio.sdk.members import member_model, member_unsuitable
+from nnstudio_plugins.models.narx.blend import blended, unaided_share
 from nnstudio_plugins.models.narx.choosing import settled
 from nnstudio_plugins.models.narx.design import Design
 from nnstudio_plugins.models.narx.lags import designs
-from nnstudio_plugins.models.narx.member import blended, fit_design, forecasts
+from nnstudio_plugins.models.narx.member import fit_design, forecasts, scaled_errors
+from nnstudio_plugins.models.narx.unaided import unaided
 from nnstudio_plugins.models.narx.views import described
 
-MOST_ROWS = 12_000  # for all members together
+MOST_ROWS = 8000  # for each member
 MOST_TOGETHER = 4
 
 
@@ -48,7 +50,7 @@ class Narx(sdk.Forecaster):
         return member_unsuitable(self.options.model, self._planned(shape), ctx)
 
     def seconds(self, shape: Shape, ctx: Context) -> float | None:
-        members = 2 if self.options.strategy == "auto" and shape.horizon > 1 else 1
+        members = 1 + (self.options.strategy == "auto" and shape.horizon > 1) + (shape.rows >= 500)
         own = ctx.create(self.options.model).seconds(self._planned(shape), ctx)
         return None if own is None else own * members + 0.1 + 3e-5 * min(shape.rows, 30_000)
 
@@ -58,18 +60,7 @@ class Narx(sdk.Forecaster):
             ragged = np.isnan(panel.Y[..., : len(panel.targets)]).any(axis=2).mean() > 0.2
             together = len(panel.targets) <= MOST_TOGETHER and not ragged
         panel = panel if together else pooled(panel)
-        ways, members = settled(self, panel, self.options, ctx.between(0, 0.1).silent()), list[State]()
-        scaling = self.options.input_scaling, self.options.target_scaling
-        for index, (way, design) in enumerate(zip(ways, designs(panel, ways, ctx), strict=True)):
-            try:
-                part = ctx.between(0.1, 1).part(index, len(ways))
-                fitted = fit_design(design, panel, self.options.model, scaling, MOST_ROWS // len(ways), part)
-            except Stopped:
-                if not members:
-                    raise
-                break
-            members.append(fitted | {"form": way.form, "strategy": way.strategy})
-        return {"together": bool(together), "members": members}
+        return {"together": bool(together), "members": self._members(panel, ctx)}
 
     def forecast(self, state: State, panel: Panel) -> Array:
         return self._forecasts(state, panel, np.array([panel.periods]), None)[:, 0]
@@ -100,9 +91,35 @@ class Narx(sdk.Forecaster):
         rows = min(shape.rows * steps * len(shape.outputs) // len(outputs), MOST_ROWS)
         return Shape("regression", rows, (*lags, *shape.inputs), outputs)
 
+    def _members(self, panel: Panel, ctx: Context) -> list[State]:
+        ways = settled(self, panel, self.options, ctx.between(0, 0.1).silent())
+        planned, members = list(zip(ways, designs(panel, ways, ctx), strict=True)), list[State]()
+        way, like = min(planned, key=lambda each: each[0].form == "growth")  # a network bends a plain scale better
+        twinned = ways[0].strategy == "recursive" and like.layout.response
+        if twin := twinned and unaided(panel, like.form, min(like.layout.anchor, 1)):
+            planned.append((way.changed(strategy="recursive"), twin))
+        scaling = self.options.input_scaling, self.options.target_scaling
+        try:
+            for index, (way, design) in enumerate(planned):
+                part = ctx.between(0.1, 1).part(index, len(planned))
+                members.append(fit_design(design, panel, self.options.model, way, scaling, MOST_ROWS, part))
+                ctx.check()
+        except Stopped:
+            if not members:
+                raise
+            return members[:1]  # a half-trained member would only spoil the first
+        if twin:
+            step, ctx = replace(panel, horizon=1), replace(ctx, stoppable=False)
+            origins = step.origins(panel.periods // 2, max(MOST_ROWS // len(panel.Y), 4))
+            share = unaided_share(*(scaled_errors(self, members[k], step, origins, ctx) for k in (0, -1)))
+            for member in members:  # its own errors pile up less, so a good twin also takes some of the direct share
+                member["share"] = 1 - share if member["strategy"] == "recursive" else 1 - 0.75 * share
+            members[-1]["share"] = share
+        return members
+
     def _forecasts(self, state: State, panel: Panel, origins: Array, ctx: Context | None) -> Array:
         own = panel if state["together"] else pooled(panel)
-        values = blended([forecasts(self, member, own, origins, ctx) for member in state["members"]])
+        values = blended(state["members"], [forecasts(self, each, own, origins, ctx) for each in state["members"]])
         return values if own is panel else unpooled(values, len(panel.targets))
 
 

@@ -7,16 +7,16 @@ import numpy as np
 from nnstudio.sdk import Array, Context, ModelChoice, Panel, Plugin, StepChoice, UserError
 from nnstudio.sdk.forecaster import Lagging
 from nnstudio.sdk.forms import mean_of
+from nnstudio_plugins.models.narx.blend import blended
 from nnstudio_plugins.models.narx.lags import designs
-from nnstudio_plugins.models.narx.member import blended, fit_design, forecasts
+from nnstudio_plugins.models.narx.member import fit_design, scaled_errors
 
 TRIAL_ROWS, TRIAL_ORIGINS, TRIAL_SERIES = 4000, 240, 100
-FEWEST_TO_TRY, WILD = 24, 10
+FEWEST_TO_TRY = 24
 LINEAR, SCALE = ModelChoice(id="ridge"), StepChoice(id="scale")
 # For the recursive and the direct forecast. Two that err in different ways are safest, and differences survive a shift.
 FORMS = (
     ("growth", "difference"),
-    ("difference", "growth"),
     *((f, f) for f in ("growth", "difference", "log", "level")),
 )
 
@@ -26,7 +26,8 @@ def settled(owner: Plugin, panel: Panel, options: Lagging, ctx: Context) -> list
     negative = (panel.Y[..., : len(panel.targets)] < 0).any()
     forms = [pair for pair in FORMS if not (negative and {"growth", "log"} & set(pair))]
     forms = forms if options.form == "auto" else [(options.form, options.form)]
-    both = panel.horizon > 1 and panel.periods >= FEWEST_TO_TRY
+    # Only a recursive forecast can follow what the user expects of a companion.
+    both = panel.horizon > 1 and panel.periods >= FEWEST_TO_TRY and not panel.companions
     strategies = [options.strategy] if options.strategy != "auto" else ["recursive", "direct"][: 1 + both]
     teams = [[options.changed(form=f, strategy=s) for f, s in zip(pair, strategies, strict=False)] for pair in forms]
     if panel.periods < FEWEST_TO_TRY or len(teams) == 1:
@@ -47,16 +48,16 @@ def settled(owner: Plugin, panel: Panel, options: Lagging, ctx: Context) -> list
 
 
 def _errors(owner: Plugin, panel: Panel, first: int, teams: list[list[Lagging]], ctx: Context) -> Array:
-    """(teams,) from period `first` on, in units of each series' usual change. The nearer steps count for more."""
-    past, count = panel.before(first), len(panel.targets)
-    origins = panel.origins(first, max(TRIAL_ORIGINS // len(panel.Y), 12))
-    ways = {(way.form, way.strategy): way for team in teams for way in team}
-    noise, outcomes = mean_of(np.abs(np.diff(panel.Y[..., :count], axis=1)))[:, None, None], panel.outcomes(origins)
-    with np.errstate(all="ignore"):
-        made = {
-            key: forecasts(owner, fit_design(design, past, LINEAR, (SCALE, None), TRIAL_ROWS, ctx), panel, origins, ctx)
-            for key, design in zip(ways, designs(past, list(ways.values()), ctx), strict=True)
-        }
-        means = np.array([blended([made[way.form, way.strategy] for way in team])[..., :count] for team in teams])
-        errors = np.minimum(np.abs(means - outcomes) / noise, WILD) / np.arange(1, panel.horizon + 1)[:, None]
-    return np.nan_to_num(mean_of(errors.reshape(len(teams), -1)))
+    """(teams,) from period `first` on. The nearer steps count for more."""
+    past, origins = panel.before(first), panel.origins(first, max(TRIAL_ORIGINS // len(panel.Y), 12))
+    ways = list({(way.form, way.strategy): way for team in teams for way in team}.values())
+    members = [
+        fit_design(design, past, LINEAR, way, (SCALE, None), TRIAL_ROWS, ctx)
+        for way, design in zip(ways, designs(past, ways, ctx), strict=True)
+    ]
+    errors, found = [scaled_errors(owner, member, panel, origins, ctx) for member in members], []
+    for team in teams:
+        places = [ways.index(way) for way in team]
+        sizes = np.abs(blended([members[k] for k in places], [errors[k] for k in places]))
+        found.append((sizes / np.arange(1, panel.horizon + 1)[:, None]).ravel())
+    return np.nan_to_num(mean_of(np.array(found)))

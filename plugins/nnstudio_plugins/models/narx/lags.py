@@ -10,7 +10,7 @@ from nnstudio.sdk.forecaster import Lagging
 from nnstudio.sdk.forms import Form, mean_of
 from nnstudio_plugins.models.narx.design import Design
 from nnstudio_plugins.models.narx.response import Response, trending
-from nnstudio_plugins.models.narx.rows import Layout
+from nnstudio_plugins.models.narx.rows import CHANGE, VALUE, Layout
 from nnstudio_plugins.models.narx.suggest import checked, stepwise, typed_lags
 
 LONGEST_SUGGESTED, MOST_SUGGESTED, JUDGED_ROWS = 400, 12, 8000
@@ -55,10 +55,10 @@ def _input_lags(panel: Panel, typed: Typed, response: Response, layout: Layout) 
         return []  # with so few rows, the response is all that can be learned of the inputs
     drifts, found = trending(panel), []
     for index, name in enumerate(panel.inputs):
-        found += [[index, lag, int(bool(layout.anchor and drifts[index]))] for lag in typed.get(name, [0])]
+        found += [[index, lag, CHANGE if layout.anchor and drifts[index] else VALUE] for lag in typed.get(name, [0])]
         # From the origin, what the response missed has changed by as much as the input has.
         if not drifts[index] and index in response.column:
-            found.append([index, 0, 1])
+            found.append([index, 0, CHANGE])
     return found
 
 

@@ -5,20 +5,24 @@ from functools import partial
 import numpy as np
 
 from nnstudio.sdk import Array, Context, Dataset, ModelChoice, Panel, Plugin, State, StepChoice
+from nnstudio.sdk.forecaster import Lagging
+from nnstudio.sdk.forms import mean_of
 from nnstudio.sdk.members import fit_member, member_model
 from nnstudio_plugins.models.narx.design import Design
 from nnstudio_plugins.models.narx.robust import tamed
 
-DIRECT_SHARE = 0.6  # far ahead
-
+WILD = 10
 Scaling = tuple[StepChoice | None, StepChoice | None]  # of the inputs, and of the targets
 
 
-def fit_design(design: Design, panel: Panel, model: ModelChoice, scaling: Scaling, most: int, ctx: Context) -> State:
+def fit_design(
+    design: Design, panel: Panel, model: ModelChoice, way: Lagging, scaling: Scaling, most: int, ctx: Context
+) -> State:
+    plain = way.lags or way.input_lags.strip()
     X, Y = design.examples(panel, most, ctx)
     kept = np.flatnonzero(np.ptp(X, axis=0) > 1e-12) if np.ptp(X, axis=0).max() > 1e-12 else np.zeros(1, int)
     X, names = X[:, kept], tuple(np.take(design.layout.names(panel), kept).tolist())
-    Y = tamed(X, Y, ctx) if design.layout.response else Y
+    Y = Y if plain else tamed(X, Y, ctx)
     x_units, y_units = _units(X, scaling[0], ctx), _units(Y, scaling[1], ctx)
     outputs = (*panel.targets, *panel.companions)
     data = Dataset((X - x_units[0]) / x_units[1], (Y - y_units[0]) / y_units[1], "regression", names, outputs, True)
@@ -27,6 +31,7 @@ def fit_design(design: Design, panel: Panel, model: ModelChoice, scaling: Scalin
     return {
         "design": design.state(), "kept": kept, "x_units": x_units, "y_units": y_units, "limits": limits,
         "inputs": list(names), "outputs": list(outputs), "model": fit_member(model, data, ctx),
+        "form": way.form, "strategy": way.strategy, "share": 1.0,
     }  # fmt: skip
 
 
@@ -42,10 +47,13 @@ def forecasts(owner: Plugin, member: State, panel: Panel, origins: Array, ctx: C
     return Design.from_state(member["design"]).forecasts(panel, origins, outputs, ctx)
 
 
-def blended(made: list[Array]) -> Array:
-    """Of a recursive forecast and perhaps a direct one. The first step is what the recursive model was trained for."""
-    steps = np.arange(made[0].shape[2])[:, None]
-    return made[0] + (made[-1] - made[0]) * DIRECT_SHARE * steps / (steps + 1.5)
+def scaled_errors(owner: Plugin, member: State, panel: Panel, origins: Array, ctx: Context) -> Array:
+    """(series, origins, horizon, targets) in units of each series' usual change, with the wild ones drawn in."""
+    count = len(panel.targets)
+    noise = mean_of(np.abs(np.diff(panel.Y[..., :count], axis=1)))[:, None, None]
+    with np.errstate(all="ignore"):
+        errors = (forecasts(owner, member, panel, origins, ctx)[..., :count] - panel.outcomes(origins)) / noise
+    return np.clip(errors, -WILD, WILD)
 
 
 def _units(values: Array, scaling: StepChoice | None, ctx: Context) -> Array:

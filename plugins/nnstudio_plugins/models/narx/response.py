@@ -82,15 +82,25 @@ def trending(panel: Panel) -> Array:
     return np.asarray(along > 0.6 * (X**2).sum(axis=(0, 1)))
 
 
+def graded(panel: Panel, index: int) -> bool:
+    """Whether an input is a measurement, rather than a mark or a wave of the calendar."""
+    values = panel.X[..., index].ravel()
+    return not _is_wave(panel.inputs[index]) and len(np.unique(values[:: len(values) // 5000 + 1])) > 12
+
+
+def _is_wave(name: str) -> bool:
+    return name.endswith((" sin)", " cos)"))
+
+
 def _candidates(panel: Panel, logs: Array, rows: int) -> tuple[Array, Array, Array]:
     """Each input at its own and some earlier periods, straight and with bends."""
     lags = sorted({0, 1, 2, 3, *panel.seasons[:1]} if rows > 200 else {0, 1} if rows > 20 else {0})
     drifts, sample, found = trending(panel), panel.X.reshape(-1, max(len(logs), 1)), []
     for index in range(len(logs)):
         values = sample[:: len(sample) // 5000 + 1, index]
-        if panel.inputs[index].endswith((" sin)", " cos)")) or not np.ptp(sample[:, index]):
+        if _is_wave(panel.inputs[index]) or not np.ptp(sample[:, index]):
             continue  # the seasons have terms of their own
-        bent = rows > 200 and not drifts[index] and len(np.unique(values)) > 12
+        bent = rows > 200 and not drifts[index] and graded(panel, index)
         bends = np.unique(np.quantile(values, [0.1, 0.3, 0.5, 0.7, 0.9])) if bent else ()
         found += [(index, lag, knot) for lag in lags for knot in (-np.inf, *(bends if lag < 2 else ()))]
     column, lag, knot = np.array(found, float).reshape(-1, 3).T

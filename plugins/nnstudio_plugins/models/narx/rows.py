@@ -7,6 +7,8 @@ import numpy as np
 from nnstudio.sdk import Array, Panel
 from nnstudio.sdk.forecaster import bridged, neighbours
 
+# What is taken of an input: its value at a lag, its change since the origin, or its mean over so many periods before.
+VALUE, CHANGE, MEAN = range(3)
 LONGEST_MEDIAN = 30  # a holiday would sway the mean of so few periods
 
 
@@ -35,7 +37,7 @@ class Known:
 class Layout:
     lags: list[list[int]]  # a column, a lag, and the season with which a direct forecast keeps it in step, or 0
     means: list[list[int]]  # a column, how many of its values are averaged, and how far apart they are
-    inputs: list[list[int]]  # an input, its lag, and whether its change since the origin is taken instead
+    inputs: list[list[int]]  # an input, its lag, and what is taken of it
     anchor: int  # all is taken relative to the mean of this many last periods; with 0, as it is
     steps: int  # ahead that the model predicts at once; 1 if it is recursive
     response: bool  # the model is also told how the response moves
@@ -51,9 +53,10 @@ class Layout:
         if self.steps > 1:
             names += [*(f"{name} (t-1) / √h" for name in panel.targets), "h", "1 / h"]
         names += [f"Δ f({name})" for name in panel.targets if self.response]
-        return names + [
-            "Δ " * change + panel.inputs[index] + (f" (t-{lag})" if lag else "") for index, lag, change in self.inputs
-        ]
+        for index, lag, how in self.inputs:
+            when = f" (t-{lag}…t-1)" if how == MEAN else f" (t-{lag})" if lag else ""
+            names.append("Δ " * (how == CHANGE) + panel.inputs[index] + when)
+        return names
 
     def rows(
         self, known: Known, windows: Array, series: Array, origins: Array, steps: Array, targets: int
@@ -68,13 +71,17 @@ class Layout:
             parts.append(windows[cases, length - lag + ahead, column] - anchors[:, column])
         for column, count, gap in self.means:
             places = length - gap * np.arange(1, count + 1) + ((steps - 1) % gap)[:, None]
-            average = np.median if gap > 1 or count <= LONGEST_MEDIAN else np.mean
+            average = np.median if self.response and (gap > 1 or count <= LONGEST_MEDIAN) else np.mean
             parts.append(average(windows[cases[:, None], places, column], axis=1) - anchors[:, column])
         if self.steps > 1:  # the last value counts for less at each step, which even a linear model must be able to say
             parts += [*((windows[:, -1, :targets] - anchors[:, :targets]).T / np.sqrt(steps)), steps, 1 / steps]
         if self.response:
             parts += [*(known.response[series, times, :targets] - known.response[series, before, :targets]).T]
-        for index, lag, change in self.inputs:
-            values = known.X[series, np.maximum(times - lag, 0), index]
-            parts.append(values - known.X[series, np.maximum(before - lag, 0), index] if change else values)
+        for index, lag, how in self.inputs:
+            if how == MEAN:
+                periods = np.maximum(before[:, None] - np.arange(lag), 0)
+                parts.append(known.X[series[:, None], periods, index].mean(axis=1))
+            else:
+                now, then = (known.X[series, np.maximum(each - lag, 0), index] for each in (times, before))
+                parts.append(now - then if how == CHANGE else now)
         return np.nan_to_num(np.column_stack(parts)), anchors

@@ -1,10 +1,12 @@
 """What a fitted NARX model looks at, and how it forecasts."""
 
-from typing import Any
+from typing import Any, cast
 
-from nnstudio.sdk import Grid, Panel, State, Text, View
+from nnstudio.sdk import Grid, Panel, State, Text, View, percent
 from nnstudio.sdk.forecaster import Lagging
+from nnstudio_plugins.models.narx.blend import shares
 from nnstudio_plugins.models.narx.design import Design
+from nnstudio_plugins.models.narx.rows import MEAN
 
 
 def described(members: list[State], panel: Panel) -> list[View]:
@@ -14,21 +16,32 @@ def described(members: list[State], panel: Panel) -> list[View]:
         spans = [count * gap for each in designs for column, count, gap in each.layout.means if column == k]
         rows.append((name, _listed(lags), _listed(spans)))
     for k, name in enumerate(panel.inputs):
-        lags = [lag for each in designs for index, lag, _ in each.layout.inputs if index == k]
+        taken = [(lag, how) for each in designs for index, lag, how in each.layout.inputs if index == k]
+        lags, spans = ([lag for lag, how in taken if (how == MEAN) == averaged] for averaged in (False, True))
         lags += [lag for each in designs for lag in each.response.lag[each.response.column == k].tolist()]
-        rows.append((name, _listed(lags), "–"))
-    fields: list[Any] = [Lagging.model_fields[id] for id in ("strategy", "form")]
+        rows.append((name, _listed(lags), _listed(spans)))
+    strategy, form = fields = cast(Any, [Lagging.model_fields[id] for id in ("strategy", "form")])
     ways = tuple(
-        tuple(
-            field.json_schema_extra["labels"][member[id]]
-            for field, id in zip(fields, ("strategy", "form"), strict=True)
+        (
+            strategy.json_schema_extra["labels"][member["strategy"]],
+            form.json_schema_extra["labels"][member["form"]],
+            Text("What seasons and curves leave") if design.layout.response else Text("All of it"),
+            percent(first, 0),
+            percent(last, 0),
         )
-        for member in members
+        for member, design, (first, last) in zip(
+            members, designs, shares(members, panel.horizon)[:, [0, -1]], strict=True
+        )
     )
-    title = Text("How it forecasts") if len(ways) == 1 else Text("It averages these two forecasts")
+    header = (
+        *(field.title for field in fields),
+        Text("The model learns"),
+        Text("Share, first step"),
+        Text("Last step"),
+    )
     return [
         Grid(Text("Lags that it uses"), (Text("Column"), Text("Lags"), Text("Averages over")), tuple(rows)),
-        Grid(title, tuple(field.title for field in fields), ways),
+        Grid(Text("How it forecasts"), header, ways),
     ]
 
 

@@ -18,7 +18,15 @@ from nnstudio_plugins.preprocessing.holidays.almanac import (
 )
 from nnstudio_plugins.preprocessing.holidays.step import Holidays
 
-WEEKDAYS = (Text("Mon"), Text("Tue"), Text("Wed"), Text("Thu"), Text("Fri"), Text("Sat"), Text("Sun"))
+WEEKDAYS = (
+    Text("Monday"),
+    Text("Tuesday"),
+    Text("Wednesday"),
+    Text("Thursday"),
+    Text("Friday"),
+    Text("Saturday"),
+    Text("Sunday"),
+)
 GRID, LISTS = "month", ("days_off", "workdays")
 
 
@@ -98,11 +106,11 @@ def _months(study: Study) -> tuple[np.datetime64, np.datetime64]:
 def _cell(day: date, month: int, days: Days, almanac: Almanac) -> Cell:
     at = (day - days.dates[0].item()).days
     look: Look = "muted" if day.month != month else "locked" if days.off[at] else ""
-    words: Label = str(day.day)
+    words: Label = f"{day:%m-%d}"
     if days.holiday[at]:
-        words, look = Text("{day} holiday", day=day.day), "good"
+        words, look = Text("{day} holiday", day=words), "good"
     elif not days.off[at] and (days.weekend[at] or days.own[at]):
-        words, look = Text("{day} workday", day=day.day), "watch"
+        words, look = Text("{day} workday", day=words), "watch"
     tip = Text("{day}: set by you", day=day) if days.own[at] else f"{day} {days.names.get(day, '')}".strip()
     if almanac.country in LUNAR_NEW_YEAR and abs(gap := days_from_spring_festival(days.dates[at : at + 1])[0]) < 28:
         tip = Text("{tip} (days from Spring Festival: {count})", tip=tip, count=gap)
