@@ -94,7 +94,7 @@ def without_targets(frame: DataFrame, rows: tuple[int, ...], targets: tuple[str,
 def as_floats(frame: DataFrame, but: tuple[str, ...] = ()) -> DataFrame:
     """Preprocessors are promised float64."""
     whole = [name for name, dtype in frame.dtypes.items() if dtype.kind == "i" and name not in but]
-    return frame.astype(dict.fromkeys(whole, float)) if whole else frame
+    return frame.assign(**{str(name): frame[name].to_numpy(float) for name in whole}) if whole else frame
 
 
 def with_times(frame: DataFrame, name: str, forecasting: bool) -> DataFrame:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from pandas import DataFrame, Index, MultiIndex, concat
 
-from nnstudio.sdk import Setup, names_of
+from nnstudio.sdk import Setup
 
 KEPT_TIMES = 20_000
 
@@ -15,7 +15,10 @@ def stacked(frames: Sequence[DataFrame]) -> DataFrame:
     if len(frames) == 1:
         return frames[0].reset_index(drop=True)
     result = concat(frames, ignore_index=True)
-    return result.astype(dict.fromkeys(names_of(result, "text"), "category"))
+    for name, dtype in result.dtypes.items():
+        if dtype.kind not in "fiM":
+            result[name] = result[name].astype("category")
+    return result
 
 
 def merged(parts: Sequence[DataFrame], setup: Setup, by_month: bool = False) -> DataFrame:
@@ -30,7 +33,9 @@ def merged(parts: Sequence[DataFrame], setup: Setup, by_month: bool = False) -> 
 
     result = parts[0]
     for part in parts[1:]:
-        result = stacked([result[~keys(result).isin(keys(part))], part])
+        staying = ~keys(result).isin(keys(part))
+        needed = staying.any() or not set(result.columns) <= set(part.columns)
+        result = stacked([result[staying], part] if needed else [part])
     return result
 
 

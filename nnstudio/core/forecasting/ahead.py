@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from pandas import DataFrame
+import pandas as pd
+from pandas import DataFrame, Index, MultiIndex
 
 from nnstudio.core.editing.formula_columns import with_formulas
 from nnstudio.core.forecasting.bands import margins, noise_and_level
@@ -18,8 +19,7 @@ from nnstudio.core.prediction import FLAGS, doubts_about, flags
 from nnstudio.core.recipe import LONGEST_HORIZON
 from nnstudio.core.registry import blame
 from nnstudio.core.run import RunRecord, Timeline
-from nnstudio.core.stacking import stacked
-from nnstudio.sdk import Array, Context, Text, UserError
+from nnstudio.sdk import Array, Context, Text, UserError, kind_of
 from nnstudio.sdk.forecaster import neighbours
 from nnstudio.sdk.scenarios import Change, changed
 from nnstudio.sdk.text import key_text
@@ -103,11 +103,9 @@ def _forecast(run: RunRecord, lattice: Lattice, coming: Array, rows: DataFrame, 
         frame = _put(frame, coming, with_formulas(frame.iloc[coming].reset_index(drop=True), formulas)[list(formulas)])
     lattice = replace(lattice, frame=frame).with_inputs(timeline, lookbacks(run.recipe.steps))
     known = lattice.periods - lattice.horizon
-    floors = _floors(lattice, timeline)
-    begun: Any = ~np.isnan(lattice.values(targets)).all(axis=1)
+    floors, latest = _floors(lattice, timeline), neighbours(lattice.values(targets))[0][:, -1]
     if (memory := model.memory(run.state)) is not None:
         # Far enough back to reach each series' latest value too.
-        latest = neighbours(lattice.values(targets))[0][:, -1]
         start = max(min(known - memory, latest[latest >= 0].min()), 0)
         lattice, known = lattice.cut(np.arange(len(lattice.keys)), start), known - start
     whole = panel_of(lattice, timeline, run.preparation)
@@ -115,7 +113,7 @@ def _forecast(run: RunRecord, lattice: Lattice, coming: Array, rows: DataFrame, 
     with blame(model), np.errstate(all="ignore"):
         values = np.array(model.forecast(run.state, panel), float).reshape(len(panel.Y), panel.horizon, -1)
     own = values[..., : len(targets)]
-    own[:] = in_user_units(own, begun[:, None], model, run.preparation, floors, targets)
+    own[:] = in_user_units(own, latest[:, None] >= 0, model, run.preparation, floors, targets)
     return values.reshape(len(coming), -1)
 
 
@@ -152,27 +150,35 @@ def _with_plans(ahead: Ahead, future: DataFrame, run: RunRecord, origin: int) ->
         periods = origin + (
             future.groupby(series, observed=True).cumcount().to_numpy() if series else np.arange(len(future))
         )
-    plans = future[[*series, *names]].assign(**{time: periods}).drop_duplicates()
-    wanted = rows[series].assign(**{time: clock.periods(rows[time].to_numpy())})
-    if (again := plans.duplicated([time, *series]) & plans[time].isin(wanted[time])).any():
-        if again.sum() > 1 or clock.per_year < 8000:  # more than the doubled hour when summer time ends
-            moment = key_text(clock.times(plans.loc[again, time].to_numpy())[0])
+    given, wanted = _places(periods, future, series), _places(clock.periods(rows[time].to_numpy()), rows, series)
+    if given.has_duplicates:
+        copies = future[[*series, *names]].assign(**{time: periods}).duplicated().to_numpy()
+        again = given.duplicated() & ~copies & given.isin(wanted)
+        if again.sum() > (clock.per_year > 8000):  # hours have one, when summer time ends
+            moment = key_text(clock.times(periods[again])[0])
             raise UserError(Text("The future drivers have two different rows for {time}. Keep one.", time=moment))
-        plans = plans[~again]
-    found = wanted.merge(plans, how="left", on=[time, *series])[names]
-    both = stacked([rows[names], found])
-    merged = both[len(rows) :].reset_index(drop=True).fillna(both[: len(rows)])
-    return replace(ahead, lattice=replace(ahead.lattice, frame=_put(ahead.lattice.frame, ahead.coming, merged)))
+        future, given = future[~given.duplicated()], given.drop_duplicates()
+    found = given.get_indexer(wanted)
+    plans = {name: future[name].array.take(found, allow_fill=True) for name in names}
+    return replace(ahead, lattice=replace(ahead.lattice, frame=_put(ahead.lattice.frame, ahead.coming, plans)))
 
 
-def _put(frame: DataFrame, positions: Array, values: DataFrame) -> DataFrame:
-    """`frame` with these values in these rows."""
-    if not values.shape[1]:
-        return frame
-    source = np.arange(len(frame))
-    source[positions] = len(frame) + np.arange(len(positions))
-    both = stacked([frame[values.columns], values])
-    return frame.assign(**{str(name): column.array.take(source) for name, column in both.items()})
+def _places(periods: Array, rows: DataFrame, series: list[str]) -> Index:
+    return MultiIndex.from_arrays([periods, *(rows[name] for name in series)]) if series else Index(periods)
+
+
+def _put(frame: DataFrame, positions: Array, values: Any) -> DataFrame:
+    """`frame` with the `values` (columns, by name) that are not blank in these rows."""
+    result = frame.copy(deep=False)
+    for name, given in values.items():
+        known, numbers = ~np.asarray(given.isna()), frame[name].dtype.kind == given.dtype.kind == "f"
+        if known.any():
+            column = frame[name].to_numpy(float if numbers else object, copy=True)
+            column[positions[known]] = np.asarray(given, float if numbers else object)[known]
+            result[name] = (
+                column if numbers else pd.array(column, "category" if kind_of(given) == "text" else given.dtype)
+            )
+    return result
 
 
 def _noise_and_level(lattice: Lattice, run: RunRecord) -> Array:

@@ -34,7 +34,8 @@ class Lattice:
 
     def values(self, names: tuple[str, ...]) -> Array:
         """(series, periods, names)"""
-        return self.frame[list(names)].to_numpy(float).reshape(len(self.keys), self.periods, len(names))
+        columns = np.array([self.frame[name].to_numpy(float) for name in names])
+        return columns.T.reshape(len(self.keys), self.periods, len(names))
 
     def cut(self, series: Array, start: int = 0) -> Self:
         """Some series, from one period on."""
@@ -45,7 +46,7 @@ class Lattice:
     def with_inputs(self, timeline: Timeline, steps: list[Lookback]) -> Self:
         """Short gaps are bridged from the past alone, so that no later row changes an earlier input."""
         frame, drivers, time = self.frame.reset_index(drop=True), list(timeline.drivers), str(self.setup.time)
-        if frame[drivers].isna().any(axis=None):
+        if any(frame[name].hasnans for name in drivers):
             frame[drivers] = frame[drivers].groupby(frame.index // self.periods).ffill(limit=SHORT_GAP)
         names = [*drivers, *timeline.constants, *[time] * (self.clock.unit != "number")]
         return replace(self, inputs=with_lookbacks(frame, names, steps, self.setup))
