@@ -43,7 +43,6 @@ def test_from_two_files_to_a_table_of_exceedances(robot, tmp_path):
     robot.expect_dialog(robot.file_named(tmp_path / "old.csv"), lambda dialog: join(robot, dialog))
     robot.click("Join a file")
     robot.settle()
-    robot.click_column("Reading")
     robot.click("Train")
     robot.settle()
     document = robot.window.space.document

@@ -92,7 +92,7 @@ def test_a_copy_without_data_still_monitors(run, record, later, tmp_path):
 
 def test_the_python_export_predicts_the_same_from_hourly_loads(run, later, tmp_path):
     run.export("python", tmp_path / "model.py")
-    noon = later.assign(Date=later["Date"] + pd.Timedelta("12h"), **{AIR: later[AIR] + 4})
+    noon = later.assign(Date=later["Date"] + pd.Timedelta("12h"), **{AIR: later[AIR] + 4, LEVEL: 0.0})
     rows = pd.concat([later, noon], ignore_index=True).drop(columns=NAMES)
     predicted = runpy.run_path(str(tmp_path / "model.py"))["predict"]({name: rows[name].to_numpy() for name in rows})
     assert np.allclose(predicted["J1"], run.predict(rows)["J1_predicted"])

@@ -11,7 +11,7 @@ from nnstudio_plugins.domains.dam.conclusion import conclude
 from nnstudio_plugins.domains.dam.example import blank_sheet, example
 from nnstudio_plugins.domains.dam.finishing import finish
 from nnstudio_plugins.domains.dam.jumps import Jump
-from nnstudio_plugins.domains.dam.record import with_day_means
+from nnstudio_plugins.domains.dam.portable import portable_readings
 from nnstudio_plugins.domains.dam.terms import DOMAIN
 from nnstudio_plugins.domains.dam.tidying import tidy_first, tidy_later
 
@@ -129,7 +129,7 @@ class DamDeformation(Domain):
     presets = (HST, HTT, BP, GRNN)
     comparison = tuple(preset.id for preset in presets)
     yardsticks = (HST, HTT)
-    without_tabs = ("optimise", "scenarios", "over-time")
+    without_tabs = ("optimise", "scenarios", "over-time", "grades", "segments")
 
     class Options(sdk.Options):
         dam_type: Literal["gravity", "arch"] = option(
@@ -173,7 +173,7 @@ class DamDeformation(Domain):
         return tidy_first(frame, setup) if learned is None else Tidied(tidy_later(frame, learned))
 
     def portable(self, study: Study) -> Portable:
-        return Portable(with_day_means, time=study.learned["time"], usual=study.learned["usual"])
+        return portable_readings(study)
 
     def conclude(self, study: Study) -> Conclusion:
         return conclude(study)

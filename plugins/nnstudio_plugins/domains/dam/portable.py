@@ -14,32 +14,32 @@ from nnstudio_plugins.domains.dam.jumps import shift
 from nnstudio_plugins.domains.dam.terms import day_numbers
 
 
-def portable_readings(tidy: Portable, study: Study) -> Portable:
-    """`tidy` gives each row the loads of its day."""
-    learned, sources = study.learned, record.sources_of(study.learned)
-    return Portable(
-        predict_readings, tidy=tidy, setup=study.setup, named=learned["labels"], sources=sources, jumps=learned["jumps"]
-    )
+def portable_readings(study: Study) -> Portable:
+    learned = {key: study.learned[key] for key in ("labels", "jumps", "usual")}
+    return Portable(predict_readings, setup=study.setup, sources=record.sources_of(study.learned), **learned)
 
 
 def predict_readings(
     rows: Arrays,
     predict: Callable[[Arrays], Arrays],
-    tidy: Portable,
     setup: Setup,
-    named: str | None,
+    labels: str | None,
     sources: list[record.Source],
     jumps: list[dict[str, Any]],
+    usual: dict[str, list[float]],
 ) -> Arrays:
     """Each instrument on each row's day; for a long list, also its column of readings. Blank where the loads are."""
     time = str(setup.time)
     dated = ~np.isnat(rows[time])
-    means = tidy({name: values[dated] for name, values in rows.items()})
-    _, firsts, which = np.unique(means[time], return_index=True, return_inverse=True)
-    daily: Any = {name: values[firsts] for name, values in means.items()}
+    rows = rows | {name: record.without_codes(rows[name], usual[name]) for name in usual if name in rows}
+    dates, firsts, which = np.unique(rows[time][dated].astype("datetime64[D]"), return_index=True, return_inverse=True)
+    daily = {
+        name: record.day_means(values[dated], which, len(dates)) if values.dtype.kind == "f" else values[dated][firsts]
+        for name, values in rows.items()
+    }
     predicted, unknown, days = predict(daily), record.without_loads(daily, setup), day_numbers(daily[time])
     written = (
-        np.array([label_key(key_text(cell)) for cell in rows[named].tolist()]) if named and named in rows else None
+        np.array([label_key(key_text(cell)) for cell in rows[labels].tolist()]) if labels and labels in rows else None
     )
     results: Arrays = {}
     for source in sources:

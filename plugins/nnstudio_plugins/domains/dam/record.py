@@ -97,28 +97,19 @@ def without_codes(values: Array, usual: list[float]) -> Array:
     )
 
 
-def with_day_means(columns: Arrays, time: str, usual: dict[str, list[float]]) -> Arrays:
-    """Tidying for the Python export, which keeps every row: each takes the means of its day."""
-    columns = columns | {name: without_codes(columns[name], usual[name]) for name in usual if name in columns}
-    days, which = np.unique(columns[time].astype("datetime64[D]"), return_inverse=True)
-    numbers = [name for name, values in columns.items() if values.dtype.kind == "f"]
-    means = {name: day_means(columns[name], which, len(days))[which] for name in numbers}
-    return columns | means | {time: days[which].astype("datetime64[us]")}
-
-
 def day_means(values: Array, which: Array, count: int) -> Array:
     known = ~np.isnan(values)
     counts = np.bincount(which[known], minlength=count)
     return np.bincount(which[known], values[known], count) / np.where(counts, counts, np.nan)
 
 
-def days_since(daily: DataFrame, time: str, column: str) -> Array:
+def days_since(daily: DataFrame | Arrays, time: str, column: str) -> Array:
     """(rows,) since the column last had a value; infinite if it has had none."""
-    days = day_numbers(daily[time].to_numpy())
-    return np.nan_to_num(days - carried(np.where(daily[column].isna(), np.nan, days)), nan=np.inf)
+    days = day_numbers(np.asarray(daily[time]))
+    return np.nan_to_num(days - carried(np.where(np.isnan(np.asarray(daily[column])), np.nan, days)), nan=np.inf)
 
 
-def without_loads(daily: DataFrame, setup: Setup) -> Array:
+def without_loads(daily: DataFrame | Arrays, setup: Setup) -> Array:
     """(rows,) whether the level or the air temperature is unknown, so that no reading can be judged."""
     ages = (days_since(daily, str(setup.time), setup.roles[role][0]) > most for role, most in STALE_DAYS.items())
     return np.any(list(ages), axis=0)

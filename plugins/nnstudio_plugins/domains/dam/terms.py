@@ -127,7 +127,7 @@ def fading_mean(values: Array, days: Array, half_life: float) -> Array:
     known, result = ~np.isnan(values + days), np.full(len(values), np.nan)
     if known.any():
         # As logarithms, the running sums of weights that double with each half-life cannot overflow.
-        weights = np.log(shares(days[known]) + 1e-300) + (days[known] - days[known][0]) * np.log(2) / half_life
+        weights = np.log(shares(days[known])) + (days[known] - days[known][0]) * np.log(2) / half_life
         floor = values[known].min() - 1
         sums = np.logaddexp.accumulate(weights + np.log(values[known] - floor))
         result[known] = floor + np.exp(sums - np.logaddexp.accumulate(weights))
@@ -146,4 +146,4 @@ def recent_mean(values: Array, days: Array, span: float) -> Array:
 
 def shares(days: Array) -> Array:
     """The days that each value stands for, so that weekly and daily stretches of one record weigh alike."""
-    return np.minimum(np.diff(days, prepend=days[0] - 1), LONGEST_SHARE)
+    return np.clip(np.diff(days, prepend=days[0]), 1, LONGEST_SHARE)
