@@ -13,7 +13,7 @@ from nnstudio.sdk.columns import label_key
 from nnstudio.sdk.formula.recorded import positions
 from nnstudio.sdk.portable import Arrays
 
-DAY = r"(\d{4})[-/.年]?(\d\d?)(?:[-/.月]?(\d\d?))?[月日]?"
+DAY = r"(\d{4})(?:[-/.年]|(?=\d\d(?:\d\d)?\b))(\d\d?)(?:[-/.月]?(\d\d?))?[月日]?"
 TIME = r"(?:[ T](\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))?(?:Z|[-+][\d:]+)?)?"
 TYPES = {"number": "float64", "date": "datetime64[us]", "text": "object"}
 

@@ -12,7 +12,7 @@ from nnstudio.sdk.portable import Arrays
 
 Stage = Callable[[Arrays], Arrays]
 Around = Callable[[Arrays, Stage], Arrays]  # a domain's own work, before and after it has the rows predicted
-BLOCK_ROWS = 4096
+BLOCK_ROWS = 512
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,7 @@ from nnstudio.core.registry import blame, registry
 from nnstudio.core.run import RunRecord
 from nnstudio.sdk import Domain, Study, Text, UserError, fresh_name, kind_of, names_of
 from nnstudio.sdk.formula import Columns, NoFormula, Recorded
+from nnstudio.sdk.formula.nodes import in_order
 from nnstudio.sdk.formula.recorded import RunFormula
 from nnstudio.sdk.portable import Arrays, Portable, arrays_of, frame_of
 
@@ -43,6 +44,8 @@ def run_formula(run: RunRecord, study: Study) -> RunFormula:
     if lookbacks(run.recipe.steps):
         raise NoFormula(Text("This model looks at earlier rows, which only the Python export can carry."))
     recorded = whole_run(run, study)
+    if any(node.op == "call" for node in in_order(recorded.results.values())):
+        raise NoFormula(Text("A step of this run has code of its own, which only the Python export can carry."))
     rows, expected = _tried(study, trial_rows(run.given))
     compare(run, results := recorded(rows), expected)
     return RunFormula(recorded.results, recorded.labels, tuple(run.given), band_names(run), rows, spreads(run, results))
@@ -51,13 +54,12 @@ def run_formula(run: RunRecord, study: Study) -> RunFormula:
 def run_portable(run: RunRecord, study: Study, ahead: Ahead | None) -> RowModel | TimeModel | ForecastModel:
     if ahead:
         return _forecast_model(run, study, *ahead)
-    if not lookbacks(run.recipe.steps):
-        try:
-            given = tuple(each for each in _known(run) if each.name in kinds_of(run.given))
-            return RowModel(given, sum(band_names(run).values(), ()), study.formula())
-        except NoFormula:
-            if run.result.task == "clustering" or not _domain_work(run, study):
-                raise
+    try:
+        given = tuple(each for each in _known(run) if each.name in kinds_of(run.given))
+        return RowModel(given, sum(band_names(run).values(), ()), study.formula())
+    except NoFormula:
+        if run.result.task == "clustering":
+            raise
     return _time_model(run, study)
 
 

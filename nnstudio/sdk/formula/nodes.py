@@ -44,6 +44,7 @@ class Node:
     sum, max, argmax    None. Across the row.
     search     rising knots. How many are at or below the number; all of them for a blank.
     pick       a (rows, width) table. Its row at a position, which is always a valid one.
+    call       a function of its argument as a (rows,) array. Only the Python export can carry it.
     guard      None. Its second argument. The first is a plainer way to the same end, which an equation shows: it may
                overflow, or be NumPy's `remainder`, or its `interp` with the two lists as `data`.
     """

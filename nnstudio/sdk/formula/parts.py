@@ -1,6 +1,6 @@
 """What a formula needs and NumPy has no word for."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -51,6 +51,13 @@ def pick(table: Any, position: Formula) -> Formula:
     rows = np.array(table, float).reshape(len(table), -1)
     safe = np.where((position >= 0) & (position < len(rows)), position, len(rows))
     return Tracer(Node("pick", (node_of(safe),), rows.shape[1], np.vstack([rows, np.full(rows.shape[1], np.nan)])))
+
+
+def computed(function: Callable[[Any], Any], column: Formula) -> Formula:
+    """A number for each row, by code that no formula can say. `function` is as that of a Portable, or is one."""
+    if isinstance(column, Labelled):
+        return pick(function(np.array(column.labels, object)), column.position)
+    return Tracer(Node("call", (column.node,), 1, function))
 
 
 def stacked(columns: Columns, names: Sequence[str]) -> Formula:

@@ -8,12 +8,15 @@ import numpy as np
 
 from nnstudio.sdk.arrays import Array
 from nnstudio.sdk.columns import label_key
-from nnstudio.sdk.formula.nodes import Node, in_order
+from nnstudio.sdk.formula.nodes import Node, NoFormula, in_order
 from nnstudio.sdk.formula.parts import Columns, Labelled
 from nnstudio.sdk.formula.tracing import Formula, Tracer, node_of
+from nnstudio.sdk.text import Text
 
 if TYPE_CHECKING:
     from nnstudio.sdk.study import Input
+
+MOST_NUMBERS, MOST_UNITS = 2_000_000, 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +29,17 @@ class Recorded:
     @classmethod
     def of(cls, columns: Columns) -> Self:
         labels = {name: each.labels for name, each in columns.items() if isinstance(each, Labelled)}
-        return cls({name: node_of(each.position if name in labels else each) for name, each in columns.items()}, labels)
+        results = {name: node_of(each.position if name in labels else each) for name, each in columns.items()}
+        nodes = in_order(results.values())
+        numbers = sum(node.data.size for node in nodes if isinstance(node.data, np.ndarray))
+        if numbers > MOST_NUMBERS or any(node.width > MOST_UNITS for node in nodes):
+            message = Text(
+                "An export holds at most {numbers} weights and {units} units in a layer. Choose a smaller model.",
+                numbers=MOST_NUMBERS,
+                units=MOST_UNITS,
+            )
+            raise NoFormula(message)
+        return cls(results, labels)
 
     @classmethod
     def of_matrix(cls, function: Callable[[Formula], Formula], width: int) -> Self:
@@ -111,5 +124,6 @@ _OPERATIONS: dict[str, Callable[..., Any]] = {
     "pick": lambda table, a: table[a[:, 0].astype(int)],
     "interp": lambda lists, a: np.interp(a, *lists),
     "fill": lambda _, values, instead: fill(values, instead),
+    "call": lambda function, a: function(a.ravel())[:, None],
     "guard": lambda _, plain, safe: safe,
 }

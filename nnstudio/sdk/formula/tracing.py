@@ -78,12 +78,16 @@ def _each(op: str, *args: Formula) -> Formula:
     return Tracer(elementwise(op, *map(node_of, args)))
 
 
-def _matmul(values: Tracer, weights: Any) -> Formula:
+def _matmul(values: Formula, weights: Any) -> Formula:
+    if isinstance(weights, Tracer):
+        raise _unknown("@ X")
     weights = np.array(weights, float).reshape(values.node.width, -1)
     return Tracer(Node("matmul", (values.node,), weights.shape[1], weights))
 
 
 def _joined(parts: Any, axis: int = 1) -> Formula:
+    if axis not in (1, -1):
+        raise _unknown(f"concatenate(axis={axis})")
     return Tracer(join([node_of(part) for part in parts]))
 
 
@@ -153,7 +157,9 @@ _SAID: dict[str, Callable[..., Formula]] = {
     "clip": _clip,
     "interp": _interp,
     "searchsorted": _search,
-    **dict.fromkeys(("hstack", "column_stack", "concatenate"), _joined),
+    "hstack": _joined,
+    "column_stack": _joined,
+    "concatenate": lambda parts, axis=0: _joined(parts, axis),
     **{name: getattr(Tracer, name) for name in ("sum", "mean", "max", "min", "argmax")},
 }
 

@@ -89,7 +89,7 @@ class C(FormulaExporter):
     def export(self, study: Study, path: Path) -> None:
         from nnstudio_plugins.exporters.c import c_file
 
-        path.write_text(c_file(study), encoding="ascii")
+        path.write_text(c_file(study), encoding="utf-8")
 
 
 class Onnx(FormulaExporter):

@@ -1,4 +1,4 @@
-"""One C99 file, in ASCII, that predicts one row with no allocation and no state."""
+"""One C99 file that predicts one row with no allocation and no state."""
 
 import math
 from collections.abc import Iterable
@@ -211,5 +211,4 @@ def _string(text: object) -> str:
 
 
 def _commented(text: str) -> str:
-    text = text.encode("ascii", "backslashreplace").decode()
     return text.replace("*/", "*\\/").replace("/*", "/\\*").replace("??", "?\\?").replace("??", "?\\?")

@@ -84,7 +84,7 @@ def variable(words, rows):
         return np.where(np.isnan(values), float(filled[1]), values) if filled else values
     cases = {key: float(value.replace("blank", "nan")) for key, value in re.findall(rf"({QUOTED}|\w+) → ([^,]+)", rest)}
     labels = {json.loads(key): value for key, value in cases.items() if key[0] == '"'}
-    known = dict.fromkeys(rows.attrs["known"].get(column.name, ()), cases.get("known")) | labels
+    known = dict.fromkeys(rows.attrs["known"][column.name] if "known" in cases else (), cases.get("known")) | labels
     return np.array([known.get(cell, cases["new"]) if cell else cases["blank"] for cell in as_texts(column)])
 
 
@@ -94,7 +94,7 @@ def worked_out(equations, symbols, rows):
     known |= {
         "ln": np.log, "if_": np.where, "nan": np.nan, "mod": np.mod, "interp": np.interp,
         "blank": lambda a: np.isnan(a) * 1.0,
-        "ifblank": lambda a, b: np.where(np.isnan(a), b, a), "count": lambda t, a: np.searchsorted(t, a, "right"),
+        "ifblank": lambda a, b: np.where(np.isfinite(a), a, b), "count": lambda t, a: np.searchsorted(t, a, "right"),
         "max": lambda *a: np.max(np.broadcast_arrays(*a), axis=0),
         "min": lambda *a: np.min(np.broadcast_arrays(*a), axis=0),
         "argmax": lambda *a: np.argmax(np.broadcast_arrays(*a), axis=0),
@@ -164,8 +164,12 @@ def run_excel(run, rows, folder):
 
     run.export("excel", folder / "model.xlsx", options={"rows": len(rows)})
     book = openpyxl.load_workbook(folder / "model.xlsx")
+    top = [cell.value for cell in book["Predict"]["B"]].index("Input") + 2
     for k, (_, column) in enumerate(rows.items()):
-        cells = [*(book["Many rows"].cell(5 + row, k + 1) for row in range(len(rows))), book["Predict"].cell(5 + k, 3)]
+        cells = [
+            *(book["Many rows"].cell(5 + row, k + 1) for row in range(len(rows))),
+            book["Predict"].cell(top + k, 3),
+        ]
         for cell, value in zip(cells, [*column, column.iloc[-1]], strict=True):
             cell.value = None if pd.isna(value) else value
             cell.data_type = "s" if isinstance(value, str) else cell.data_type
@@ -173,9 +177,9 @@ def run_excel(run, rows, folder):
     profile = f"-env:UserInstallation={(folder.parent / 'office').as_uri()}"
     command("soffice", profile, "--headless", "--convert-to", "xlsx", "--outdir", folder / "out", folder / "typed.xlsx")
     book = openpyxl.load_workbook(folder / "out" / "typed.xlsx", data_only=True)
-    columns = book["Many rows"].iter_cols(rows.shape[1] + 1, None, 4, 4 + len(rows), values_only=True)
+    columns = list(book["Many rows"].iter_cols(rows.shape[1] + 1, None, 4, 4 + len(rows), values_only=True))
     found = {unescape(name): [unescape(v) if isinstance(v, str) else v for v in values] for name, *values in columns}
-    assert book["Predict"]["H5"].value == pytest.approx(next(iter(found.values()))[-1])
+    assert book["Predict"].cell(5 if top > 5 else top + rows.shape[1] + 2, 3).value == pytest.approx(columns[0][-1])
     return found
 
 

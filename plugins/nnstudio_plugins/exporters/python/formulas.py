@@ -34,6 +34,7 @@ def function_source(name: str, recorded: Recorded, literal: Callable[[Any], str]
             "number": f"{literal(as_numbers)}(columns[{data}])",
             "text": f"columns[{data}]",
             "constant": f"np.tile({data}, (len(next(iter(columns.values()))), 1))",
+            "call": f"{data}({args}.ravel())[:, None]",
             "matmul": f"{args} @ {data}",
             "take": f"{args}[:, {data}]",
             "join": f"np.hstack([{args}])",

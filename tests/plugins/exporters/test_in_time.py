@@ -1,0 +1,93 @@
+"""The Python export of runs that look at earlier rows, and of forecasts."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import nnstudio
+
+
+@pytest.fixture(scope="module")
+def sales():
+    """Simulated: 130 days of two shops, with gaps. The last 20 days are for after training."""
+    rng, days = np.random.default_rng(2), pd.date_range("2024-01-01", periods=130)
+    table = pd.DataFrame({"day": days.repeat(2), "shop": ["东", "west"] * len(days)})
+    table["heat"] = 10 + rng.normal(size=len(table)).cumsum()
+    table["offer"] = rng.choice(["big", "small"], len(table))
+    table["visits"] = 50 + 5 * rng.normal(size=len(table))
+    table["y"] = (
+        100 + 30 * (table.shop == "东") + 2 * table.heat + 9 * (table.day.dt.day_of_week > 4) + table.visits / 5
+    )
+    table["z"] = 40 + table.y / 3 + rng.normal(size=len(table))
+    table.loc[[30, 211, 225], "y"], table.loc[[50, 214, 216], "heat"] = np.nan, np.nan
+    return table.drop(index=[100, 102, 104, 106, 108, 207])
+
+
+def assert_forecasts(found, expected, keys, same, spreads):
+    for name in keys:
+        assert list(found.pop(name)) == list(expected[name].to_numpy())
+    assert len(found) == 3 * len(spreads)
+    same(found, expected, spreads)
+
+
+def test_lookbacks_go_on_from_the_kept_rows(sales, agrees):
+    steps = ["lags", {"id": "moving-average", "options": {"unit": "days"}}, "calendar", "fill", "encode", "scale"]
+    table = sales.drop(columns="z")
+    run = nnstudio.train(table[:-40], target="y", time="day", series="shop", model="ridge", options={"steps": steps})
+    rows = table[-46:].drop(columns="y").sample(frac=1, random_state=0)  # shuffled, and overlapping the kept rows
+    rows.iloc[0, 0], rows.iloc[1, 1], rows.iloc[2, 2] = pd.NaT, "new shop", np.nan
+    agrees(run, table, rows, "python")
+    with pytest.raises(nnstudio.UserError, match="only the Python export"):
+        run.export("c", "unused.c")
+
+
+@pytest.mark.parametrize(
+    ("model", "targets", "options"),
+    [
+        (
+            "bp",
+            ["y"],
+            {
+                "model.epochs": 2,
+                "model.hidden": [2],
+                "forecast.known": ["heat", "offer"],
+                "target_steps": ["log", "scale"],
+            },
+        ),
+        (
+            "ridge",
+            ["y", "z"],
+            {"forecast.strategy": "direct", "steps": ["lags", "calendar", "fill", "encode", "scale"]},
+        ),
+    ],
+)
+def test_a_forecast_agrees_from_any_history(sales, exported, same, agrees, model, targets, options):
+    table = sales[["day", "shop", "heat", "offer", "visits", *targets]]
+    run = nnstudio.train(
+        table[:-40], target=targets, time="day", series="shop", horizon=4, model=model, options=options
+    )
+    file, spreads, future = exported(run), table[targets].std().to_dict(), table[-40:].drop(columns=targets)
+    agrees(run, table, future[:14][::-1], "python")
+    later = pd.concat([table[-44:-20], table[-30:-20].query("shop == '东'").assign(shop="new"), table[-21:-20]])
+    for given in (
+        {"horizon": 9, "future": future},
+        {"history": later, "future": future[20::2].drop(columns="shop")},
+        {"history": table[150:160], "future": table[160:168].drop(columns=["day", *targets])},
+    ):
+        assert_forecasts(file.forecast(**given), run.forecast(**given), ["day", "shop"], same, spreads)
+    with pytest.raises(file.UserError, match=r"needs future values of .*heat"):
+        file.forecast()
+    with pytest.raises(file.UserError, match="Row 1 is not for a time after the history"):
+        file.predict(table[:3])
+
+
+@pytest.mark.parametrize(
+    "model", ["ridge", "gm11", "gm1n", "grey-bp", "kalman", "wavelet-kalman", "elman", "pooled", "last-year"]
+)
+def test_every_forecaster_takes_its_own_method_along(exported, same, model):
+    rng, months = np.random.default_rng(0), np.arange(60)
+    table = pd.DataFrame({"month": pd.date_range("2020-01-31", periods=60, freq="ME"), "x": 20 + rng.normal(size=60)})
+    table["y"] = 100 * 1.01**months + 9 * np.sin(months * np.pi / 6) + 2 * table.x
+    run = nnstudio.train(table[:-6], target="y", time="month", horizon=3, model=model)
+    given = {"history": table[-8:-4], "future": table[-4:].drop(columns="y"), "horizon": 4}
+    assert_forecasts(exported(run).forecast(**given), run.forecast(**given), ["month"], same, {"y": table.y.std()})
