@@ -148,7 +148,9 @@ def test_hourly_networks_get_every_tab_and_whole_gas_days(tmp_path):
     for id in ("gas-temperature", "gas-cold-days", "gas-months", "gas-record", "holiday-calendar"):
         assert run.analyse(id, tables=tables)
     run.export("gas-nomination-sheet", tmp_path / "n.xlsx", tables=tables)
-    rows = CalamineWorkbook.from_path(tmp_path / "n.xlsx").get_sheet_by_name("Hours").to_python()
+    rows = (
+        CalamineWorkbook.from_path(tmp_path / "n.xlsx").get_sheet_by_name("Hours", load_merged_cells=False).to_python()
+    )
     assert sum(row[0] == "=North: load" for row in rows) == 36
 
 
@@ -189,7 +191,7 @@ def test_the_record_scores_issued_forecasts_against_later_readings(table, run):
 
 def test_the_sheet_has_the_forecast_and_its_total(run, week, tmp_path):
     run.export("gas-nomination-sheet", tmp_path / "n.xlsx", tables=week)
-    rows = CalamineWorkbook.from_path(tmp_path / "n.xlsx").get_sheet_by_index(0).to_python()
+    rows = CalamineWorkbook.from_path(tmp_path / "n.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()
     forecast = run.forecast(**week)["load_predicted"].round(1).tolist()
     assert [row[9] for row in rows[4:12]] == pytest.approx([*forecast, sum(forecast)])
 

@@ -86,6 +86,15 @@ def test_a_network_learns_a_product_of_inputs_that_a_line_cannot():
     assert errors[False] < 0.6 * errors[True]
 
 
+def test_a_noiseless_curve_is_not_mistaken_for_outliers():
+    y = [0.3]
+    for _ in range(400):
+        y.append(3.9 * y[-1] * (1 - y[-1]))
+    whole, origins = panel(y, 1, YEARS), np.arange(350, 400)
+    model, state = fitted(whole.before(350), model={"id": "bp", "options": {"epochs": 30}}, form="level")
+    assert np.abs(model.backtest(state, whole, origins, new_context()) - whole.outcomes(origins)).max() < 0.01
+
+
 def test_one_wild_day_at_the_origin_is_not_carried_on():
     rng, days = np.random.default_rng(1), np.arange(700)
     y = (100 + 20 * (days % 7 < 5) + rng.normal(size=700)) * np.where(rng.random(700) < 0.04, 0.5, 1)

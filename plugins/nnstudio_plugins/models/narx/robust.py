@@ -7,6 +7,7 @@ from nnstudio.sdk import Array, Context, kernels
 ROUNDS = 3
 FULL_WEIGHT, LEAST_WEIGHT = 0.7, 0.05  # the share of rows that count fully, and what the wildest still count for
 UNTAMED = 0.9
+REGULAR = 0.8  # for pure noise it would be 1.4
 
 
 def robust_fit(H: Array, Y: Array, weights: Array, ctx: Context) -> Array:
@@ -31,4 +32,15 @@ def tamed(X: Array, Y: Array, ctx: Context) -> Array:
     weights = robust_fit(X, Y, np.ones(len(X)), ctx)
     fitted = X @ weights[:-1] + weights[-1]
     reach = np.quantile(np.abs(Y - fitted), UNTAMED, axis=0)
-    return np.clip(Y, fitted - reach, fitted + reach)
+    return np.where(_regular(X, Y - fitted), Y, np.clip(Y, fitted - reach, fitted + reach))
+
+
+def _regular(X: Array, errors: Array) -> Array:
+    """(outputs,) whether like rows at other times have like errors. Then those are a curve to learn, not accidents."""
+    from scipy.spatial.distance import cdist
+
+    X = X / np.maximum(X.std(axis=0), 1e-100)
+    some, others = (np.arange(0, len(X), len(X) // most + 1) for most in (200, 2000))
+    distances = np.where(np.abs(some[:, None] - others) > len(X) // 50, cdist(X[some], X[others]), np.inf)
+    own, near = errors[some], errors[others[distances.argmin(axis=1)]]
+    return np.asarray(np.abs(own - near).sum(axis=0) < REGULAR * np.abs(own).sum(axis=0))
