@@ -171,6 +171,14 @@ def test_other_layouts_give_the_same_budget(ledger, layout):
     assert np.multiply(found, scale) == pytest.approx(expected, rel=0.01)
 
 
+@pytest.mark.parametrize("apart", [True, False])
+def test_a_file_may_give_the_year_and_month_apart_or_as_one_number(ledger, tmp_path, apart):
+    year, month = ledger["月份"].dt.year, ledger["月份"].dt.month
+    table = ledger.assign(年份=year, 月份=month) if apart else ledger.assign(月份=100 * year + month)
+    table.to_csv(tmp_path / "ledger.csv", index=False)
+    assert budget_totals(train(tmp_path / "ledger.csv")) == budget_totals(train(ledger))
+
+
 def test_one_column_of_amounts_is_enough(ledger):
     table = ledger.groupby("月份")["金额"].sum().rename("Total expenses").rename_axis("when").reset_index()
     run = train(table, time="when", target="Total expenses")
@@ -185,7 +193,9 @@ def test_what_is_lacking_is_named(ledger):
     with pytest.raises(UserError, match="Month or quarter"):
         train(ledger.drop(columns="月份"))
     with pytest.raises(UserError, match="plain numbers"):
-        train(ledger.assign(月份=ledger["月份"].dt.month))
+        train(ledger.assign(月份=ledger["月份"].dt.month), time="月份")
+    with pytest.raises(UserError, match="“科室” tells apart"):
+        train(ledger.assign(科室=ledger["科室"].factorize()[0] + 100))
     with pytest.raises(UserError, match="“名称” tells apart"):
         train(ledger.rename(columns={"项目": "名称"}))
 

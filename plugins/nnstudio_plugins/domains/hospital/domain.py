@@ -42,6 +42,7 @@ class HospitalBudget(Domain):
     presets = (CLASSIC, LAST_YEAR)
     comparison = ("classic", "last-year")
     yardsticks = (LAST_YEAR,)
+    without_tabs = ("scenarios",)  # it would not move the budget, as the Assumptions tab does
     guide = (
         Text("It forecasts every department's income and expense to the end of next year, as a budget to work on."),
         Text(
@@ -54,7 +55,7 @@ class HospitalBudget(Domain):
         Role(
             "time", Text("Month or quarter"), Text("The period in which the amount was booked."),
             headers=("month", "period", "quarter", "date", "年月", "月份", "期间", "会计期间", "季度", "日期"),
-            kind=None, required=True, filled_down=True,
+            kind="date", required=True, filled_down=True,
         ),
         Role(
             "target", Text("Amount"), Text("One column of amounts, or a column for each line."),

@@ -24,7 +24,7 @@ LINES = {
     "Performance pay": (42, 160, 1400, 0, 0.03, 0.05),
     "Drugs": (105, 250, 300, 0, -0.02, 0.04),
     "Consumables": (18, 130, 3000, 0, 0.03, 0.06),
-    "Running costs": (45, 250, 0, 7600, 0.03, 0.07),
+    "Running costs": (45, 250, 0, 6000, 0.03, 0.07),
 }
 DRIVERS = ("Visits", "Bed-days", "Operations", "Staff")
 SEASON = np.array([0.98, 0.84, 1.06, 1.03, 1.02, 0.99, 1.04, 1.02, 0.97, 0.96, 1.02, 1.07])

@@ -114,6 +114,8 @@ def _restarts(cells: Cells, targets: list[str], fiscal: Fiscal, to_date: bool | 
     """For each column of year-to-date figures, the month in which they start again."""
     found, phases = {}, fiscal.periods(cells.months) % fiscal.per_year
     for name, values in cells.values.items():
+        if name not in targets and not (values > fiscal.per_year).any():
+            continue  # the number of the month also rises through each year
         seen, named = cumulative.evidence(values, phases, fiscal.per_year), words.is_cumulative(name)
         sure = seen.share >= (0.5 if named else cumulative.SURE) and (named or seen.restart is not None)
         if name in targets and to_date is None and not sure and (named or seen.share >= cumulative.DOUBTFUL):
