@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from nnstudio import sdk
-from nnstudio.sdk import Domain, Example, Preset, Role, Setup, State, Text, Tidied, option
+from nnstudio.sdk import Domain, Example, Preset, Role, Setup, State, Study, Text, Tidied, option
 from nnstudio_plugins.domains.hospital import words
 from nnstudio_plugins.domains.hospital.books import DOMAIN, LAST_YEAR_MODEL
 from nnstudio_plugins.domains.hospital.example import simulated_hospital
@@ -125,3 +125,6 @@ class HospitalBudget(Domain):
 
     def tidy(self, frame: DataFrame, setup: Setup, learned: State | None) -> Tidied:
         return tidy(frame, setup, self.options, learned)
+
+    def portable(self, study: Study) -> None:
+        """Future rows need no tidying."""

@@ -137,6 +137,9 @@ class _Writer:
             across = f"SUM({letter(FIRST_PERIOD)}{n}:{letter(columns[-1])}{n})"
             sheet.write_formula(index, YEAR, self._rounded(across), style, float(money.shown(total)))
             now, then = f"{letter(YEAR)}{n}", f"{letter(CURRENT)}{n}"
+            if row.minus:
+                write_text(sheet, index, CHANGE, "", style)
+                continue
             growth = f'=IF({then}=0,"",({now}-{then})/ABS({then}))'
             sheet.write_formula(index, CHANGE, growth, self.shares[row.total], (total - old) / abs(old) if old else "")
 

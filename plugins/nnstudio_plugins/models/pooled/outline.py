@@ -48,6 +48,7 @@ def outline(Y: Array, season: int, horizon: int, groups: list[Array]) -> Outline
 
     flat = z - growth[:, None] * np.arange(1 - length, 1) / year
     pattern, doubted = _season(flat, season, logged, groups)
+    pattern = pattern - _chance_part(np.where(logged, flat, np.nan), pattern) * logged
     rest = flat - np.tile(pattern, length // season)
     rest = rest - _tide(np.where(logged, rest, np.nan), year) * logged
     recent, noise = latest(rest, 2 * year), _noise(rest, year)
@@ -123,6 +124,21 @@ def _season(flat: Array, season: int, logged: Array, groups: list[Array]) -> tup
     own = np.where(logged, own, mean(swings, 1))
     own = np.nan_to_num(own - mean(own)[:, None])
     return common + weight * own, (1 - weight) * own
+
+
+def _chance_part(flat: Array, pattern: Array) -> Array:
+    """(season,) the part of the common pattern to give up: the more, the less its few years agree.
+
+    More series do not help here, since a shock such as an epidemic strikes them all.
+    """
+    season = pattern.shape[1]
+    blocks, common = flat.reshape(len(flat), -1, season), median(pattern, 0)
+    by_year, common = median(blocks - median(blocks)[..., None], 0), common - common.mean()
+    years = np.count_nonzero(~np.isnan(by_year)) / season
+    if len(flat) < FEWEST_SERIES or years < 2:
+        return np.zeros(season)
+    doubt = 13 * median(np.abs(by_year - median(by_year, 0)).ravel()) ** 2 / years
+    return common * doubt / (doubt + common.var() + 1e-12)
 
 
 def _tide(rest: Array, year: int) -> Array:

@@ -17,8 +17,8 @@ from nnstudio_plugins.domains.hospital.tabs.tab import (
     DEPARTMENT,
     LINE,
     BudgetTab,
-    change,
     check_open,
+    growth,
     last_year_title,
     plain_cells,
     warnings,
@@ -94,7 +94,7 @@ class BudgetGrid(BudgetTab):
             *warnings(budget),
             *_unknown_kinds(books, budget),
             Buttons((REOPEN, EXPORT) if budget.approved else (*DRAFTING, EXPORT)),
-            Grid(title, header, rows, digits=books.money.digits, id="cells", ask=reason, wide=True, frozen=2),
+            Grid(title, header, rows, digits=books.money.digits, id="cells", ask=reason, wide=True),
             *[overrides(books, budget)] * bool(budget.fixed),
         ]
 
@@ -150,7 +150,7 @@ def _cells(books: Books, budget: Budget, row: Row, current: sdk.Array) -> tuple[
         looks = {cell.look for cell in periods}
         look: Any = "locked" if looks == {"locked"} else "edited" if "edited" in looks else "open"
         year = Cell(year, look, Text("A total, or a change such as +5%, is spread over the unlocked periods."))
-    cells = plain_cells(row, [year, *beside, change(ticks.sum(), before), *periods])
+    cells = plain_cells(row, [year, *beside, growth(row, ticks.sum(), before), *periods])
     if row.account is not None and budget.kinds[row.account] == "memo":
         return (cells[0], Cell(row.title, "muted", Text("This line is not added to the totals.")), *cells[2:])
     return cells

@@ -22,7 +22,7 @@ from nnstudio.sdk import (
 from nnstudio_plugins.domains.hospital.books import BUDGET, LINES, Account, Books
 from nnstudio_plugins.domains.hospital.budget import budget_of
 from nnstudio_plugins.domains.hospital.statement import SURPLUS, by_line, hospital
-from nnstudio_plugins.domains.hospital.tabs.tab import LINE, BudgetTab, change, last_year_title, plain_cells, share
+from nnstudio_plugins.domains.hospital.tabs.tab import LINE, BudgetTab, growth, last_year_title, plain_cells, share
 from nnstudio_plugins.domains.hospital.words import KINDS, Kind
 
 
@@ -56,7 +56,7 @@ class YearAhead(BudgetTab):
         current = money.ticks(np.nansum(budget.current.amounts, axis=1))
         table = np.column_stack([current, budget.ticks.sum(axis=1), budget.last_year])
         rows = tuple(
-            plain_cells(row, [*money.shown(ticks := row.of(table)).tolist(), change(ticks[1], ticks[0])])[1:]
+            plain_cells(row, [*money.shown(ticks := row.of(table)).tolist(), growth(row, ticks[1], ticks[0])])[1:]
             for row in by_line(budget.accounts, budget.kinds)
         )
         year, before = fiscal.name(budget.year), fiscal.name(budget.year - 1)

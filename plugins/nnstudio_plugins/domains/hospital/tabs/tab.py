@@ -30,6 +30,11 @@ def change(new: Array | float, old: Array | float) -> str:
     return f"{np.divide(new - old, np.abs(old)):+z.1%}" if old else "–"
 
 
+def growth(row: Row, new: Array, old: Array) -> str:
+    """None for a surplus, which may be near zero."""
+    return "" if row.minus else change(new, old)
+
+
 def share(part: Array | float, whole: Array | float) -> str:
     return percent(float(np.divide(part, whole))) if whole else "–"
 
