@@ -9,7 +9,7 @@ from platform import python_version
 import numpy as np
 
 from nnstudio import __version__
-from nnstudio.core.clustering import CLUSTER, cluster_profiles, cluster_scores
+from nnstudio.core.clustering import CLUSTER, cluster_scores
 from nnstudio.core.domain_roles import domain_of
 from nnstudio.core.evaluation import Fit, Trial, fit_rows, run_trial
 from nnstudio.core.forecasting.backtest import backtest, fit_series
@@ -32,6 +32,7 @@ from nnstudio.core.table import Table
 from nnstudio.core.uncertainty import caveat
 from nnstudio.core.yardsticks import Yardsticks
 from nnstudio.sdk import Cancelled, Context, Result, Stopped, Text
+from nnstudio.sdk.profiles import cluster_profiles
 from nnstudio.sdk.threads import own_threads
 
 MOST_CHECKS = 5

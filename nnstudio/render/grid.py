@@ -90,6 +90,8 @@ class GridView(FrameView):
             self.setCurrentIndex(self.cells.index(at.row(), at.column()))
             self.verticalScrollBar().setValue(place)
         self.updateGeometry()
+        if grid.frozen and self._frozen is None:
+            self._frozen = self._cover()
         self._freeze()
 
     def updateGeometries(self) -> None:
@@ -102,28 +104,30 @@ class GridView(FrameView):
             hidden = max(self._frozen.width() - self.columnViewportPosition(index.column()), 0)
             self.horizontalScrollBar().setValue(self.horizontalScrollBar().value() - hidden)
 
+    def _cover(self) -> FrameView:
+        """A second view of the same cells, to lie over the first columns."""
+        cover = FrameView(self.accessibleName(), self.cells, Header(Qt.Orientation.Horizontal, self.cells))
+        cover.setParent(self)
+        cover.setSelectionModel(self.selectionModel())
+        cover.setFocusPolicy(
+            Qt.FocusPolicy.NoFocus
+        )  # a focus proxy would make PySide hang, as each would own the other
+        cover.setAutoScroll(False)
+        cover.setStyleSheet("QTableView { border: none; }")
+        cover.verticalHeader().hide()
+        cover.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        cover.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        ours, theirs = self.verticalScrollBar(), cover.verticalScrollBar()
+        ours.valueChanged.connect(lambda value: theirs.setValue(value))
+        theirs.actionTriggered.connect(lambda: ours.setValue(theirs.sliderPosition()))
+        return cover
+
     def _freeze(self) -> None:
-        """A second view of the same cells lies over the first columns."""
-        count = self.cells.grid.frozen
-        if count and self._frozen is None:
-            self._frozen = cover = FrameView(
-                self.accessibleName(), self.cells, Header(Qt.Orientation.Horizontal, self.cells)
-            )
-            cover.setParent(self)
-            cover.setSelectionModel(self.selectionModel())
-            cover.setFocusProxy(self)
-            cover.setAutoScroll(False)
-            cover.setStyleSheet("QTableView { border: none; }")
-            cover.verticalHeader().hide()
-            cover.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-            cover.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-            cover.verticalScrollBar().valueChanged.connect(self.verticalScrollBar().setValue)
-            self.verticalScrollBar().valueChanged.connect(cover.verticalScrollBar().setValue)
-        if self._frozen:
-            cover = self._frozen
-            for column in range(count):
+        if cover := self._frozen:
+            columns = range(self.cells.grid.frozen)
+            for column in columns:
                 cover.setColumnWidth(column, self.columnWidth(column))
-            width, height = sum(map(self.columnWidth, range(count))), self.viewport().geometry().bottom()
+            width, height = sum(map(self.columnWidth, columns)), self.viewport().geometry().bottom()
             cover.setGeometry(self.frameWidth(), self.frameWidth(), width, height)
             cover.setVisible(0 < width < 0.6 * self.width())
 
