@@ -7,6 +7,7 @@ import numpy as np
 
 from nnstudio.core.domain_roles import domain_of
 from nnstudio.core.exporting.formula_columns import is_blank, with_formula_columns
+from nnstudio.core.prediction import band_margin
 from nnstudio.core.registry import blame, registry
 from nnstudio.core.run import FittedStep, RunRecord
 from nnstudio.sdk import Input, Kind, Study, fresh_name
@@ -47,9 +48,8 @@ def predictions(run: RunRecord, inputs: Columns, lost: Formula) -> Columns:
         added = {result.targets[0]: Labelled(best, run.classes)}
         return added | {fresh_name(f"probability_{label}", added): chance for label, chance in outputs.items()}
     added = back_through(run.preparation.target_steps, outputs)
-    for (name, (lower, upper)), known in zip(band_names(run).items(), result.margins, strict=True):
-        blind = 0 if run.conclusion.margins else 1.96 * result.baselines[-1].scores.get(name, {}).get("rmse", 0)
-        margin = np.sqrt(known**2 + lost * max(blind**2 - known**2, 0))
+    for k, (name, (lower, upper)) in enumerate(band_names(run).items()):
+        margin = band_margin(run, k, lost)
         added |= {lower: added[name] - margin, upper: added[name] + margin}
     return added
 

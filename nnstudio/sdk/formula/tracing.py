@@ -137,7 +137,7 @@ _SAID: dict[str, Callable[..., Formula]] = {
     "invert": lambda a: 1 - a,
     "bitwise_and": lambda a, b: a * b,
     "bitwise_or": np.maximum,
-    "isfinite": lambda a: ~np.isnan(a - a),
+    "isfinite": lambda a: np.abs(a) < 1e307,
     "isin": lambda a, values: (a == np.array([*values, np.nan], float)).sum(axis=1) > 0,
     "fmin": lambda a, b: np.where(np.isnan(a) | (b < a), b, a),
     "fmax": lambda a, b: np.where(np.isnan(a) | (b > a), b, a),

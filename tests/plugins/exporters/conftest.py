@@ -93,7 +93,7 @@ def worked_out(equations, symbols, rows):
     known = {name: getattr(np, name) for name in ("sign", "floor", "sqrt", "exp", "sin", "cos", "tanh", "abs")}
     known |= {
         "ln": np.log, "if_": np.where, "nan": np.nan, "mod": np.mod, "interp": np.interp,
-        "blank": lambda a: np.isnan(a) * 1.0,
+        "blank": lambda a: ~np.isfinite(a) * 1.0,
         "ifblank": lambda a, b: np.where(np.isfinite(a), a, b), "count": lambda t, a: np.searchsorted(t, a, "right"),
         "max": lambda *a: np.max(np.broadcast_arrays(*a), axis=0),
         "min": lambda *a: np.min(np.broadcast_arrays(*a), axis=0),
@@ -180,6 +180,10 @@ def run_excel(run, rows, folder):
     columns = list(book["Many rows"].iter_cols(rows.shape[1] + 1, None, 4, 4 + len(rows), values_only=True))
     found = {unescape(name): [unescape(v) if isinstance(v, str) else v for v in values] for name, *values in columns}
     assert book["Predict"].cell(5 if top > 5 else top + rows.shape[1] + 2, 3).value == pytest.approx(columns[0][-1])
+    flags = run.predict(rows[-1:])["flags"].iloc[0]
+    for k, name in enumerate(rows):
+        note = book["Predict"].cell(top + k, 5).value or ""
+        assert not note.startswith("#") and (note or f"{name} " not in flags), name
     return found
 
 
@@ -254,5 +258,6 @@ def new_rows(plant):
     rows = plant[:20].copy()
     rows.loc[1, "a"], rows.loc[2, "site"], rows.loc[3, "day"], rows.loc[4, "site"] = np.nan, None, pd.NaT, "west"
     rows.loc[5, ["a", "b"]], rows.loc[6, "day"], rows.loc[7, "b"] = (9, -40), pd.Timestamp("2031-02-28 23:00"), 3000
+    rows.loc[19, ["a", "b", "site"]] = np.nan, 5000, "east"
     rows.loc[8, ["a", "b"]] = np.nan
     return rows

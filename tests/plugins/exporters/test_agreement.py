@@ -35,8 +35,8 @@ def trained(plant, target, model, **options):
         ("rbf", "y", {"model.units": 12}),
         ("rbf", "three", {"model.centres": "newrbe"}),
         ("generalised-rbf", "y", {"model.units": 3}),
-        ("elm", "y", {}),
-        ("multi-elm", "two", {}),
+        ("elm", "y", {"model.units": 9}),
+        ("multi-elm", "two", {"model.units": 5}),
         ("ridge", "y", {}),
         ("logistic", "two", {}),
     ],
@@ -60,7 +60,7 @@ def test_further_models_agree(plant, new_rows, agrees, model, target):
     ("model", "options"),
     [
         ("fusion", {"model.first": "logistic", "model.second": "lda", "model.third": None}),
-        ("cascade", {"model.first": "logistic", "model.second": "elm"}),
+        ("cascade", {"model.first": "logistic", "model.second": "lda"}),
     ],
 )
 def test_combinations_agree_if_their_members_do(plant, new_rows, agrees, model, options):
@@ -84,7 +84,7 @@ def test_every_step_is_included(plant, new_rows, agrees, steps, target_steps):
 
 def test_targets_measured_in_different_rows_keep_a_model_each(plant, new_rows, agrees):
     table = plant.assign(y=plant.y.mask(plant.index % 3 == 0), z=plant.z.mask(plant.index % 3 == 1))
-    run = trained(table, ["y", "z"], "elm")
+    run = trained(table, ["y", "z"], "ridge")
     assert run._record.model.id == "each-target"
     agrees(run, table, new_rows)
 

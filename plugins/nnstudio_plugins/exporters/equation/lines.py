@@ -80,7 +80,7 @@ class Lines:
             labels = ", ".join(map(quoted, self._labels[name]))
             yield tr("The known values of {name} are {labels}.", name=quoted(name), labels=labels)
         explained = {
-            "fill": tr("ifblank(a, b) is a, or b if a has no value."),
+            "fill": tr("ifblank(a, b) is a, or b if a has no value, like a blank or 1 / 0."),
             "isnan": tr("blank(a) is 1 if a has no value, and otherwise 0."),
             "where": tr("if(test, a, b) is a if the test holds, and otherwise b."),
             "argmax": tr("argmax is the place of the largest, counted from 0."),
