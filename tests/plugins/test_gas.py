@@ -200,6 +200,7 @@ def test_the_examples_switched_heating_season_is_found_under_chinese_headers():
     names = ["日期", "用气量(万方)", "平均气温", "最低气温", "最高气温", "风力", "天气"]
     run = train(example().table.set_axis(names, axis=1), options={"domain.country": "CN"})
     assert figures(run.analyse("gas-temperature"))["Heating season"] == "11-15 to 03-15"
+    assert {260, 611, 905, 1044} <= set(first(run.analyse("gas-readings"), Grid).links)
     roles = ("temperature", "temperature_min", "temperature_max", "wind", "weather")
     assert [run.recipe["roles"][role][0] for role in roles] == names[2:]
     assert run.scores["用气量(万方)"]["mape"] < 0.5 * min(

@@ -45,8 +45,8 @@ def _jumps(logs: DataFrame, temperature: DataFrame) -> tuple[Array, Array]:
     error = logs - expected
     limit = np.maximum(UNUSUAL * _before(error.abs()).rolling(120, FEWEST_DAYS).quantile(0.9).to_numpy(), LEAST_JUMP)
     # The first cold day of autumn adds far more than the summer's slope would say, so it gets the benefit of the doubt.
-    steepest = np.maximum.accumulate(np.where(np.arange(len(slope))[:, None] >= FEWEST_DAYS, slope, 0), axis=0)
-    size = np.abs(error.to_numpy()) - np.maximum(np.sign(error.to_numpy()) * colder.to_numpy(), 0) * steepest
+    steeper = np.maximum(2 * np.cumsum(slope, axis=0) / np.arange(1, len(slope) + 1)[:, None] - slope, 0)
+    size = np.abs(error.to_numpy()) - np.maximum(np.sign(error.to_numpy()) * colder.to_numpy(), 0) * steeper
     # A second day at a new level is a new customer, or a closed one, unless the level is absurd.
     settled = (np.abs(values - _before(logs).to_numpy()) < limit / 2) & (size < WILD_JUMP)
     bad = (size > limit) & ~settled

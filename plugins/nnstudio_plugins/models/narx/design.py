@@ -11,7 +11,7 @@ from nnstudio.sdk.forms import Form, known_places, mean_of
 from nnstudio_plugins.models.narx.response import Response
 from nnstudio_plugins.models.narx.rows import Known, Layout
 
-BLOCK_CELLS = 4_000_000
+BLOCK_CELLS, FEWEST_CASES = 4_000_000, 1000
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,8 @@ class Design:
         present = ~np.isnan(known.rest[..., :count]).any(axis=2)
         age = np.cumsum(np.cumsum(present, axis=1) > 0, axis=1) - 1
         series, times = np.nonzero(present & (age >= max(min(layout.length, age.max() // 3), 1)))
+        # A direct model meets each value from a few origins. More would take longer and teach it little.
+        most = min(most, max(3 * len(times), FEWEST_CASES))
         repeats = min(layout.steps, max(most // max(len(times), 1), 1))
         steps = (
             rng.integers(layout.steps, size=(len(times), 1)) + np.arange(repeats) * layout.steps // repeats
