@@ -52,7 +52,7 @@ def speed():
 
 def error_ratio(wide, first, year):
     """`wide` has a column for each series. A year is budgeted from the periods before `first`."""
-    wide = wide.loc[:, (wide > 0).all()].rename(columns=str).rename_axis(index="period", columns="unit")
+    wide = wide.loc[:, (wide > 0).all()].add_prefix("unit ").rename_axis(index="period", columns="unit")
     past, truth = wide[wide.index < first], wide[wide.index >= first][:year].to_numpy()
     history = past.stack().rename("amount").reset_index()
     run = nnstudio.train(history, target="amount", time="period", series="unit", horizon=year, domain="hospital-budget")
