@@ -119,7 +119,7 @@ class ExecutionTab(BudgetTab):
                     row, [Cell(off, flag) if flag else off, executed, *books.money.shown(ticks).tolist(), driver]
                 )
             )
-        return Grid(title, HEADER, tuple(cells), digits=books.money.digits, wide=True)
+        return Grid(title, HEADER, tuple(cells), digits=books.money.digits, wide=True, frozen=2)
 
 
 def _figures(books: Books, budget: Budget, done: Execution) -> Figures:

@@ -94,7 +94,7 @@ class BudgetGrid(BudgetTab):
             *warnings(budget),
             *_unknown_kinds(books, budget),
             Buttons((REOPEN, EXPORT) if budget.approved else (*DRAFTING, EXPORT)),
-            Grid(title, header, rows, digits=books.money.digits, id="cells", ask=reason, wide=True),
+            Grid(title, header, rows, digits=books.money.digits, id="cells", ask=reason, wide=True, frozen=2),
             *[overrides(books, budget)] * bool(budget.fixed),
         ]
 
