@@ -24,6 +24,7 @@ from nnstudio.sdk import (
     option,
 )  # fmt: skip
 from nnstudio_plugins.analyses.what_if.limits import Limits, bounds, input_grid, output_grid, typed_limits
+from nnstudio_plugins.analyses.what_if.profiler import Profiler
 from nnstudio_plugins.analyses.what_if.searching import Cost, Hunt, undominated
 from nnstudio_plugins.analyses.what_if.space import OnCases, Space, output_choices, output_names, output_number
 
@@ -57,6 +58,7 @@ class Optimise(OnCases):
         trials: int = option(1500, Text("Trials"), Text("How many cases to try."), advanced=True, ge=50, le=50_000)
         inputs: dict[str, Limits] = kept({})
         outputs: dict[str, Limits] = kept({})
+        given: list[str] = kept([])  # by a domain: inputs that nobody can choose, fixed as on the What if tab at first
 
     def choices(self, study: Study) -> dict[str, Sequence[tuple[Any, str]]]:
         first, choices = study.result.outputs[output_number(study, self.options.target)], output_choices(study)
@@ -67,22 +69,28 @@ class Optimise(OnCases):
 
     def views(self, study: Study) -> list[View]:
         options, space, k = self.options, Space.of(study), output_number(study, self.options.target)
+        inputs = self._given(study, space) | options.inputs
         try:
             if options.goal == "value" and options.value is None:
                 raise UserError(Text("Type the value to hit."))
-            hunt = Hunt(study, space, *bounds(study, space, options.inputs, options.outputs), options.near)
+            hunt = Hunt(study, space, *bounds(study, space, inputs, options.outputs), options.near)
         except UserError as error:
-            grids = input_grid(space, options.inputs, None), output_grid(study, options.outputs, None)
+            grids = input_grid(space, inputs, None), output_grid(study, options.outputs, None)
             return [Note(error.message, "warning"), *grids]
         cost, search, second = self._cost(hunt, k, options.goal), study.ctx.create(options.search), self._second(study)
         best = hunt.best(cost, search, options.trials if second is None else options.trials // 3)
         front = [] if second is None else self._front(hunt, (k, second), cost, search)
         point, outputs = hunt.points[best], hunt.outputs[best]
-        grids = input_grid(space, options.inputs, point), output_grid(study, options.outputs, outputs)
+        grids = input_grid(space, inputs, point), output_grid(study, options.outputs, outputs)
         return [self._verdict(hunt, best, k), *front, *grids]
 
     def respond(self, study: Study, event: Event) -> Response:
         return Response({event.id: typed_limits(study, Space.of(study), event, getattr(self.options, event.id))})
+
+    def _given(self, study: Study, space: Space) -> dict[str, Limits]:
+        case = space.point(study.analysis(Profiler.id).options.values)
+        held = (k for k, seen in enumerate(space.inputs) if seen.name in self.options.given and seen.kind != "date")
+        return {space.names[k]: Limits(fixed=space.shown(k, case[k])) for k in held}
 
     def _second(self, study: Study) -> int | None:
         outputs, name = study.result.outputs, self.options.against

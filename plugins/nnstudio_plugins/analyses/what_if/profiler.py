@@ -92,6 +92,11 @@ class Profiler(OnCases):
     def respond(self, study: Study, event: Event) -> Response:
         return Response({"values": {}})
 
+    def predicted(self, study: Study) -> sdk.Array:
+        """(outputs,) where the sliders are, for a domain's own drawing of the case."""
+        space = Space.of(study)
+        return space.outputs(space.point(self.options.values)[None], study)[0]
+
 
 class ContourMap(OnCases):
     id = "contour"

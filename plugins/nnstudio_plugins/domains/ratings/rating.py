@@ -1,0 +1,193 @@
+"""What the ratings share: indicators in, and a score or the chance of a bad outcome out, cut into grades."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from pydantic import field_validator
+
+from nnstudio import sdk
+from nnstudio.sdk import Array, Conclusion, Figure, Figures, Label, Role, Setup, Study, Text, UserError, percent
+from nnstudio.sdk.application import Measure
+from nnstudio.sdk.formula import Columns
+from nnstudio.sdk.grading import GRADES, Scale
+from nnstudio.sdk.risk import chance
+from nnstudio.sdk.scores import SCORES, confusion
+from nnstudio.sdk.text import key_text
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+FULL_MARKS = (1, 5, 10, 100)
+BAD = {"bad", "default", "defaulted", "st", "*st", "distress", "distressed", "bankrupt", "failed", "problem", "trouble"}
+BAD |= {"churn", "churned", "left", "违约", "坏", "问题", "问题平台", "困境", "破产", "流失"}
+GOOD = {
+    "good",
+    "repaid",
+    "paid",
+    "normal",
+    "healthy",
+    "sound",
+    "stayed",
+    "active",
+    "正常",
+    "好",
+    "履约",
+    "健康",
+    "在网",
+}
+YES = {"1", "yes", "y", "true", "是"}
+EVEN = 0.4  # if the rarer class has this share, as in a paired sample, its rarity says nothing
+
+FIRM = Role(
+    "firm", Text("Firm"), Text("Its name or code. A firm's rows are never split between learning and testing."),
+    headers=("company", "firm name", "stock code", "企业名称", "公司名称", "证券代码", "股票代码"),
+    kind=None, input=False, together=True,
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Indicator(Measure):
+    effect: float = 0  # in the simulator: how much a high value raises the score or the risk
+
+
+def outcome(title: Label, help: Label, *headers: str) -> Role:
+    return Role("target", title, help, headers=headers, kind=None, required=True)
+
+
+class Rating(sdk.Application):
+    scale: ClassVar[Scale]
+    simulated_rows: ClassVar[int]
+    simulated_step: ClassVar[float] = 0.3  # at each indicator's threshold
+    tabs: ClassVar[tuple[str, ...]] = (GRADES,)
+    without_tabs = ("optimise",)  # nobody sets these indicators at will
+
+    def indicators(self, rng: np.random.Generator) -> tuple[dict[str, Any], Array]:
+        """Simulated values by role, and the standardised level of score or risk that they make.
+
+        Good signs tend to come together, and an indicator counts for most once it passes a threshold.
+        """
+        roles = [role for role in self.roles if isinstance(role, Indicator)]
+        effects = np.array([role.effect for role in roles])
+        shared = rng.normal(size=(self.simulated_rows, 1)) * np.sign(effects)
+        shares = chance(0.6 * shared + rng.normal(size=(self.simulated_rows, len(roles))))
+        pushes = (shares - 0.5) * np.sign(effects)
+        level = (pushes + self.simulated_step * chance(25 * (pushes - 0.25))) @ np.abs(effects)
+        values = {role.id: role.at(each) for role, each in zip(roles, shares.T, strict=True)}
+        return values, (level - level.mean()) / level.std()
+
+    def formula(self, study: Study, columns: Columns, predict: Callable[[Columns], Columns]) -> Columns:
+        predicted = predict(columns)
+        return {**predicted, **study.analysis(GRADES).formula(study, predicted)}
+
+
+class ScoreRating(Rating):
+    """The target is a score that assessors gave. `scale` is for a full mark of 1."""
+
+    defaults: ClassVar[dict[str, Any]] = {"model": "ls-svm"}
+
+    def conclude(self, study: Study) -> Conclusion:
+        held = study.result.held_out
+        if study.classes or held is None:
+            return Conclusion()
+        scores = held.actual[:, 0]
+        full = next((mark for mark in FULL_MARKS if np.nanmin(scores) >= 0 and np.nanmax(scores) <= mark), None)
+        if full is None:
+            return Conclusion(
+                warning=Text("The scores are not out of 1, 5, 10 or 100. Set the bands on the Grades tab.")
+            )
+        scale = self.scale.changed(edges=[round(full * edge, 6) for edge in self.scale.edges])
+        return Conclusion({GRADES: {study.result.outputs[0]: dict(scale)}})
+
+    def simulate(self, rng: np.random.Generator) -> dict[str, Any]:
+        values, level = self.indicators(rng)
+        middle, spread = np.mean(self.scale.edges), np.ptp(self.scale.edges) / 2.5
+        return values | {"target": (middle + spread * (level + rng.normal(0, 0.15, len(level)))).clip(0, 1).round(2)}
+
+
+class RiskRating(Rating):
+    """The target has two values, of which one is bad."""
+
+    score = "auc"
+    scale = Scale(names=[Text("Low"), Text("Watch"), Text("High"), Text("Very high")], edges=[0.05, 0.2, 0.5])
+    simulated_rows, simulated_step = 605, 3
+    simulated_classes: ClassVar[tuple[str, str]]  # the good one, then the bad
+
+    class Options(sdk.Options):
+        bad_class: str | None = sdk.option(
+            None,
+            Text("Bad outcome"),
+            Text("The outcome to warn of. Automatic goes by its name, or else takes the rarer."),
+            labels={"": Text("Automatic")},
+        )
+
+        @field_validator("bad_class", mode="before")
+        @classmethod
+        def _as_text(cls, value: Any) -> Any:
+            return value if value is None else str(value)
+
+    def choices(self, frame: DataFrame, setup: Setup) -> dict[str, Sequence[tuple[Any, Label]]]:
+        values = frame[setup.targets[0]].dropna().unique() if setup.targets else ()
+        return {
+            "bad_class": [(key_text(value), key_text(value)) for value in sorted(values)] if len(values) == 2 else []
+        }
+
+    def conclude(self, study: Study) -> Conclusion:
+        result, held = study.result, study.result.held_out
+        if len(study.classes) != 2 or held is None:
+            return Conclusion()
+        bad, sure = self._bad(result.outputs, held.actual.mean(axis=0))
+        counts, scores = confusion(held.actual, held.predicted), result.scores[result.targets[0]]
+        with np.errstate(invalid="ignore"):
+            missed, alarms = (percent(counts[k, 1 - k] / counts[k].sum()) for k in (bad, 1 - bad))
+        values = {"target": result.targets[0], "name": result.outputs[bad]}
+        figures = (
+            *(Figure(SCORES[id].title, SCORES[id].show(scores.get(id, np.nan)), SCORES[id].help) for id in ("auc", "accuracy")),
+            Figure(Text("Misses"), missed, Text("Of the rows with {target} = {name}, those given under 50%.", **values)),
+            Figure(Text("False alarms"), alarms, Text("Of the other rows, those given a chance of over 50%.")),
+        )  # fmt: skip
+        baseline = result.baselines[0]
+        sentence = Text(
+            "On rows it has not seen, it ranks the risk of {target} = {name} with AUC {ours}, against {theirs} for "
+            "“{baseline}”.",
+            ours=round(scores.get("auc", np.nan), 3),
+            theirs=round(baseline.scores[result.targets[0]].get("auc", np.nan), 3),
+            baseline=baseline.title,
+            **values,
+        )
+        doubt = Text(
+            "{target} = {name} is taken as the bad outcome. If it is not, choose that on the Data page.", **values
+        )
+        state = {GRADES: {result.outputs[bad]: dict(self.scale)}}
+        return Conclusion(state, sentence, "" if sure else doubt, Figures(figures))
+
+    def _bad(self, names: tuple[str, ...], shares: Array) -> tuple[int, bool]:
+        """Its position, and whether that is beyond doubt."""
+        words, chosen = [name.strip().casefold() for name in names], self.options.bad_class
+        if chosen is not None:
+            if chosen.strip().casefold() not in words:
+                message = Text(
+                    "The bad outcome is set to “{chosen}”, but the target holds “{first}” and “{second}”.",
+                    chosen=chosen,
+                    first=names[0],
+                    second=names[1],
+                )
+                raise UserError(message)
+            return words.index(chosen.strip().casefold()), True
+        for k in range(2):
+            if words[k] in BAD or words[1 - k] in GOOD:
+                return k, True
+        rarer, yes = int(shares.argmin()), next((k for k in range(2) if words[k] in YES), None)
+        if shares[rarer] < EVEN:
+            return rarer, yes in (None, rarer)
+        return rarer if yes is None else yes, False
+
+    def simulate(self, rng: np.random.Generator) -> dict[str, Any]:
+        values, level = self.indicators(rng)
+        return values | {"target": self.outcomes(level, rng)}
+
+    def outcomes(self, level: Array, rng: np.random.Generator) -> Array:
+        return np.where(rng.random(len(level)) < chance(3.5 * level - 2.5), *self.simulated_classes[::-1])
