@@ -58,9 +58,7 @@ class Segments(sdk.Analysis):
         )  # fmt: skip
         views: list[View] = [Grid(Text("Profiles"), header, cells, wide=True)]
         if silhouette(X, labels, rng) <= 0.25:
-            views.append(
-                Note(Text("These groups barely stand apart. Treat them as a handy division, not as natural kinds."))
-            )
+            views.append(Note(Text("The segments overlap a lot: they are a handy division, not natural kinds.")))
         return [*views, *cluster_profiles(inputs, X, labels, rng, SEGMENT)]
 
     def columns(self, study: Study, rows: DataFrame, outputs: Array) -> dict[str, Any]:

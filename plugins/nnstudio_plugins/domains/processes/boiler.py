@@ -66,9 +66,7 @@ class BoilerCombustion(Application):
     order = 42
     guide = (
         Text("Use it to propose settings for a trial. On Best settings, type the present load and coal."),
-        Text(
-            "It needs a row for each steady test or hour, in which the settings were really varied. Give a log its time column."
-        ),
+        Text("It needs a row for each steady test, or a log with its times, in which the settings really varied."),
         Text("It knows nothing of slagging, flame stability or metal temperatures. Keep within your plant's limits."),
     )
     roles = (

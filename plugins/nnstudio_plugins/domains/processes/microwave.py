@@ -36,12 +36,8 @@ class MicrowaveHeating(Application):
     order = 31
     guide = (
         Text("Use it where a probe cannot stay in the load. On Best settings, type a temperature to get the time."),
-        Text(
-            "It needs readings from several heating runs. Those with the same run and start temperature are tested together."
-        ),
-        Text(
-            "It holds for one material, mass and cavity. It cannot see hot spots or thermal runaway: it is no safety device."
-        ),
+        Text("It needs readings from several heating runs. Each run is tested as a whole."),
+        Text("It holds for one material, mass and cavity. It cannot see hot spots, and is no safety device."),
     )
     roles = (
         Role(

@@ -6,9 +6,7 @@ from nnstudio.sdk.grading import Scale
 from nnstudio_plugins.domains.ratings.rating import Indicator, ScoreRating, outcome
 
 OUT_OF_ONE = Text("0 to 1")
-ASSESSED = Text(
-    "It needs a row for each past assessment, at least ten: any indicators, and the overall score out of 1, 5, 10 or 100."
-)
+ASSESSED = Text("It needs ten or more past assessments: any indicators, and the overall score out of 1, 5, 10 or 100.")
 
 
 def _marked(id: str, title: str, help: str, header: str, effect: float) -> Indicator:
@@ -91,9 +89,7 @@ class SoftwareProjectRisk(ScoreRating):
         classic_bp(
             "classic",
             Text("Classic rough set and 6-13-1 BP"),
-            Text(
-                "At most six indicators; momentum 0.01, and a rate that falls from 0.0001, at which it learns very slowly."
-            ),
+            Text("At most six indicators; momentum 0.01, and a very slow rate that falls from 0.0001."),
             13,
             _REDUCED
             | {

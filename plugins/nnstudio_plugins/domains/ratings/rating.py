@@ -21,6 +21,7 @@ from nnstudio.sdk.text import key_text
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+KEY = ("auc", "accuracy")
 FULL_MARKS = (1, 5, 10, 100)
 BAD = {"bad", "default", "defaulted", "st", "*st", "distress", "distressed", "bankrupt", "failed", "problem", "trouble"}
 BAD |= {"churn", "churned", "left", "违约", "坏", "问题", "问题平台", "困境", "破产", "流失"}
@@ -144,11 +145,11 @@ class RiskRating(Rating):
         with np.errstate(invalid="ignore"):
             missed, alarms = (percent(counts[k, 1 - k] / counts[k].sum()) for k in (bad, 1 - bad))
         values = {"target": result.targets[0], "name": result.outputs[bad]}
-        figures = (
-            *(Figure(SCORES[id].title, SCORES[id].show(scores.get(id, np.nan)), SCORES[id].help) for id in ("auc", "accuracy")),
-            Figure(Text("Misses"), missed, Text("Of the rows with {target} = {name}, those given under 50%.", **values)),
-            Figure(Text("False alarms"), alarms, Text("Of the other rows, those given a chance of over 50%.")),
-        )  # fmt: skip
+        usual = [Figure(SCORES[id].title, SCORES[id].show(scores[id]), SCORES[id].help) for id in KEY if id in scores]
+        errors = (
+            Figure(Text("Misses"), missed, Text("The share of {target} = {name} that got under 50%.", **values)),
+            Figure(Text("False alarms"), alarms, Text("The share of the other rows that got over 50%.")),
+        )
         baseline = result.baselines[0]
         sentence = Text(
             "On rows it has not seen, it ranks the risk of {target} = {name} with AUC {ours}, against {theirs} for "
@@ -162,7 +163,7 @@ class RiskRating(Rating):
             "{target} = {name} is taken as the bad outcome. If it is not, choose that on the Data page.", **values
         )
         state = {GRADES: {result.outputs[bad]: dict(self.scale)}}
-        return Conclusion(state, sentence, "" if sure else doubt, Figures(figures))
+        return Conclusion(state, sentence, "" if sure else doubt, Figures((*usual, *errors)))
 
     def _bad(self, names: tuple[str, ...], shares: Array) -> tuple[int, bool]:
         """Its position, and whether that is beyond doubt."""

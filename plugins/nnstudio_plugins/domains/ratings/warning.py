@@ -20,12 +20,8 @@ class FinancialDistress(RiskRating):
     order = 23
     guide = (
         Text("Use it to pick the firms whose accounts deserve a closer look."),
-        Text(
-            "It needs a row for each firm and year: any ratios, and whether the firm was in distress a year or two later."
-        ),
-        Text(
-            "If distressed firms were paired with healthy ones, its chances rank firms but are far too high for a market."
-        ),
+        Text("It needs a row for each firm and year: any ratios, and whether distress came a year or two later."),
+        Text("If distressed firms were paired with healthy ones, its chances rank firms but are far too high."),
     )
     roles = (
         outcome(
