@@ -102,7 +102,7 @@ class Nomination(GasTab):
 
     def _grid(self, study: Study, days: DataFrame, load: str) -> Grid:
         columns = [temperature_of(study), *(f"{load}_{part}" for part in (*PARTS, "colder"))]
-        rows = tuple(
+        rows: Any = tuple(
             (
                 Text("{weekday} {day}", weekday=WEEKDAYS[day.weekday()], day=f"{day:%m-%d}"),
                 f"{warmth:.1f}",

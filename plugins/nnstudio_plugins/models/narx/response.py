@@ -126,7 +126,8 @@ def _fitted(terms: Array, z: Array, targets: int, given: list[int], window: int,
     both = _departures(np.concatenate([np.where(present[..., None], terms, np.nan), z], axis=2), window)
     series, times = np.nonzero(present)
     now, before = both[series, times], both[series, times - 1] * (times > 0)[:, None]
-    recency, persistence = 0.5 ** ((periods - times) / max(3.0 * window, periods / 4)), FIRST_PERSISTENCE
+    half_life = max(3 * window, periods // 4)
+    recency, persistence = 0.5 ** ((periods - times) / half_life), FIRST_PERSISTENCE
     weights = np.zeros((width, z.shape[2]))
     for _ in range(2 if len(now) > 1 else 0):
         H, Y = np.hsplit(now - persistence * before, [width])
