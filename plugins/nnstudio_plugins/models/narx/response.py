@@ -134,7 +134,7 @@ def _fitted(terms: Array, z: Array, targets: int, given: list[int], window: int,
         chosen = stepwise(H, Y[:, :targets], given, ctx, leniency=LENIENCY)
         weights[:], weights[chosen] = 0, robust_fit(H[:, chosen], Y, recency, ctx)[:-1]
         error, earlier = ((each[:, width:] - each[:, :width] @ weights)[:, :targets].ravel() for each in (now, before))
-        persistence = np.clip(error @ earlier / max(earlier @ earlier, 1e-100), 0, MOST_PERSISTENCE)
+        persistence = float(np.clip(error @ earlier / (earlier @ earlier + 1e-100), 0, MOST_PERSISTENCE))
     return weights
 
 
