@@ -14,7 +14,7 @@ def importable(name: str) -> list[str]:
     """A module, and its public parts two levels down, as in `scipy.sparse.linalg`."""
     last = name.rpartition(".")[2]
     if not (name in LEFT_OUT_MODULES or last in (*LEFT_OUT_FOLDERS, "conftest") or last.startswith("_")):
-        with suppress(ImportError), redirect_stdout(sys.stderr):  # for another system, or needs another library
+        with suppress(Exception), redirect_stdout(sys.stderr):  # for another system, or needs another library
             parts = pkgutil.iter_modules(getattr(import_module(name), "__path__", []))
             below = [found for part in parts if name.count(".") < 2 for found in importable(f"{name}.{part.name}")]
             return [name, *below]
