@@ -28,6 +28,10 @@ class TextColumn(Tracer):
         self.labels = labels  # that training saw
 
 
+def is_text(column: Formula) -> bool:
+    return isinstance(column, TextColumn | Labelled)
+
+
 def lookup(text: Formula, values: Mapping[str, Any], other: Any, blank: Any) -> Formula:
     """The number, or row of numbers, for each label; `other` for any other text. Spaces and capitals do not count."""
     alike = {label_key(label): value for label, value in reversed(list(values.items()))}

@@ -18,6 +18,15 @@ SLOW = bool(os.environ.get("NNSTUDIO_SLOW_EXPORTS"))
 QUOTED = r'"(?:[^"\\]|\\.)*"'
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow_export: run only by tools/check_exports.py")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("slow_export") and not SLOW:
+        pytest.skip("run by tools/check_exports.py")
+
+
 def command(*words, **options):
     done = subprocess.run(list(map(str, words)), capture_output=True, timeout=600, **options)
     assert done.returncode == 0, (done.stdout[-2000:] + done.stderr[-2000:]).decode(errors="replace")
@@ -208,14 +217,15 @@ def assert_same(found, expected, spreads, where=""):
 
 @pytest.fixture
 def agrees(tmp_path):
-    """`agrees(run, table, rows)`: in every format, or in those named."""
+    """`agrees(run, table, rows)`: in every format, or in those named. Large equations are left to the slow check."""
 
-    def check(run, table, rows, *formats):
+    def check(run, table, rows, *formats, large=False):
         expected = run.predict(rows)
         targets = run._record.result.targets
         spreads = {name: 1 if run.task == "classification" else table[name].std() for name in targets}
+        formats = formats or (RUNNERS if SLOW or not large else ("python", "onnx", "c"))
         given = rows[run.inputs] if formats != ("python",) else rows
-        for id in formats or RUNNERS:
+        for id in formats:
             if id in RUNNERS:
                 assert_same(RUNNERS[id](run, given, tmp_path), expected, spreads, id)
 

@@ -32,7 +32,7 @@ def trained(plant, target, model, **options):
         ("bp", "three", FEW | {"model.activation": "relu"}),
         ("ga-bp", "two", FEW | {"model.activation": "logsig"}),
         ("pso-bp", "y", FEW),
-        ("rbf", "y", {"model.units": 12}),
+        ("rbf", "y", {"model.units": 12, "model.spread": 3}),
         ("rbf", "three", {"model.centres": "newrbe"}),
         ("generalised-rbf", "y", {"model.units": 3}),
         ("elm", "y", {"model.units": 9}),
@@ -42,7 +42,9 @@ def trained(plant, target, model, **options):
     ],
 )
 def test_models_agree_in_every_format(plant, new_rows, agrees, model, target, options):
-    agrees(trained(plant, target, model, **options), plant, new_rows)
+    agrees(
+        trained(plant, target, model, **options), plant, new_rows, large=model == "auto" or "newrbe" in options.values()
+    )
 
 
 @pytest.mark.parametrize(

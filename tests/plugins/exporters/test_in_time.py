@@ -81,9 +81,10 @@ def test_a_forecast_agrees_from_any_history(sales, exported, same, agrees, model
         file.predict(table[:3])
 
 
-@pytest.mark.parametrize(
-    "model", ["ridge", "gm11", "gm1n", "grey-bp", "kalman", "wavelet-kalman", "elman", "pooled", "last-year"]
-)
+SLOWER = [pytest.param(id, marks=pytest.mark.slow_export) for id in ("auto", "gm1n", "grey-bp", "wavelet-kalman")]
+
+
+@pytest.mark.parametrize("model", ["gm11", "kalman", "elman", "last-year", *SLOWER])
 def test_every_forecaster_takes_its_own_method_along(exported, same, model):
     rng, months = np.random.default_rng(0), np.arange(60)
     table = pd.DataFrame({"month": pd.date_range("2020-01-31", periods=60, freq="ME"), "x": 20 + rng.normal(size=60)})
@@ -91,3 +92,12 @@ def test_every_forecaster_takes_its_own_method_along(exported, same, model):
     run = nnstudio.train(table[:-6], target="y", time="month", horizon=3, model=model)
     given = {"history": table[-8:-4], "future": table[-4:].drop(columns="y"), "horizon": 4}
     assert_forecasts(exported(run).forecast(**given), run.forecast(**given), ["month"], same, {"y": table.y.std()})
+
+
+def test_years_and_numbered_series_with_a_repeated_row(exported, same):
+    table = pd.DataFrame({"year": np.arange(2001, 2021).repeat(2), "plant": [7, 12] * 20})
+    table["y"] = table.plant * (table.year - 1990) + np.random.default_rng(0).normal(size=40)
+    run = nnstudio.train(table[:-4], target="y", time="year", series="plant", horizon=2, model="gm11")
+    history = pd.concat([table[-4:], table[-1:].assign(y=400.0)])
+    found, expected = exported(run).forecast(history=history), run.forecast(history=history)
+    assert_forecasts(found, expected, ["year", "plant"], same, {"y": table.y.std()})

@@ -5,9 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Literal
 
 from nnstudio import sdk
-from nnstudio.sdk import Domain, Example, Preset, Role, Setup, State, Text, Tidied, option
+from nnstudio.sdk import Domain, Example, Preset, Role, Setup, State, Study, Text, Tidied, option
+from nnstudio.sdk.portable import Portable
 from nnstudio_plugins.domains.gas.example import example
-from nnstudio_plugins.domains.gas.tidying import tidy
+from nnstudio_plugins.domains.gas.portable import with_sound_weather
+from nnstudio_plugins.domains.gas.tidying import TEMPERATURES, tidy
 from nnstudio_plugins.domains.gas.weather import DOMAIN
 
 if TYPE_CHECKING:
@@ -157,3 +159,6 @@ class GasLoad(Domain):
 
     def tidy(self, frame: DataFrame, setup: Setup, learned: State | None) -> Tidied:
         return tidy(frame, setup, learned)
+
+    def portable(self, study: Study) -> Portable:
+        return Portable(with_sound_weather, names=[study.setup.column(role) for role in (*TEMPERATURES, "wind")])

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from nnstudio import sdk
-from nnstudio.sdk import Context, Figure, Figures, Preprocessor, State, Text, UserError, View, kind_of, option
+from nnstudio.sdk import Array, Context, Figure, Figures, Preprocessor, State, Text, UserError, View, kind_of, option
+from nnstudio.sdk.formula import Columns, computed, is_text
+from nnstudio.sdk.portable import Portable
 from nnstudio_plugins.domains.gas.curve import Curve, day_numbers, day_of_year, heating_season
 from nnstudio_plugins.domains.gas.weather import DOMAIN, effective_name
 
@@ -74,28 +76,54 @@ class DegreeDays(Preprocessor):
     def transform(self, state: State, columns: DataFrame) -> DataFrame:
         import pandas as pd
 
-        name, days = state["temperature"], day_of_year(columns[state["time"]].to_numpy())
-        cold, felt = (np.maximum(state["base"] - columns[each].to_numpy(), 0) for each in (name, state["felt"]))
-        made = {f"{name} (degree days)": cold, f"{name} (effective degree days)": felt}
-        made[f"{name} (degree days at weekends)"] = felt * (columns[state["time"]].dt.day_of_week >= 5).to_numpy()
-        if state["season"]:
-            first, last = state["season"]
-            inside, angle = (days - first) % 366 <= (last - first) % 366, 2 * np.pi * days / 366
-            made |= {
-                f"{state['time']} (heating season)": inside * 1.0,
-                f"{name} (degree days in season)": cold * inside,
-            }
-            # The same cold burns less under a high sun, and in autumn while the ground is warm.
-            made |= {f"{name} (degree days × {wave.__name__})": cold * wave(angle) for wave in (np.sin, np.cos)}
-        for role, read, part in (("wind", _force, "chill"), ("weather", _gloom, "in the cold")):
-            if own := str(state[role] or ""):
-                made[own] = (_read(columns[own], read) if kind_of(columns[own]) == "text" else columns[own]).to_numpy()
-                made[f"{own} ({part})"] = made[own] * cold
+        numbers: Columns = {name: columns[name].to_numpy() for name in (state["temperature"], state["felt"])}
+        for name, read in _readers(state):
+            numbers[name] = (
+                _read(columns[name], read) if kind_of(columns[name]) == "text" else columns[name]
+            ).to_numpy()
+        times = columns[state["time"]].to_numpy()
+        made = _made(state, numbers, day_numbers(times), day_of_year(times))
         return pd.concat([columns.drop(columns=list(made), errors="ignore"), pd.DataFrame(made, columns.index)], axis=1)
+
+    def formula(self, state: State, columns: Columns) -> Columns:
+        days, words = columns[state["time"]], [(name, read) for name, read in _readers(state) if is_text(columns[name])]
+        numbers = columns | {name: computed(Portable(_read_each, read=read), columns[name]) for name, read in words}
+        made = _made(state, numbers, days, computed(_days_of_year, days))
+        return {name: column for name, column in columns.items() if name not in made} | made
 
     def views(self, state: State) -> list[View]:
         base = Figure(Text("Base temperature"), f"{state['base']:.1f}", Text("Heating starts below it."))
         return [Figures((base, season_figure(state)))]
+
+
+def _made(state: State, numbers: Columns, days: Array, of_year: Array) -> Columns:
+    """From arrays, or from an exporter's stand-ins for them. `days` are since 1970, which began on a Thursday."""
+    name = state["temperature"]
+    cold, felt = (np.maximum(state["base"] - numbers[each], 0) for each in (name, state["felt"]))
+    made = {f"{name} (degree days)": cold, f"{name} (effective degree days)": felt}
+    made[f"{name} (degree days at weekends)"] = felt * ((days + 3) % 7 >= 5)
+    if state["season"]:
+        first, last = state["season"]
+        inside, angle = (of_year - first) % 366 <= (last - first) % 366, 2 * np.pi * of_year / 366
+        made |= {f"{state['time']} (heating season)": inside * 1.0, f"{name} (degree days in season)": cold * inside}
+        # The same cold burns less under a high sun, and in autumn while the ground is warm.
+        made |= {f"{name} (degree days × {wave.__name__})": cold * wave(angle) for wave in (np.sin, np.cos)}
+    for role, part in (("wind", "chill"), ("weather", "in the cold")):
+        if own := state[role]:
+            made |= {own: numbers[own], f"{own} ({part})": numbers[own] * cold}
+    return made
+
+
+def _readers(state: State) -> list[tuple[str, Any]]:
+    return [(state[role], read) for role, read in (("wind", _force), ("weather", _gloom)) if state[role]]
+
+
+def _read_each(texts: Array, read: Any) -> Array:
+    return np.array([np.nan if words is None else read(words) for words in texts], float)
+
+
+def _days_of_year(days: Array) -> Array:
+    return day_of_year(np.floor(days).astype("timedelta64[D]") + np.datetime64(0, "D")) * 1.0
 
 
 def season_figure(state: State) -> Figure:

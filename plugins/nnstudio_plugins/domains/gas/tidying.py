@@ -27,6 +27,7 @@ from nnstudio.sdk import (
 from nnstudio.sdk.clock import DAY
 from nnstudio.sdk.picking import series_names
 from nnstudio_plugins.domains.gas.gas_days import summed
+from nnstudio_plugins.domains.gas.portable import without_codes
 from nnstudio_plugins.domains.gas.readings import FAULTS, faults
 
 if TYPE_CHECKING:
@@ -96,13 +97,11 @@ def _survey(frame: DataFrame, setup: Setup, loads: list[str]) -> tuple[State, li
 
 
 def _with_sound_weather(frame: DataFrame, setup: Setup, loads: list[str]) -> DataFrame:
-    """Weather stations write a missing value as 999.9, -99 or 32766. A past day's mean is near its extremes' mean."""
+    """A past day's mean is near its extremes' mean."""
     mean, low, high = names = [name if (name := setup.column(role)) in frame else None for role in TEMPERATURES]
     for name in filter(None, [*names, setup.column("wind")]):
         if name in frame and kind_of(frame[name]) == "number":
-            values = frame[name].to_numpy()
-            if (coded := (np.abs(values) >= 900) | (values == -99) | (values == -99.9)).any():
-                frame = frame.assign(**{name: np.where(coded, np.nan, values)})
+            frame = frame.assign(**{name: without_codes(frame[name].to_numpy())})
     if mean and low and high and loads and frame[mean].hasnans:
         between = ((frame[low] + frame[high]) / 2).where(frame[loads].notna().any(axis=1))
         frame = frame.assign(**{mean: frame[mean].fillna(between)})

@@ -10,7 +10,9 @@ import numpy as np
 from nnstudio import sdk
 from nnstudio.sdk import Array, Clock, Context, Preprocessor, State, Text, UserError, fresh_name, names_of, option
 from nnstudio.sdk.clock import DAY
+from nnstudio.sdk.formula import Columns, split
 from nnstudio_plugins.preprocessing.holidays.almanac import LUNAR_NEW_YEAR, Almanac, days_from_spring_festival
+from nnstudio_plugins.preprocessing.holidays.formula import by_day
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -76,6 +78,15 @@ class Holidays(Preprocessor):
                 values = added[fresh_name(f"{name} ({part})", columns.columns)] = np.zeros(len(columns))
                 values[known] = parts.get(part, 0)
         return pd.concat([columns, pd.DataFrame(added, columns.index)], axis=1)
+
+    def formula(self, state: State, columns: Columns) -> Columns:
+        almanac, dates, result = Almanac(**state["almanac"]), np.arange(FIRST_DAY, LAST_DAY + 1), dict(columns)
+        for name, seen in state["dates"].items():
+            if seen["parts"]:
+                parts = _parts(almanac, dates, seen["span"])
+                values = by_day(columns[name], dates, np.column_stack([parts[part] for part in seen["parts"]]))
+                result |= split(values, [fresh_name(f"{name} ({part})", columns) for part in seen["parts"]])
+        return result
 
 
 def _span(times: Array) -> tuple[int, str]:
