@@ -83,9 +83,9 @@ def _flat(node: Any, key: str) -> Iterator[tuple[str, str]]:
         for name, value in node.items():
             yield from _flat(value, f"{key}.{name}" if key else name)
     elif isinstance(node, list):
-        yield key, ",".join(str(item["id"] if isinstance(item, dict) else item) for item in node)
-        for item in node:
-            if isinstance(item, dict):
-                yield from _flat(item["options"], f"{key}.{item['id']}")
+        choices = [item for item in node if isinstance(item, dict) and item.keys() == {"id", "options"}]
+        yield key, ",".join(str(item["id"] if item in choices else item) for item in node)
+        for item in choices:
+            yield from _flat(item["options"], f"{key}.{item['id']}")
     else:
         yield key, f"{node:g}" if isinstance(node, float) else str(node)

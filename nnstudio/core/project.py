@@ -59,11 +59,14 @@ class Project:
         bare = tuple(
             replace(run, result=replace(run.result, held_out=None, pictures={}), past=None, checks=()) for run in runs
         )
-        # The options that have a control stay, since a cut-off or a score's scale is part of the model.
-        controls = {cls.id: cls.Options.model_fields for cls in registry().of_kind("analysis")}
+        # What has a control stays, since a cut-off or a score's scale is part of the model.
         analyses = {
-            id: {name: value for name, value in values.items() if name in controls[id] and controls[id][name].title}
-            for id, values in self.analyses.items()
-            if id in controls
+            cls.id: {
+                name: self.analyses[cls.id][name]
+                for name, option in cls.Options.model_fields.items()
+                if name in self.analyses[cls.id] and (option.title or option.json_schema_extra)
+            }
+            for cls in registry().of_kind("analysis")
+            if cls.id in self.analyses
         }
         return replace(self, table=None, runs=bare, analyses=analyses, attached={})

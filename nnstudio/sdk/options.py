@@ -63,9 +63,12 @@ def option(
     return Field(default, title=title, description=help, json_schema_extra=extra, **limits)
 
 
-def kept(default: Any) -> Any:
-    """A field that has no control, but is saved like the rest: overrides, locks, scenarios. It holds JSON values."""
-    return Field(default)
+def kept(default: Any, *, part_of_model: bool = False) -> Any:
+    """A field that has no control, but is saved like the rest: overrides, locks, scenarios. It holds JSON values.
+
+    A copy without data drops it, unless it is `part_of_model`, as limits and grade bands are.
+    """
+    return Field(default, json_schema_extra={"part_of_model": True} if part_of_model else None)
 
 
 class Choice(Options):

@@ -10,6 +10,7 @@ import numpy as np
 from pandas import DataFrame, date_range
 
 from nnstudio.core import engine
+from nnstudio.core.comparison import compare
 from nnstudio.core.examples import example_project
 from nnstudio.core.forecasting.panels import prepare_series
 from nnstudio.core.pipeline import prepare
@@ -59,6 +60,7 @@ def has_example(plugin: Any) -> None:
     project = trained_example(plugin.id)
     assert project.table
     require(project.table.frame.equals(from_frame(example.table).frame), "tidy changed its table. Work on a copy.")
+    compare(project.runs)
     study = _study(project)
     rows = study.forecast(future=study.future_from(from_frame(example.new_rows))) if study.clock else None
     require(
