@@ -51,12 +51,22 @@ def score_trials(plan: Plan, trials: Sequence[Trial], first: Sequence[str]) -> t
     elif not plan.classes:
         margins = _margins([each[~np.isnan(each)] for each in errors.T], plan.Y)
         held = replace(held, margins=np.column_stack([unseen_margins(each) for each in errors.T]))
-    for k, name in enumerate(plan.targets):
-        if held.margins is not None and (judged := ~np.isnan(errors[:, k] + held.margins[:, k])).any():
-            ours[name]["coverage"] = float(np.mean(np.abs(errors[judged, k]) <= held.margins[judged, k]))
     first_score = domain_class(plan.layout.recipe).score
     ours = {name: dict(sorted(each.items(), key=lambda item: item[0] != first_score)) for name, each in ours.items()}
-    return Result(plan.task, plan.targets, plan.outputs, ours, tuple(baselines), margins, held), timeline
+    result = Result(plan.task, plan.targets, plan.outputs, ours, tuple(baselines), margins, held)
+    return with_coverage(result, held.margins), timeline
+
+
+def with_coverage(result: Result, unseen: Array | None) -> Result:
+    """Judged by these half-widths: one for each held-out value, set without it, or NaN where there is none."""
+    if unseen is None or (held := result.held_out) is None:
+        return result
+    spare = unseen - np.abs(held.actual - held.predicted)
+    scores = {name: {id: own[id] for id in own if id != "coverage"} for name, own in result.scores.items()}
+    for name, own in zip(result.targets, spare.T, strict=True):
+        if len(judged := own[~np.isnan(own)]):
+            scores[name]["coverage"] = float(np.mean(judged >= 0))
+    return replace(result, scores=scores, held_out=replace(held, margins=unseen))
 
 
 def _margins(errors: list[Array], Y: Array) -> tuple[float, ...]:

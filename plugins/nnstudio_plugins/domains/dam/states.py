@@ -36,7 +36,8 @@ class Rule(sdk.Options):
         ge=1,
         le=100,
     )
-    limits: dict[str, tuple[float | None, float | None]] = kept({})  # by instrument: the lowest and highest allowed
+    # By instrument: the lowest and highest allowed.
+    limits: dict[str, tuple[float | None, float | None]] = kept({}, part_of_model=True)
 
 
 @dataclass(frozen=True)
