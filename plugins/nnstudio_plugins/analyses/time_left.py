@@ -1,0 +1,154 @@
+"""How long it will be until a forecast reaches a limit."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+
+from nnstudio import sdk
+from nnstudio.sdk import (
+    ACTUALS,
+    Analysis,
+    Array,
+    Figure,
+    Figures,
+    Grid,
+    Label,
+    Note,
+    Plot,
+    Series,
+    Study,
+    Text,
+    View,
+    hookimpl,
+    option,
+    seconds,
+    show,
+)  # fmt: skip
+from nnstudio.sdk.outlook import Outlook, chosen_outlook, drivers_note, outlooks
+from nnstudio.sdk.picking import series_choices, series_option, target_choices, target_option
+from nnstudio.sdk.text import key_text
+
+FURTHEST = 1000
+
+
+class TimeLeft(Analysis):
+    id = "time-left"
+    title = Text("Time left")
+    summary = Text("When the forecast reaches a limit, and the earliest and latest times that its band allows.")
+    page = "use"
+    tasks = ("forecasting",)
+    order = 31
+    slots = (ACTUALS,)
+
+    class Options(sdk.Options):
+        limit: float | None = option(
+            None, Text("Limit"), Text("The value that must not be reached."), labels={"": Text("None")}
+        )
+        side: Literal["auto", "above", "below"] = option(
+            "auto",
+            Text("Trouble lies"),
+            Text("Automatic takes the side of the limit on which the history did not begin."),
+            labels={"auto": Text("Automatic"), "above": Text("Above it"), "below": Text("Below it")},
+        )
+        series: str | None = series_option()
+        target: str | None = target_option()
+
+    def choices(self, study: Study) -> dict[str, Sequence[tuple[Any, str]]]:
+        return {"series": series_choices(study), "target": target_choices(study)}
+
+    def views(self, study: Study) -> list[View]:
+        if self.options.limit is None:
+            return [Note(Text("Type the limit above, to see how long it will take to be reached."), "info")]
+        tested, length = study.setup.horizon or 1, study.history()[str(study.setup.time)].nunique()
+        found = outlooks(study, max(min(2 * length, FURTHEST), tested), self.options.target)
+        found = {name: widened(each, tested) for name, each in found.items()}
+        seen = chosen_outlook(found, self.options.series)
+        counts = self._counts(seen)
+        views: list[View] = [self._verdict(seen, counts), *drivers_note(seen)]
+        if counts[0] != 0:
+            views.append(_figures(seen, counts))
+        views.append(self._plot(seen, counts, str(study.setup.time)))
+        if len(found) > 1:
+            ranked = sorted(((self._counts(each), name) for name, each in found.items()), key=lambda pair: pair[0])
+            rows = tuple((name, found[name].past[-1], *(_count(found[name], n) for n in own)) for own, name in ranked)
+            header = (Text("Series"), Text("Latest value"), Text("Time left"), Text("At least"), Text("At most"))
+            views.append(Grid(Text("Every series, the most urgent first"), header, rows, wide=True))
+        if counts[0] > tested:
+            message = Text(
+                "Forecasts were tested up to {count} ahead. Past that, the band is widened in step with the time, "
+                "and the trend is taken to go on as it is.",
+                count=tested,
+            )
+            views.append(Note(message, "info"))
+        return views
+
+    def _counts(self, seen: Outlook) -> tuple[int, int, int]:
+        """Periods until the forecast, its band's nearer edge and its further edge reach the limit."""
+        limit, side = self.options.limit, self.options.side
+        above = np.median(seen.past[:3]) < limit if side == "auto" else side == "above"
+        sign, near, far = (1, seen.upper, seen.lower) if above else (-1, seen.lower, seen.upper)
+        if sign * (seen.past[-1] - limit) >= 0:
+            return 0, 0, 0
+        return _first(sign * (seen.predicted - limit)), _first(sign * (near - limit)), _first(sign * (far - limit))
+
+    def _verdict(self, seen: Outlook, counts: tuple[int, int, int]) -> Note:
+        values = {"name": seen.title, "limit": self.options.limit}
+        if counts[0] == 0:
+            return Note(Text("“{name}” has already reached {limit}.", **values), "warning")
+        if counts[0] > len(seen.times):
+            end = key_text(seen.times[-1])
+            return Note(Text("“{name}” is not expected to reach {limit} by {time}.", time=end, **values), "lead")
+        time = key_text(seen.times[counts[0] - 1])
+        return Note(Text("“{name}” is expected to reach {limit} at {time}.", time=time, **values), "lead")
+
+    def _plot(self, seen: Outlook, counts: tuple[int, int, int], time: str) -> Plot:
+        count = min(max(min(counts[2], 2 * counts[0]) * 6 // 5, 10), len(seen.times))
+        x, before = seconds(seen.times[:count]), seconds(seen.past_times[-max(4 * count, 200) :])
+        reached = [counts[0] - 1] * (0 < counts[0] <= count)
+        series = (
+            Series("line", Text("Actual"), before, seen.past[-len(before) :]),
+            Series("band", Text("95% band"), x, seen.lower[:count], upper=seen.upper[:count]),
+            Series("line", Text("Forecast"), x, seen.predicted[:count]),
+            Series("guide", Text("Limit"), np.array([before[0], x[-1]]), np.full(2, self.options.limit)),
+            Series("marks", "", x[reached], seen.predicted[reached]),
+        )
+        return Plot(seen.title, time, seen.target, series, dates=seen.clock.unit != "number", wide=True)
+
+
+def widened(seen: Outlook, tested: int) -> Outlook:
+    """Past the tested steps the usual band grows as a root, but the error of a wrong slope grows in proportion."""
+    factor = np.sqrt(np.maximum(np.arange(1, len(seen.times) + 1) / tested, 1))
+    more = (seen.upper - seen.predicted) * (factor - 1)
+    lower = seen.lower - more
+    return replace(seen, upper=seen.upper + more, lower=lower if seen.lower.min() < 0 else np.maximum(lower, 0))
+
+
+def _first(excess: Array) -> int:
+    """The first step, from 1, at which it is not negative; one more than there are if it always is."""
+    return int(np.append(excess >= 0, True).argmax()) + 1
+
+
+def _count(seen: Outlook, steps: int) -> Label:
+    """In the time column's own units, if that holds numbers such as running hours."""
+    clock, shown = seen.clock, min(steps, len(seen.times))
+    amount: Label = Text("{count} {periods}", count=shown, periods=clock.plural)
+    if clock.unit == "number" and clock.step != 1:
+        amount = show(shown * clock.step)
+    return Text("over {amount}", amount=amount) if steps > shown else amount
+
+
+def _figures(seen: Outlook, counts: tuple[int, int, int]) -> Figures:
+    titles = (Text("Time left"), Text("At least"), Text("At most"))
+    helps = (
+        Text("From the end of the history until the forecast reaches the limit."),
+        Text("Until the nearer edge of the 95% band reaches it. Plan by this."),
+        Text("Until the whole of the 95% band has passed it."),
+    )
+    return Figures(tuple(Figure(t, _count(seen, n), help) for t, n, help in zip(titles, counts, helps, strict=True)))
+
+
+@hookimpl
+def nnstudio_plugins() -> list[type[sdk.Plugin]]:
+    return [TimeLeft]
