@@ -22,7 +22,7 @@ from nnstudio.core.project import Project
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.registry import blame, registry
 from nnstudio.core.run import Check, RunRecord, Timeline
-from nnstudio.core.scoring import score_trials
+from nnstudio.core.scoring import score_trials, with_coverage
 from nnstudio.core.settings import complete, preset_title
 from nnstudio.core.source import ReadChoices
 from nnstudio.core.splits import describe, make_splits
@@ -108,7 +108,8 @@ def train(table: Table, recipe: Recipe, ctx: Context) -> RunRecord:
     study = RunStudy(Project(table, recipe, (run,)), run, replace(ctx.silent(), stoppable=False), tidied.frame)
     with blame(domain):
         conclusion = domain.conclude(study)
-    return replace(run, conclusion=conclusion, result=replace(result, margins=conclusion.margins or result.margins))
+    result = with_coverage(replace(result, margins=conclusion.margins or result.margins), conclusion.unseen_margins)
+    return replace(run, conclusion=replace(conclusion, unseen_margins=None), result=result)
 
 
 def _versions() -> dict[str, str]:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from nnstudio.sdk.arrays import Array
 from nnstudio.sdk.columns import Kind
 from nnstudio.sdk.formula import Columns, NoFormula
 from nnstudio.sdk.model import Preset
@@ -75,6 +76,7 @@ class Conclusion:
     warning: Label = ""
     figures: Figures | None = None
     margins: tuple[float, ...] = ()  # half the width of each target's band, in place of the engine's
+    unseen_margins: Array | None = None  # with `margins`: what their rule gives in place of `HeldOut.margins`
 
 
 class Domain(Plugin, ABC):
