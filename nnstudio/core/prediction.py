@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,6 +25,7 @@ from nnstudio.core.table import Table
 from nnstudio.sdk import Analysis, Array, Context, Input, Study, Text, fresh_name
 from nnstudio.sdk.risk import calibrated
 from nnstudio.sdk.text import translate
+from nnstudio.sdk.threads import in_parallel, own_threads
 
 BLOCK_ROWS = 50_000
 FLAGS = "flags"
@@ -87,14 +90,22 @@ def model_inputs(run: RunRecord, frame: DataFrame) -> DataFrame:
 
 
 def predicted(run: RunRecord, inputs: DataFrame, ctx: Context) -> Array:
-    """(rows, outputs), a block at a time so that memory does not grow with the rows."""
-    model, names = ctx.create(run.model), run.result.outputs
+    """(rows, outputs), a block on each core at a time so that memory does not grow with the rows."""
+    names = run.result.outputs
     Y = np.empty((len(inputs), len(names)))
-    for start in range(0, len(inputs), BLOCK_ROWS):
-        ctx.check()
-        ctx.report(start / len(inputs))
-        X = features(run.preparation, inputs.iloc[start : start + BLOCK_ROWS])
-        Y[start : start + BLOCK_ROWS] = outputs(run.preparation, model, run.state, X, names)
+
+    def block(starts: range, index: int) -> None:
+        rows = slice(starts[index], starts[index] + BLOCK_ROWS)
+        X = features(run.preparation, inputs.iloc[rows])
+        Y[rows] = outputs(run.preparation, ctx.create(run.model), run.state, X, names)
+
+    every = range(0, len(inputs), BLOCK_ROWS)
+    with own_threads() if len(every) > 1 else nullcontext(1) as threads:
+        for first in range(0, len(every), threads):
+            ctx.check()
+            ctx.report(first / len(every))
+            starts = every[first : first + threads]
+            in_parallel(partial(block, starts), len(starts))
     return calibrated(Y, run.conclusion.state)
 
 

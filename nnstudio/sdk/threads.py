@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from functools import cache
 from threading import Lock
 from typing import TypeVar
@@ -16,6 +16,7 @@ T = TypeVar("T")
 # BLAS limits are process-wide, so overlapping jobs share one: the first sets it and the last lifts it.
 _lock, _limit = Lock(), ExitStack()
 _holders: list[int] = []
+_spread = ContextVar("spread", default=False)
 
 
 @contextmanager
@@ -42,11 +43,18 @@ def own_threads() -> Iterator[int]:
 
 
 def in_parallel(work: Callable[[int], T], count: int) -> list[T]:
-    """`work(0)` in this thread, and `work(1)` and so on in others, under this thread's NumPy settings."""
+    """`work(0)` in this thread, and `work(1)` and so on in others, under this thread's NumPy settings.
+
+    Work that is itself a part of such a call has no cores to spare, and takes its parts in turn.
+    """
+    if count == 1 or _spread.get():
+        return [work(index) for index in range(count)]
+    mark = _spread.set(True)
     others = [_pool(os.getpid()).submit(copy_context().run, work, index) for index in range(1, count)]
     try:
         return [work(0), *(other.result() for other in others)]
     finally:
+        _spread.reset(mark)
         for other in others:
             other.exception()  # none may go on using the caller's buffers
 

@@ -107,3 +107,11 @@ def test_a_files_own_cells_come_back_as_written(run, tmp_path):
     ]
     (tmp_path / "new.csv").write_text("\n".join(["a,b,site,paid,state", *rows]))
     assert run.predict(tmp_path / "new.csv").iloc[-1][["paid", "state"]].tolist() == ["pending", "open"]
+
+
+@pytest.mark.parametrize("model", ["auto", "bp"])
+def test_many_blocks_give_what_one_does(model, numbers, monkeypatch):
+    run, many = nnstudio.train(numbers, target="y", model=model), pd.concat([numbers] * 40, ignore_index=True)
+    whole = run.predict(many).y_predicted.to_numpy()
+    monkeypatch.setattr("nnstudio.core.prediction.BLOCK_ROWS", 5000)
+    assert run.predict(many).y_predicted.to_numpy() == pytest.approx(whole, rel=1e-6)

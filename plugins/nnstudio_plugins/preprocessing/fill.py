@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from nnstudio import sdk
-from nnstudio.sdk import Context, Preprocessor, State, Text, fresh_name, hookimpl, names_of, option
+from nnstudio.sdk import Array, Context, Preprocessor, State, Text, fresh_name, hookimpl, names_of, option
 from nnstudio.sdk.formula import Columns, split, stacked
 
 if TYPE_CHECKING:
@@ -46,15 +46,14 @@ class Fill(Preprocessor):
     def transform(self, state: State, columns: DataFrame) -> DataFrame:
         import pandas as pd
 
-        blank = columns[state["names"]].isna()
-        if not state["marked"] and not blank.to_numpy().any():
-            return columns
-        result = {str(name): column for name, column in columns.items()}
+        changed: dict[str, Array] = {}
         for name, value in zip(state["names"], state["values"], strict=True):
-            result[name] = result[name].fillna(value)
-        for name in state["marked"]:
-            result[fresh_name(f"{name} (blank)", result)] = blank[name].astype(float)
-        return pd.DataFrame(result, copy=False)
+            column = columns[name].to_numpy()
+            if (blank := np.isnan(column)).any():
+                changed[name] = np.where(blank, value, column)
+            if name in state["marked"]:
+                changed[fresh_name(f"{name} (blank)", [*columns, *changed])] = blank.astype(float)
+        return pd.DataFrame({**columns, **changed}, copy=False) if changed else columns
 
     def formula(self, state: State, columns: Columns) -> Columns:
         values = stacked(columns, state["names"])
