@@ -50,7 +50,7 @@ CASES = [
     Case("lending-platform-risk", "auc"),
     Case(
         "financial-distress", "auc", "Polish firms", read("credit/polish_bankruptcy.arff"),
-        {"target": "class", "options": FOLDS},
+        {"target": "class"},
     ),
     Case("network-security", "mae"),
     Case("software-project-risk", "mae"),
@@ -84,6 +84,8 @@ def measure(case, folder):
     else:
         example = domain().example()
         table, keywords = example.table, {"target": example.targets, "options": example.settings} | case.keywords
+
+    keywords = keywords | {"options": {"validation.refit": False} | keywords.get("options", {})}
 
     def shown(scores):
         value = np.mean([each[case.score] for each in scores.values()])

@@ -6,7 +6,7 @@ from typing import Any, Self
 from pydantic import model_validator
 
 from nnstudio.sdk.options import Options
-from nnstudio.sdk.text import Label
+from nnstudio.sdk.text import Label, Text
 
 GRADES = "grades"
 
@@ -24,3 +24,11 @@ class Scale(Options):
     def grades(self, values: Any) -> Any:
         """Positions in `names`, of an array or of an exporter's stand-in for one."""
         return sum(1 * (values >= edge) for edge in self.edges)
+
+
+def range_titles(edges: list[str]) -> list[Label]:
+    """Of the bands between these edges, and beyond them."""
+    if not edges:
+        return [Text("Any value")]
+    between = (Text("{low} to under {high}", low=low, high=high) for low, high in pairwise(edges))
+    return [Text("Under {high}", high=edges[0]), *between, Text("{low} or more", low=edges[-1])]

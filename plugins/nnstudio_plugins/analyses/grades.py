@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,7 +10,7 @@ import numpy as np
 from nnstudio import sdk
 from nnstudio.sdk import Array, Cell, Event, Grid, HeldOut, Note, Plot, Series, Study, Text, UserError, View, percent
 from nnstudio.sdk.formula import Columns, Labelled
-from nnstudio.sdk.grading import GRADES, Scale
+from nnstudio.sdk.grading import GRADES, Scale, range_titles
 from nnstudio.sdk.risk import calibrated
 from nnstudio.sdk.scores import judged_classes
 from nnstudio.sdk.text import translate
@@ -32,7 +31,7 @@ class Grades(sdk.Analysis):
 
     class Options(sdk.Options):
         target: str | None = sdk.option(None, Text("Grade by"), Text("The prediction that is cut into grades."))
-        scales: dict[str, Scale] = sdk.kept({})  # by output
+        scales: dict[str, Scale] = sdk.kept({}, part_of_model=True)  # by output
 
     def applies(self, study: Study) -> bool:
         known = study.result.held_out or self.options.scales or GRADES in study.concluded
@@ -69,7 +68,8 @@ class Grades(sdk.Analysis):
             return {}
         k, names = study.result.outputs.index(self._output(study)), np.array([*map(translate, scale.names)], object)
         grades = scale.grades(outputs[:, k])
-        bands = np.array([*map(translate, _bands(scale, bool(study.classes)))], object)
+        edges = [f"{100 * edge:.10g}%" if study.classes else f"{edge:.10g}" for edge in scale.edges]
+        bands = np.array([*map(translate, range_titles(edges))], object)
         added = {"grade": names[grades], "grade_band": bands[grades]}
         if not study.classes:
             low, high = (scale.grades(outputs[:, k] + side * study.result.margins[k]) for side in (-1, 1))
@@ -113,12 +113,6 @@ def _title(study: Study, output: str) -> str:
     return Text("Chance of {target} = {name}", target=study.result.targets[0], name=output) if study.classes else output
 
 
-def _bands(scale: Scale, chances: bool) -> list[str]:
-    edges = [f"{100 * edge:.10g}%" if chances else f"{edge:.10g}" for edge in scale.edges]
-    between = (Text("{low} to under {high}", low=low, high=high) for low, high in pairwise(edges))
-    return [Text("Under {high}", high=edges[0]), *between, Text("{low} or more", low=edges[-1])]
-
-
 def _tested(
     study: Study, held: HeldOut, output: str, scale: Scale
 ) -> tuple[list[View], tuple[str, ...], list[tuple[Any, ...]], list[View]]:
@@ -146,8 +140,15 @@ def _tested(
             }
             lead = [Note(Text("{right} of {count} unseen rows got the right grade ({share}).", **values), "lead")]
     rows = [(int(sizes[g]), *(percent(each[g]) for each in cells.values())) for g in range(count)]
-    bars = Series("bars", "", np.arange(count), heights)
-    plot = Plot(Text("The grades on unseen rows"), Text("Grade"), height, (bars,), categories=tuple(scale.names))
+    bars = Series("bars", "", np.arange(count), heights[::-1])
+    plot = Plot(
+        Text("The grades on unseen rows"),
+        Text("Grade"),
+        height,
+        (bars,),
+        categories=tuple(scale.names[::-1]),
+        sideways=True,
+    )
     return lead, (Text("Test rows"), *cells), rows, [plot]
 
 

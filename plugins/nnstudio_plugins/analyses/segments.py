@@ -11,13 +11,13 @@ from nnstudio.sdk import Array, Dataset, Grid, ModelChoice, Note, State, Study, 
 from nnstudio.sdk.clusters import sample_rows, silhouette
 from nnstudio.sdk.members import fit_member, member_model, predict_member
 from nnstudio.sdk.scores import judged_classes
-from nnstudio.sdk.text import translate
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 SEGMENT = Text("Segment")
-MOST_ROWS, MOST_TRAITS, MOST_OUTPUTS = 20_000, 3, 4
+TRAITS = (Text("Stands out by"), Text("And by"))
+MOST_ROWS, MOST_OUTPUTS = 20_000, 4
 FARTHEST = 3  # deviations, or a few extreme rows would become a segment
 TELLING = 0.4  # deviations from the average, for a trait to be named
 
@@ -26,7 +26,7 @@ class Segments(sdk.Analysis):
     id = "segments"
     title = Text("Segments")
     summary = Text("Groups of rows with similar inputs, and how the target differs between them.")
-    order = 33
+    order = 31
     in_report = False
 
     class Options(sdk.Options):
@@ -50,12 +50,12 @@ class Segments(sdk.Analysis):
         inputs, X = rows[[seen.name for seen in study.inputs if seen.used]], _placed(study, rows, found)
         labels = predict_member(self, found["member"], X).argmax(axis=1)
         outcomes, traits = _outcomes(study, rows), _traits(inputs, labels)
-        header = (SEGMENT, Text("Share"), *outcomes, Text("Stands out by"))
+        header = (SEGMENT, Text("Share"), *outcomes, *TRAITS)
         shown = percent if study.classes else float
         cells = tuple(
-            (int(k) + 1, percent(np.mean(own := labels == k)), *(shown(v[own].mean()) for v in outcomes.values()), traits[k])
-            for k in np.unique(labels)
-        )  # fmt: skip
+            (k + 1, percent(np.mean(labels == k)), *(shown(v[labels == k].mean()) for v in outcomes.values()), *own)
+            for k, own in traits.items()
+        )
         views: list[View] = [Grid(Text("Profiles"), header, cells, wide=True)]
         if silhouette(X, labels, rng) <= 0.25:
             views.append(Note(Text("The segments overlap a lot: they are a handy division, not natural kinds.")))
@@ -120,7 +120,7 @@ def _outcomes(study: Study, rows: DataFrame) -> dict[str, Any]:
     }
 
 
-def _traits(inputs: DataFrame, labels: Array) -> dict[int, str]:
+def _traits(inputs: DataFrame, labels: Array) -> dict[int, list[str]]:
     """In words, the few inputs in which each segment is farthest from the average."""
     found: dict[int, list[tuple[float, str]]] = {int(k): [] for k in np.unique(labels)}
     for name in sdk.names_of(inputs, "number"):
@@ -133,11 +133,8 @@ def _traits(inputs: DataFrame, labels: Array) -> dict[int, str]:
             member = inputs[name] == value
             for k, gap in ((member.groupby(labels).mean() - member.mean()) / (member.std() or 1)).items():
                 found[int(str(k))].append((gap, Text("{name} is “{value}”", name=name, value=str(value))))
-    telling = {k: sorted((each for each in own if each[0] >= TELLING), reverse=True) for k, own in found.items()}
-    return {
-        k: "; ".join(translate(trait) for _, trait in own[:MOST_TRAITS]) or Text("Near the average in everything")
-        for k, own in telling.items()
-    }
+    telling = {k: [trait for gap, trait in sorted(own, reverse=True) if gap >= TELLING] for k, own in found.items()}
+    return {k: [*(own or [Text("Nothing: near the average")]), ""][: len(TRAITS)] for k, own in telling.items()}
 
 
 @sdk.hookimpl

@@ -52,7 +52,7 @@ class MicrowaveHeating(Application):
             "run",
             Text("Run"),
             Text("The name or number of the heating run."),
-            headers=("trial", "batch", "实验编号", "批次"),
+            headers=("run number", "trial number", "batch number", "实验编号", "批次"),
             kind=None,
             input=False,
             together=True,

@@ -68,9 +68,7 @@ class CustomerSegments(RiskRating):
         Text("It cannot tell whether an offer would keep anyone. Leave out columns that were filled in after leaving."),
     )
     roles = (
-        outcome(
-            Text("Stayed or left"), Text("Whether the customer stayed or left."), "churn", "churned", "是否流失", "离网"
-        ),
+        outcome(Text("Outcome"), Text("Whether the customer stayed or left."), "churn", "churned", "是否流失", "离网"),
         *USAGE,
         Role("complaints", Text("Complaints"), Text("In the last year."), headers=("complains", "投诉"), kind=None),
     )

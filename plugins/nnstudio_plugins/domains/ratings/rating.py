@@ -45,7 +45,7 @@ EVEN = 0.4  # if the rarer class has this share, as in a paired sample, its rari
 
 FIRM = Role(
     "firm", Text("Firm"), Text("Its name or code. A firm's rows are never split between learning and testing."),
-    headers=("company", "firm name", "stock code", "企业名称", "公司名称", "证券代码", "股票代码"),
+    headers=("company name", "firm name", "stock code", "企业名称", "公司名称", "证券代码", "股票代码"),
     kind=None, input=False, together=True,
 )  # fmt: skip
 
@@ -78,6 +78,7 @@ class Rating(sdk.Application):
         pushes = (shares - 0.5) * np.sign(effects)
         level = (pushes + self.simulated_step * chance(25 * (pushes - 0.25))) @ np.abs(effects)
         values = {role.id: role.at(each) for role, each in zip(roles, shares.T, strict=True)}
+        values[FIRM.id] = np.array([f"F{number + 1:03}" for number in range(len(level))])
         return values, (level - level.mean()) / level.std()
 
     def formula(self, study: Study, columns: Columns, predict: Callable[[Columns], Columns]) -> Columns:
