@@ -2,7 +2,16 @@
 
 from math import ceil, floor, log10
 
+import numpy as np
 import pyqtgraph as pg
+
+DATE_STEPS = {
+    "s": (1, 5, 15, 30),
+    "m": (1, 5, 15, 30, 60, 180, 360, 720),
+    "D": (1, 2, 7, 14),
+    "M": (1, 2, 3, 6),
+    "Y": (1, 2, 5, 10, 20, 50, 100, 1000),
+}
 
 
 class NumberAxis(pg.AxisItem):  # type: ignore[misc]
@@ -31,14 +40,24 @@ class NumberAxis(pg.AxisItem):  # type: ignore[misc]
         return [f"{number:,.10g}" if plain else f"{number:.3g}" for number in numbers]
 
 
-class DateAxis(pg.DateAxisItem):  # type: ignore[misc]
-    def __init__(self, side: str) -> None:
-        super().__init__(side, utcOffset=0)
+class DateAxis(pg.AxisItem):  # type: ignore[misc]
+    """It is given seconds since 1970, and writes figures, which read the same in every language."""
 
     def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
-        """Without the finer ticks that have no room for a label, since each would be a grid line."""
-        levels = super().tickValues(low, high, pixels)
-        return [level for at, level in enumerate(levels) if not at or len(level[1]) < pixels / 36]
+        since, until = (np.datetime64(int(np.clip(end, -6e10, 2.5e11)), "s") for end in (low, high))
+        for unit, counts in DATE_STEPS.items():
+            first, last = (end.astype(f"M8[{unit}]").astype(int) for end in (since, until))
+            for count in counts:
+                if (last - first) / count <= max(2.0, pixels / (64 if unit == "Y" else 100)):
+                    start = {"D": 4, "Y": 30}.get(unit, 0)  # a Monday; the year 2000
+                    ticks = np.arange(first + (start - first) % count, last + 1, count).astype(f"M8[{unit}]")
+                    self._unit = unit
+                    return [(1, ticks[ticks >= since].astype("M8[s]").astype(float).tolist())]
+        return []
+
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        shown = {"s": slice(11, 19), "m": slice(5, 16), "D": slice(10), "M": slice(7), "Y": slice(4)}[self._unit]
+        return [str(np.datetime64(int(value), "s"))[shown].replace("T", " ") for value in values]
 
 
 class CategoryAxis(pg.AxisItem):  # type: ignore[misc]

@@ -1,0 +1,19 @@
+import numpy as np
+import pytest
+
+from nnstudio.render.axes import DateAxis
+
+
+@pytest.mark.parametrize(
+    ("since", "until", "labels"),
+    [
+        ("2026-01-05T03", "2026-01-25", ["2026-01-12", "2026-01-19"]),
+        ("2026-01-05T03", "2026-01-06T02", ["01-05 06:00", "01-05 12:00", "01-05 18:00", "01-06 00:00"]),
+        ("2025-11-20", "2026-09-02", ["2026-01", "2026-04", "2026-07"]),
+        ("1949-06-01", "2003-01-01", ["1950", "1960", "1970", "1980", "1990", "2000"]),
+    ],
+)
+def test_dates_are_round_and_say_their_month(qtbot, since, until, labels):
+    axis = DateAxis("bottom")
+    [(_, ticks)] = axis.tickValues(*np.array([since, until], "M8[s]").astype(float), 450)
+    assert axis.tickStrings(ticks, 1, 1) == labels
