@@ -70,10 +70,11 @@ def test_credit_brings_its_score_grade_and_decision(agrees):
 def test_holidays_are_carried_as_a_table(agrees):
     days = pd.date_range("2023-01-01", "2024-12-31")
     table = pd.DataFrame({"day": days, "y": np.random.default_rng(0).normal(size=len(days)) + 9 * (days.month == 2)})
+    table["x"] = np.cos(table.y)
     steps = [{"id": "holidays", "options": {"country": "CN"}}, "calendar", "fill", "scale"]
     run = nnstudio.train(table, target="y", include="day", model="ridge", options={"steps": steps})
     rows = pd.DataFrame({"day": [*pd.date_range("2025-01-24 08:00", periods=18), pd.NaT, pd.Timestamp("2071-10-01")]})
-    agrees(run, table, rows, "python", "onnx", "c", "excel", "matlab")
+    agrees(run, table, rows.assign(x=0.5), "python", "onnx", "c", "excel", "matlab")
 
 
 @pytest.mark.slow_export
@@ -85,13 +86,8 @@ def test_holidays_are_carried_as_a_table(agrees):
         for preset in registry().find("domain", domain).presets
     ],
 )
-def test_every_preset_agrees_or_names_what_cannot_be_written(exported, same, domain, preset):
+def test_every_preset_agrees(exported, same, domain, preset):
     project = example_project(domain)[0]
     record = engine.train(project.table, with_preset(project.recipe, preset), new_context())
     run, rows = nnstudio.Run(project, record), registry().find("domain", domain)().example().new_rows
-    try:
-        file = exported(run)
-    except nnstudio.UserError as refusal:
-        assert "cannot be written as formulas" in refusal.message
-        pytest.skip(refusal.message)
-    same(file.predict(rows, bands=True), run.predict(rows), spreads_of(run))
+    same(exported(run).predict(rows, bands=True), run.predict(rows), spreads_of(run))
