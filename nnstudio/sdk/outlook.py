@@ -16,6 +16,7 @@ from nnstudio.sdk.views import Note
 class Outlook:
     title: str  # the series or, if there is only one, the target
     target: str
+    time: str  # the column
     clock: Clock
     past_times: Array  # of the values that are known, in order
     past: Array
@@ -44,7 +45,8 @@ def outlooks(study: Study, horizon: int | None, target: str | None) -> dict[str,
     pasts = dict(iter(history.groupby(series_names(history, study.setup))))
     return {
         str(name): Outlook(
-            str(name) or target, target, study.clock, pasts[name][time].to_numpy(), pasts[name][target].to_numpy(float),
+            str(name) or target, target, time, study.clock,
+            pasts[name][time].to_numpy(), pasts[name][target].to_numpy(float),
             rows[time].to_numpy(), rows[f"{target}_predicted"].to_numpy(), rows[f"{target}_lower"].to_numpy(),
             rows[f"{target}_upper"].to_numpy(), guessed,
         )

@@ -85,7 +85,7 @@ class LikeDays(Analysis):
         return [
             *drivers_note(seen),
             self._figures(seen, earlier[0], clock),
-            Plot(title, str(study.setup.time), seen.target, series, dates=True, wide=True),
+            Plot(title, seen.time, seen.target, series, dates=True, wide=True),
             Grid(title, header, rows, wide=True),
         ]
 

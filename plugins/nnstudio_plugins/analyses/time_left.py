@@ -1,5 +1,6 @@
 """How long it will be until a forecast reaches a limit."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Literal
@@ -24,8 +25,8 @@ from nnstudio.sdk import (
     hookimpl,
     option,
     seconds,
-    show,
 )  # fmt: skip
+from nnstudio.sdk.clock import DAY, HOUR
 from nnstudio.sdk.outlook import Outlook, chosen_outlook, drivers_note, outlooks
 from nnstudio.sdk.picking import series_choices, series_option, target_choices, target_option
 from nnstudio.sdk.text import key_text
@@ -69,7 +70,7 @@ class TimeLeft(Analysis):
         views: list[View] = [self._verdict(seen, counts), *drivers_note(seen)]
         if counts[0] != 0:
             views.append(_figures(seen, counts))
-        views.append(self._plot(seen, counts, str(study.setup.time)))
+        views.append(self._plot(seen, counts))
         if len(found) > 1:
             ranked = sorted(((self._counts(each), name) for name, each in found.items()), key=lambda pair: pair[0])
             rows = tuple((name, found[name].past[-1], *(_count(found[name], n) for n in own)) for own, name in ranked)
@@ -77,9 +78,9 @@ class TimeLeft(Analysis):
             views.append(Grid(Text("Every series, the most urgent first"), header, rows, wide=True))
         if counts[0] > tested:
             message = Text(
-                "Forecasts were tested up to {count} ahead. Past that, the band is widened in step with the time, "
+                "Forecasts were tested up to {span} ahead. Past that, the band is widened in step with the time, "
                 "and the trend is taken to go on as it is.",
-                count=tested,
+                span=_count(seen, tested),
             )
             views.append(Note(message, "info"))
         return views
@@ -101,9 +102,12 @@ class TimeLeft(Analysis):
             end = key_text(seen.times[-1])
             return Note(Text("“{name}” is not expected to reach {limit} by {time}.", time=end, **values), "lead")
         time = key_text(seen.times[counts[0] - 1])
-        return Note(Text("“{name}” is expected to reach {limit} at {time}.", time=time, **values), "lead")
+        message = Text(
+            "“{name}” is expected to reach {limit} when “{column}” is {time}.", column=seen.time, time=time, **values
+        )
+        return Note(message, "lead")
 
-    def _plot(self, seen: Outlook, counts: tuple[int, int, int], time: str) -> Plot:
+    def _plot(self, seen: Outlook, counts: tuple[int, int, int]) -> Plot:
         count = min(max(min(counts[2], 2 * counts[0]) * 6 // 5, 10), len(seen.times))
         x, before = seconds(seen.times[:count]), seconds(seen.past_times[-max(4 * count, 200) :])
         reached = [counts[0] - 1] * (0 < counts[0] <= count)
@@ -114,7 +118,7 @@ class TimeLeft(Analysis):
             Series("guide", Text("Limit"), np.array([before[0], x[-1]]), np.full(2, self.options.limit)),
             Series("marks", "", x[reached], seen.predicted[reached]),
         )
-        return Plot(seen.title, time, seen.target, series, dates=seen.clock.unit != "number", wide=True)
+        return Plot(seen.title, seen.time, seen.target, series, dates=seen.clock.unit != "number", wide=True)
 
 
 def widened(seen: Outlook, tested: int) -> Outlook:
@@ -131,12 +135,16 @@ def _first(excess: Array) -> int:
 
 
 def _count(seen: Outlook, steps: int) -> Label:
-    """In the time column's own units, if that holds numbers such as running hours."""
-    clock, shown = seen.clock, min(steps, len(seen.times))
-    amount: Label = Text("{count} {periods}", count=shown, periods=clock.plural)
-    if clock.unit == "number" and clock.step != 1:
-        amount = show(shown * clock.step)
-    return Text("over {amount}", amount=amount) if steps > shown else amount
+    """A time column of numbers may name its unit in brackets, as “Running time (h)” does."""
+    clock, count, unit = seen.clock, min(steps, len(seen.times)), re.search(r"[(（](.+)[)）]", seen.time)
+    length, name = float(count), clock.plural
+    if clock.unit == "number" and (unit or clock.step != 1):
+        length, name = count * clock.step, unit[1] if unit else ""
+    elif clock.unit == "microsecond":
+        length = count * clock.step
+        length, name = (length / DAY, Text("days")) if length >= 3 * DAY else (length / HOUR, Text("hours"))
+    values = {"count": length, "unit": name}
+    return Text("over {count} {unit}", **values) if steps > count else Text("{count} {unit}", **values)
 
 
 def _figures(seen: Outlook, counts: tuple[int, int, int]) -> Figures:

@@ -9,7 +9,7 @@ from nnstudio.sdk import Preset, Role, Text
 from nnstudio_plugins.domains.day_ahead.days import TIME, DayAhead, Hours
 
 # A holiday matters on a weekday but not on a Sunday, which a straight line cannot say.
-SHARED = {"id": "bp", "options": {"hidden": [8], "epochs": 15, "decay": 3, "direct": True, "max_fail": 0}}
+NETWORK = {"id": "bp", "options": {"hidden": [8], "epochs": 15, "decay": 3, "direct": True, "max_fail": 0}}
 
 
 class PassengerFlow(DayAhead):
@@ -41,7 +41,7 @@ class PassengerFlow(DayAhead):
     )  # fmt: skip
     defaults: ClassVar[Mapping[str, Any]] = {
         **DayAhead.defaults,
-        "model": {"id": "each-phase", "options": {"shared": SHARED}},
+        "model": NETWORK,
         "forecast.known": [],  # the other stations' entries are no better known in advance than this one's
     }
     presets = (

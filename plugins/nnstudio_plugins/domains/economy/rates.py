@@ -69,11 +69,11 @@ class GrowthRates(Analysis):
         )
         columns = zip(seen.times.tolist(), seen.predicted, ahead, seen.lower, seen.upper, strict=True)
         rows = tuple((key_text(time), value, percent(rate), low, high) for time, value, rate, low, high in columns)
-        time, dates = str(study.setup.time), seen.clock.unit != "number"
+        time, dates = seen.time, seen.clock.unit != "number"
         return [
             *drivers_note(seen),
             Figures(figures),
-            Plot(seen.title, time, Text("Growth on the year before (%)"), series, dates=dates),
+            Plot(seen.title, time, Text("Yearly growth (%)"), series, dates=dates),
             Grid(seen.title, (time, Text("Forecast"), Text("Growth"), Text("Low"), Text("High")), rows),
         ]
 

@@ -9,7 +9,7 @@ import numpy as np
 from nnstudio.sdk import Application, Array, Role, Text
 
 YEAR = Role(
-    "time", Text("Year"), Text("The year, or the date of the quarter or month."), kind=None, required=True,
+    "time", Text("Year or date"), Text("The year, or the date of the quarter or month."), kind=None, required=True,
     headers=("date", "year", "period", "年份", "年度", "年", "时间", "日期"),
 )  # fmt: skip
 GDP_HEADERS = ("gdp", "real gdp", "gross domestic product", "国内生产总值", "地区生产总值", "生产总值")

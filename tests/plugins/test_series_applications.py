@@ -1,0 +1,162 @@
+import importlib.util
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import nnstudio
+from nnstudio.core.registry import registry
+from nnstudio.sdk import Figures, Grid, Note, UserError
+
+YEARLY = ["economic-growth", "freight-demand", "trade-environment", "enrolment"]
+ALL = [*YEARLY, "power-load", "power-price", "passenger-flow", "failure-prediction"]
+ONCE = {"validation.method": "holdout", "validation.refit": False}
+EXACT = {"id": "ridge", "options": {"penalty": 1e-8}}
+
+
+def first(views, kind):
+    return next(view for view in views if isinstance(view, kind))
+
+
+def figures(views):
+    return [str(each.value) for each in first(views, Figures).items]
+
+
+def hourly(days=60):
+    """The temperature counts for more as the day goes on, which no single straight line can say."""
+    times = pd.date_range("2024-01-01", periods=24 * days, freq="h")
+    warmth = np.random.default_rng(0).normal(10, 3, len(times))
+    return pd.DataFrame({"time": times, "load": 100 + times.hour * warmth, "temperature": warmth})
+
+
+def driven(years=30):
+    rng = np.random.default_rng(0)
+    exports = 50 * np.exp(rng.normal(0.05, 0.05, years).cumsum())
+    return pd.DataFrame({"year": 1990 + np.arange(years), "exports": exports, "emissions": 3 * exports**0.5})
+
+
+@pytest.mark.parametrize("id", ALL)
+def test_a_filled_in_blank_sheet_needs_no_picking(id):
+    domain = registry().find("domain", id)()
+    given = domain.example()
+    run = nnstudio.train(given.table[:400].set_axis(domain.blank_sheet().columns, axis=1), domain=id, options=ONCE)
+    assert (tuple(run.scores), run.recipe["time"]) == (given.targets, given.settings["time"])
+    assert run.recipe["roles"] == given.settings["roles"]
+
+
+@pytest.mark.parametrize("id", ALL)
+def test_a_table_with_other_indicators_works_by_default_and_by_the_classic_set_up(id):
+    domain = registry().find("domain", id)
+    table = driven() if id in (*YEARLY, "failure-prediction") else hourly(12)
+    table = table.set_axis(["t", "a", "b"], axis=1)
+    for preset in (None, domain.comparison[0]):
+        brief = {"model.model.generations": 2} if (id, preset) == ("power-load", "classic") else {}
+        brief |= {"tuning.trials": 2} if id == "failure-prediction" else {}
+        run = nnstudio.train(table, target="a", time="t", domain=id, preset=preset, options=ONCE | brief)
+        assert np.isfinite(run.scores["a"]["mae"])
+    assert all(run.analyse(tab) for tab in domain.tabs)
+
+
+def test_each_hour_learns_its_own_slope_and_goes_on_for_days():
+    table = hourly()
+    options = ONCE | {"model.rounds": [1], "model.model": EXACT, "model.logarithm": False, "steps": ["fill"]}
+    run = nnstudio.train(table[:-60], domain="power-load", options=options)
+    ahead = run.forecast(60, future=table[-60:].drop(columns="load"))
+    assert ahead["load_predicted"].to_numpy() == pytest.approx(table["load"][-60:].to_numpy(), rel=1e-4)
+
+
+def test_the_latest_errors_carry_into_the_next_hours():
+    times = pd.date_range("2024-01-01", periods=24 * 90, freq="h")
+    walk = np.random.default_rng(0).normal(0, 1, len(times)).cumsum()
+    run = nnstudio.train(pd.DataFrame({"time": times, "price": walk}), domain="power-price", options=ONCE)
+    errors = [row[1] for row in first(run.analyse("backtest"), Grid).rows]
+    assert errors[0] < errors[-1] / 2  # from values a day old, both would be the same
+
+
+def test_too_short_a_history_for_a_model_each_hour_is_refused():
+    with pytest.raises(UserError, match="needs 48 hours"):
+        nnstudio.train(hourly(2), domain="power-load")
+
+
+def test_a_planned_driver_moves_the_outcome_by_its_elasticity():
+    table = driven()
+    run = nnstudio.train(table, domain="trade-environment", options=ONCE | {"model.model": EXACT})
+    plan = pd.DataFrame({"year": [2020, 2021], "exports": table["exports"].iloc[-1] * np.array([1.1, 1.21])})
+    assert run.forecast(2, future=plan)["emissions_predicted"].tolist() == pytest.approx(
+        3 * plan["exports"] ** 0.5, rel=1e-4
+    )
+
+
+def test_the_backtest_forecasts_the_drivers_too():
+    scores = [
+        nnstudio.train(driven(), domain="trade-environment", options={"model.model": EXACT, "forecast.known": known})
+        .scores["emissions"]["mape"]
+        for known in ([], ["exports"])
+    ]  # fmt: skip
+    assert scores[0] > 0.015 and scores[1] < 1e-4
+
+
+def test_quarters_that_are_not_adjusted_keep_their_season():
+    values = 100 * 1.02 ** np.arange(44) * np.tile([0.8, 1, 1, 1.2], 11)
+    table = pd.DataFrame({"date": pd.date_range("2010", periods=40, freq="QS"), "gdp": values[:40]})
+    run = nnstudio.train(table, domain="economic-growth")
+    assert run.forecast()["gdp_predicted"].to_numpy() == pytest.approx(values[40:])
+    assert figures(run.analyse("growth-rates"))[1:] == [f"{1.02**4 - 1:.1%}"] * 2
+
+
+def stations():
+    crowd, other = np.random.default_rng(0).normal(0, 10, (2, 201))
+    days = pd.date_range("2024-01-01", periods=200)
+    usual = np.where(days.day_of_week < 5, 300, 100)
+    return pd.DataFrame({"date": days, "far": usual + other[1:], "up": usual + crowd[1:], "down": usual + crowd[:-1]})
+
+
+def test_fusion_finds_the_station_upstream_and_beats_the_plain_filter():
+    fused, plain = (
+        nnstudio.train(stations(), target="down", horizon=1, domain="passenger-flow", preset=preset, options=ONCE)
+        for preset in ("classic", "kalman")
+    )
+    assert first(fused.analyse("model"), Grid).rows == (("down", "up", "far"),)
+    assert fused.scores["down"]["mae"] < 0.6 * plain.scores["down"]["mae"]
+
+
+def test_like_days_are_the_same_hours_of_the_weeks_before():
+    table = hourly(30).drop(columns="temperature")
+    run = nnstudio.train(table, domain="power-load", options=ONCE)
+    views, ahead = run.analyse("like-days"), run.forecast()["load_predicted"]
+    rows = first(views, Grid).rows
+    assert [row[0] for row in rows] == [f"{hour:02}:00" for hour in range(24)]
+    assert [row[4] for row in rows] == table["load"][-168:-144].tolist()
+    assert figures(views)[0] == f"{ahead.sum():,.0f}"
+
+
+@pytest.mark.parametrize(("slope", "limit"), [(0.1, 19.95), (-0.1, 0.05)])
+def test_time_left_is_counted_in_the_time_columns_unit(slope, limit):
+    wear = 10 + slope * np.arange(1, 61) + np.random.default_rng(0).normal(0, 0.002, 60)
+    table = pd.DataFrame({"Running time (h)": 5 * np.arange(1, 61), "wear": wear})
+    run = nnstudio.train(table, domain="failure-prediction", options=ONCE | {"domain.limit": limit})
+    left, least, most = figures(run.analyse("time-left"))
+    assert left == "200 h" and int(least.split()[0]) <= 200 <= int(most.split()[0])
+    assert "already" in first(run.analyse("time-left", options={"limit": 10 + 30 * slope}), Note).text
+    assert "not expected" in first(run.analyse("time-left", options={"limit": 100}), Note).text
+
+
+def test_the_most_urgent_machine_comes_first():
+    cycles = np.arange(1, 41)
+    table = pd.concat(
+        pd.DataFrame({"cycle": cycles, "machine": name, "wear": 1 + rate * cycles + 0.01 * np.sin(cycles)})
+        for name, rate in (("slow", 0.1), ("quick", 0.2))
+    )
+    run = nnstudio.train(table, domain="failure-prediction", options=ONCE | {"domain.limit": 10.9})
+    assert [(row[0], row[2]) for row in first(run.analyse("time-left"), Grid).rows] == [
+        ("quick", "10 periods"), ("slow", "59 periods"),
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize("model", ["each-phase", "drivers-first", "kalman-fusion"])
+def test_the_python_export_forecasts_the_same(model, tmp_path):
+    run = nnstudio.train(stations(), target="down", horizon=9, model=model, options=ONCE | {"forecast.known": []})
+    run.export("python", tmp_path / "model.py")
+    spec = importlib.util.spec_from_file_location("model", tmp_path / "model.py")
+    spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
+    assert module.forecast()["down"] == pytest.approx(run.forecast()["down_predicted"].to_numpy())
