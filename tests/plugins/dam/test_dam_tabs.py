@@ -6,6 +6,8 @@ import pandas as pd
 import pytest
 
 import nnstudio
+from nnstudio.core.report import report_of
+from nnstudio.core.verdict import key_figures
 from nnstudio.sdk import Grid, Note, Plot
 from nnstudio_plugins.domains.dam.simulation import AIR, LEVEL
 
@@ -27,7 +29,7 @@ def test_the_parts_add_up_and_the_drift_is_the_simulated_one(run, past):
 
 def test_a_response_against_the_stated_sign_is_questioned(calibrate, past):
     views = calibrate(past, target="PL1", preset="hst", options={"domain.positive": "upstream"}).analyse("dam-parts")
-    assert "moves this point upstream" in views[-1].text
+    assert "moves “PL1” upstream" in views[-1].text
 
 
 def test_the_written_equation_gives_the_regressions_predictions(calibrate, past, later):
@@ -96,3 +98,27 @@ def test_the_python_export_predicts_the_same_from_hourly_loads(run, later, tmp_p
     rows = pd.concat([later, noon], ignore_index=True).drop(columns=NAMES)
     predicted = runpy.run_path(str(tmp_path / "model.py"))["predict"]({name: rows[name].to_numpy() for name in rows})
     assert np.allclose(predicted["J1"], run.predict(rows)["J1_predicted"])
+
+
+def test_a_copy_without_data_keeps_the_design_limits(calibrate, past, later, tmp_path):
+    run = calibrate(past, target="PL1", preset="hst", options={"dam-limits.limits": {"PL1": [None, -100]}})
+    run.save(tmp_path / "bare.nnstudio", data=False)
+    reasons = nnstudio.load(tmp_path / "bare.nnstudio").predict(later)["PL1_reason"]
+    assert set(reasons[later["PL1"].notna()]) == {"Above the design limit"}
+
+
+def test_the_band_is_judged_on_errors_that_did_not_set_it(calibrate, past, run):
+    noise = np.random.default_rng(0).normal(0, 8, len(past)) * (past["Date"] >= "2018-11")
+    noisy = calibrate(past.assign(PL1=past["PL1"] + noise), target="PL1", preset="hst")
+    share = noisy.scores["PL1"]["coverage"]
+    assert share < 0.7 and run.scores["PL1"]["coverage"] > 0.85
+    assert key_figures(noisy._record).items[-1].value == f"{share:.0%}"
+    assert "band held under 85% of the readings of: PL1" in noisy.analyse("dam-instruments")[-1].text
+
+
+def test_a_report_begins_with_the_alarms_and_names_the_marked_jumps(calibrate, past, later):
+    jump = {"instrument": "PL1", "date": "2015-06-01", "size": 0.1}
+    run = calibrate(past, target="PL1", preset="hst", options={"domain.jumps": [jump]})
+    sections = report_of(run._study(tables={"dam-readings": later.assign(PL1=later["PL1"] + 50)}), "Dam").sections
+    summary, data = (" ".join(note.text for note in of_kind(each.views, Note)) for each in sections[:2])
+    assert "Alarm: 1" in summary and "jumping by 0.1 on 2015-06-01" in data

@@ -54,6 +54,15 @@ def tidy_first(frame: DataFrame, setup: Setup) -> Tidied:
     roles = {role: columns for role, columns in setup.roles.items() if role != "instrument"}
     tidied = replace(setup, targets=tuple(names), series=(), roles=roles, domain=setup.domain | {"datum": datum})
     jumps = _sized(daily, tidied, warnings)
+    notes += [
+        Text(
+            "“{name}” is marked as jumping by {size} on {date}. Its earlier readings are moved by as much.",
+            name=jump["instrument"],
+            size=jump["size"],
+            date=str(jump["date"]),
+        )
+        for jump in jumps
+    ]
     kept = [asdict(source) for source in sources if source.name in names]
     learned = {"time": time, "labels": named, "sources": kept, "jumps": jumps, "usual": usual}
     daily = daily.drop(columns=[source.name for source in sources if source.name not in names])

@@ -40,7 +40,7 @@ class Causes(base.InstrumentTab):
         ]
         if np.ptp(parts["other"]) > 1e-9 * np.ptp(water):
             views.append(over_time(Text("Rain and other inputs"), parts["other"]))
-        return views + _sign_check(levels, water, study.setup.domain["positive"])
+        return views + _sign_check(name, levels, water, study.setup.domain["positive"])
 
 
 def _in_words(drift: Drift, positive: str) -> Note:
@@ -61,7 +61,7 @@ def _in_words(drift: Drift, positive: str) -> Note:
             direction=Text("downstream") if positive == "downstream" else Text("upstream"),
             **values,
         )
-    return Note(text, "warning" if drift.look == "watch" else "info")
+    return Note(text, "lead")
 
 
 def _against_level(level_name: str, name: str, levels: Array, corrected: Array, water: Array) -> Plot:
@@ -75,12 +75,13 @@ def _against_level(level_name: str, name: str, levels: Array, corrected: Array, 
     return Plot(Text("Against the water level"), level_name, name, series)
 
 
-def _sign_check(levels: Array, water: Array, positive: str) -> list[View]:
+def _sign_check(name: str, levels: Array, water: Array, positive: str) -> list[View]:
     rises = np.mean((levels - levels.mean()) * (water - water.mean())) > 0
     if positive == "unstated" or rises == (positive == "downstream"):
         return []
     message = Text(
-        "By the stated sign, a rising reservoir moves this point upstream. If it is a radial displacement, "
-        "check “Positive readings” on the Data page."
+        "By the stated sign, a rising reservoir moves “{name}” upstream. If it is a radial displacement, "
+        "check “Positive readings” on the Data page.",
+        name=name,
     )
     return [Note(message, "warning")]

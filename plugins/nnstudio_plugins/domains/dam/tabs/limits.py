@@ -8,7 +8,7 @@ from nnstudio_plugins.domains.dam.tabs.base import INSTRUMENT, DamTab
 class Limits(DamTab):
     id = LIMITS_TAB
     title = Text("Limits")
-    summary = Text("A reading outside its 95% band is to be watched. These rules turn that into an alarm.")
+    summary = Text("These rules turn a reading outside its 95% band into an alarm. Type or paste any design limits.")
     page = "use"
     order = 2
 
@@ -23,8 +23,7 @@ class Limits(DamTab):
             rows.append((name, low, high, margin))
         header = INSTRUMENT, Text("Lowest allowed"), Text("Highest allowed"), Text("95% band (±)")
         note = Text(
-            "Type or paste any design limits, as the instrument reads now. A reading beyond one is an alarm, "
-            "whatever the model expects."
+            "Design limits are as the instrument reads now. A reading beyond one is an alarm, whatever is predicted."
         )
         return [Note(note), Grid(Text("Design limits"), header, tuple(rows), id="limits", wide=True)]
 

@@ -42,8 +42,8 @@ def _side_by_side(study: Study, name: str) -> list[View]:
         Text("Method"), Text("Multiple correlation"), Text("Residual sum of squares"), Text("Mean relative error"),
         Text("Residual range"), Text("Average error"),
     )  # fmt: skip
-    grid = Grid(Text("On {count} later readings", count=len(tested)), header, rows)
-    hint = Text("To add the BP network and GRNN, press “Compare with the classic set-ups” on the Model page.")
+    grid = Grid(Text("“{name}”, on {count} later readings", name=name, count=len(tested)), header, rows)
+    hint = Text("“Compare with the classic set-ups”, on the Model page, adds the BP network and GRNN.")
     return [grid] if rivals else [grid, Note(hint)]
 
 

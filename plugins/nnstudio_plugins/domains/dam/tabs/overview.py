@@ -3,11 +3,14 @@
 import numpy as np
 
 from nnstudio.sdk import Cell, Grid, Label, Note, Plot, Study, Text, View, percent, show
+from nnstudio_plugins.domains.dam.checks import some
 from nnstudio_plugins.domains.dam.parts import drift_of, parts_of
 from nnstudio_plugins.domains.dam.readings import Readings, course_of
 from nnstudio_plugins.domains.dam.states import judge, margin_of, rule_of
 from nnstudio_plugins.domains.dam.tabs import base
 from nnstudio_plugins.domains.dam.terms import day_numbers
+
+LEAST_HELD = 0.85  # by a 95% band; errors last for months, so a little less is common
 
 
 def tested_readings(study: Study, name: str) -> Readings:
@@ -31,6 +34,7 @@ class Overview(base.DamTab):
         parts, result = parts_of(study), study.result
         irreversible, rival = parts.irreversible, result.baselines[0]
         rows: list[tuple[Label | float | Cell, ...]] = []
+        worrying, held = [], {name: scores.get("coverage", np.nan) for name, scores in result.scores.items()}
         for k, name in enumerate(study.setup.targets):
             drift, tested = drift_of(parts.times, irreversible[:, k]), tested_readings(study, name)
             state, errors = base.state_cell("", Text("Too few of its readings could be tested")), [np.nan] * 2
@@ -38,12 +42,21 @@ class Overview(base.DamTab):
                 state = base.state_cell(tested.judged.states[-1], tested.judged.reasons[-1])
                 errors = [each[name]["mae"] for each in (result.scores, rival.scores)]
             rate = Cell(float(f"{drift.recent:.2g}"), tip=Text("± {doubt} (standard error)", doubt=drift.doubt))
+            worrying += [name] * (drift.look == "watch")
             rows.append((name, state, Cell(drift.verdict, drift.look), rate, tested.margin, *errors))
         header = (
             base.INSTRUMENT, Text("Last reading"), Text("Drift"), Text("Drift a year"), Text("Band (±)"),
             Text("Average error"), Text("Error of {baseline}", baseline=rival.title),
         )  # fmt: skip
-        return [Grid(Text("State, drift and accuracy, in each instrument's unit"), header, tuple(rows))]
+        grid = Grid(Text("State, drift and accuracy, in each instrument's unit"), header, tuple(rows))
+        narrow = [name for name, share in held.items() if share < LEAST_HELD]
+        drifting = Text("The drift is speeding up or has reversed at: {names}.", names=some(worrying))
+        missed = Text(
+            "In the test, the band held under {share} of the readings of: {names}. Look for a change under Readings.",
+            share=percent(LEAST_HELD, 0),
+            names=some(narrow),
+        )
+        return [grid, *(Note(text, "warning") for text, names in ((drifting, worrying), (missed, narrow)) if names)]
 
 
 class Measured(base.InstrumentTab):
@@ -66,8 +79,7 @@ class Measured(base.InstrumentTab):
         if study.result.held_out and len((tested := tested_readings(study, name)).times):
             errors = tested.measured - tested.predicted
             title = Text(
-                "Later readings, each predicted from earlier years alone: {share} are within ±{margin}",
-                share=percent(float(np.mean(np.abs(errors) <= margin)), 0),
+                "Later readings, each predicted from earlier years alone, and the band of ±{margin}",
                 margin=show(margin),
             )
             departures = tuple(base.departures(tested.times, errors, margin, tested.judged.states))
