@@ -68,6 +68,14 @@ def test_a_group_that_is_seldom_approved_is_flagged(run):
     assert frame_of(run.analyse("credit-groups", options={"column": "age"}))["Accounts"].sum() == 300
 
 
+def test_every_sensitive_attribute_is_checked_but_an_input_raises_no_alarm_unasked(accounts, train):
+    table = accounts()[["arrears", "sex", "y"]]
+    table["race"] = np.where(table["arrears"] > 0, "p", "q")
+    views = train(table, preset="scorecard", roles={"sensitive": ["sex", "race"]}).analyse("credit-groups")
+    assert views[1].level == "warning" and "“race”" in views[1].text
+    assert train(table[["arrears", "y"]], preset="scorecard").analyse("credit-groups")[0].level == "info"
+
+
 def test_the_points_table_adds_up_to_the_scorecards_score(accounts, train):
     table = accounts()[["arrears", "job", "y"]]
     run = train(table, preset="scorecard", options={"domain.true_rate": 4})

@@ -37,43 +37,56 @@ class Groups(sdk.HeldOutAnalysis):
 
     def held_out_views(self, study: Study, held: HeldOut) -> list[View]:
         name = self.options.column if self.options.column in _names(study) else _names(study)[0]
-        groups, titles = _groups(study.table()[name].loc[held.rows])
-        odds, bad = held_out_odds(study, held, study.concluded)
-        counts, approved = np.column_stack([~bad, bad]), Policy.of(study).approves(odds)
-        every, taken = (
-            Tested(odds, each, study.concluded["tested"]["weights"]).grouped(groups, len(titles))
-            for each in (counts, counts * approved[:, None])
-        )
-        sizes, rates = every.counts.sum(axis=1), taken.sizes / every.sizes
-        enough = sizes >= FEWEST_ACCOUNTS
-        with np.errstate(all="ignore"):
-            ratios, good_taken = rates / rates[enough].max(initial=0), taken.counts[:, 0] / every.counts[:, 0]
-        low = enough & (ratios < FOUR_FIFTHS)
-        few = Cell("–", "muted", Text("There are too few accounts to compare."))
-        rows: Any = tuple(
-            (
-                title,
-                int(sizes[k]),
-                percent(rates[k]),
-                Cell(percent(ratios[k], 0), "alarm" if low[k] else "") if enough[k] else few,
-                *(percent(each[k]) for each in (good_taken, every.predicted, every.observed)),
-            )
-            for k, title in enumerate(titles)
-        )
-        header = (
-            name, Text("Accounts"), Text("Approved"), Text("Of the highest rate"), Text("Good ones approved"),
-            Text("Predicted bad"), Text("Observed bad"),
-        )  # fmt: skip
-        bars = sdk.Series("bars", "", np.arange(len(titles)), 100 * rates)
-        plot = Plot(Text("Approval rate"), name, Text("Approved (%)"), (bars,), categories=tuple(titles), sideways=True)
-        return [_verdict(int(low.sum()), int(enough.sum())), Grid(Text("Approval by group"), header, rows), plot]
+        verdict, grid, plot = _approvals(study, held, name)
+        sensitive = study.setup.roles.get(SENSITIVE, ())
+        if name not in (*sensitive, self.options.column):  # a model is meant to tell an input's groups apart
+            verdict = Note(Text("No column is marked as sensitive, so the groups are those of an input."), "info")
+        others = (_approvals(study, held, other)[0] for other in sensitive if other != name)
+        return [verdict, *(note for note in others if note.level == "warning"), grid, plot]
 
 
-def _verdict(low: int, compared: int) -> Note:
+def _approvals(study: Study, held: HeldOut, name: str) -> tuple[Note, Grid, Plot]:
+    groups, titles = _groups(study.table()[name].loc[held.rows])
+    odds, bad = held_out_odds(study, held, study.concluded)
+    counts, approved = np.column_stack([~bad, bad]), Policy.of(study).approves(odds)
+    every, taken = (
+        Tested(odds, each, study.concluded["tested"]["weights"]).grouped(groups, len(titles))
+        for each in (counts, counts * approved[:, None])
+    )
+    sizes, rates = every.counts.sum(axis=1), taken.sizes / every.sizes
+    enough = sizes >= FEWEST_ACCOUNTS
+    with np.errstate(all="ignore"):
+        ratios, good_taken = rates / rates[enough].max(initial=0), taken.counts[:, 0] / every.counts[:, 0]
+    low = enough & (ratios < FOUR_FIFTHS)
+    few = Cell("–", "muted", Text("There are too few accounts to compare."))
+    rows: Any = tuple(
+        (
+            title,
+            int(sizes[k]),
+            percent(rates[k]),
+            Cell(percent(ratios[k], 0), "alarm" if low[k] else "") if enough[k] else few,
+            *(percent(each[k]) for each in (good_taken, every.predicted, every.observed)),
+        )
+        for k, title in enumerate(titles)
+    )
+    header = (
+        name, Text("Accounts"), Text("Approved"), Text("Of the highest rate"), Text("Good ones approved"),
+        Text("Predicted bad"), Text("Observed bad"),
+    )  # fmt: skip
+    bars = sdk.Series("bars", "", np.arange(len(titles)), 100 * rates)
+    plot = Plot(Text("Approval rate"), name, Text("Approved (%)"), (bars,), categories=tuple(titles), sideways=True)
+    return _verdict(name, int(low.sum()), int(enough.sum())), Grid(Text("Approval by group"), header, rows), plot
+
+
+def _verdict(name: str, low: int, compared: int) -> Note:
     if compared < 2:
         return Note(Text("Fewer than two groups have the {count} accounts needed to compare.", count=FEWEST_ACCOUNTS))
     if low:
-        message = Text("Groups approved at under four fifths of the highest rate: {count}. Look into why.", count=low)
+        message = Text(
+            "Groups of “{name}” approved at under four fifths of the highest rate: {count}. Look into why.",
+            name=name,
+            count=low,
+        )
         return Note(message, "warning")
     return Note(
         Text("Every group that is large enough to compare is approved at four fifths of the highest rate or more.")

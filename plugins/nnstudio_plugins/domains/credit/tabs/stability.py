@@ -88,7 +88,9 @@ class Stability(Analysis):
         if len(rows) < FEW_ROWS:
             chance_level = f"{(len(found) - 1) / len(rows):.2f}"
             study.notes.append(Text("With so few rows, chance alone gives a PSI near {index}.", index=chance_level))
-        return [Figures(figures), plot, _inputs(study, rows, accounts.weights)]
+        shifted = Note(Text("The new batch's scores have shifted. Review the model before relying on it."), "warning")
+        warnings = [shifted] * (index >= LARGE_SHIFT and len(rows) >= FEW_ROWS)
+        return [Figures(figures), *warnings, plot, _inputs(study, rows, accounts.weights)]
 
 
 def stability_index(expected: Array, found: Array) -> float:
