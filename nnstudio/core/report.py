@@ -14,7 +14,7 @@ from nnstudio.core.run import RunRecord
 from nnstudio.core.study import FORECAST_TAB, RunStudy
 from nnstudio.core.summary import KIND_TITLES, describe_source
 from nnstudio.core.verdict import key_figures, purpose, verdict
-from nnstudio.sdk import Choice, Forecaster, Grid, Input, Note, Options, Text, UserError, View, show
+from nnstudio.sdk import Analysis, Choice, Forecaster, Grid, Input, Note, Options, Text, UserError, View, show
 from nnstudio.sdk.text import translate
 
 SCORES_TAB = "scores"
@@ -34,36 +34,53 @@ class Report:
 
 
 def report_of(study: RunStudy, title: str) -> Report:
-    run, ctx = study.run, study.ctx
+    run, wanted = study.run, _tabs(study)
+    tabs, concerns = [], []
+    for index, cls in enumerate(wanted):
+        study.ctx.check()
+        study.ctx.report(index / len(wanted))
+        tabs.append(section := _tab(study, cls))
+        # An alarm must be on the first page, which may be all that is read.
+        concerns += [
+            Text("{section}: {title}", section=cls.title, title=view.text)
+            for view in section.views
+            if is_own(cls, study) and isinstance(view, Note) and view.level == "warning"
+        ]
     found = verdict(run)
-    warnings = (Note(text, "warning") for text in (found.warning, *run.warnings) if text)
+    warnings = (Note(text, "warning") for text in (found.warning, *run.warnings, *concerns) if text)
     summary: tuple[View, ...] = (Note(found.sentence, "lead"), Note(run.tested), *warnings, key_figures(run))
-    sections = [
+    sections = (
         Section(Text("Summary"), summary),
         Section(Text("Data"), _data(study)),
         Section(Text("Method"), _method(run)),
-    ]
+        *tabs,
+        Section(Text("To repeat this run"), _versions(run)),
+    )
+    return Report(title, Text("{run}. Written on {date}.", run=purpose(run), date=date.today().isoformat()), sections)
+
+
+def _tabs(study: RunStudy) -> list[type[Analysis]]:
+    """The scores, then the domain's tabs page by page, then the general ones."""
     wanted = [
         c
         for c in analyses_for(study)
         if (is_own(c, study) and not c.domains)
         or (c.in_report and (c.page == "results" or c.domains or c.id == FORECAST_TAB))
     ]
-    for index, cls in enumerate(sorted(wanted, key=lambda cls: cls.id != SCORES_TAB)):
-        ctx.check()
-        ctx.report(index / len(wanted))
-        own = RunStudy(study.project, run, ctx.silent())
-        try:
-            views = views_of(own, cls.id)
-            controls = _settings(own.analysis(cls.id).options, skip_unset=True) if is_own(cls, study) else []
-        except UserError as error:
-            views, controls = [Note(error.message, "info")], []
-        chosen = [Grid(Text("Settings"), (Text("Setting"), Text("Value")), tuple(controls))] * bool(controls)
-        sections.append(Section(cls.title, (*views, *chosen)))
-    sections.append(Section(Text("To repeat this run"), _versions(run)))
-    return Report(
-        title, Text("{run}. Written on {date}.", run=purpose(run), date=date.today().isoformat()), tuple(sections)
+    return sorted(
+        wanted, key=lambda c: (c.id != SCORES_TAB, not is_own(c, study), is_own(c, study) and c.page == "use")
     )
+
+
+def _tab(study: RunStudy, cls: type[Analysis]) -> Section:
+    own = RunStudy(study.project, study.run, study.ctx.silent())
+    try:
+        views = views_of(own, cls.id)
+        controls = _settings(own.analysis(cls.id).options, skip_unset=True) if is_own(cls, study) else []
+    except UserError as error:
+        views, controls = [Note(error.message, "info")], []
+    chosen = [Grid(Text("Settings"), (Text("Setting"), Text("Value")), tuple(controls))] * bool(controls)
+    return Section(cls.title, (*views, *chosen))
 
 
 def _data(study: RunStudy) -> tuple[View, ...]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import count, dropwhile
 
 from PySide6.QtCore import QBuffer, Qt
 from PySide6.QtGui import QFont, QImage
@@ -20,7 +20,8 @@ from nnstudio.sdk import Cell, Diagram, Figures, Grid, HeatMap, Note, Plot, Tree
 from nnstudio.sdk.text import tr, translate
 
 WIDTH, HEIGHT, SHARPNESS = 720, 300, 2.75  # about 300 dots to the inch across a page
-MOST_ROWS, MOST_COLUMNS, MOST_FIGURES = 60, 9, 8  # the last for each section
+MOST_COLUMNS, MOST_FIGURES = 9, 8  # the last for each section
+MOST_ROWS, FIRST_ROWS = 200, 20  # a budget or a scorecard is of use only whole; of a longer table, a sample will do
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def blocks_of(report: Report, breathe: Callable[[], object]) -> Iterator[Block]:
             elif isinstance(view, Figures):
                 values = [(plain(each.value), "total") for each in view.items]
                 yield Table("", [plain(each.title) for each in view.items], [values], [False] * len(values))
-            elif isinstance(view, Grid) and view.rows:
+            elif isinstance(view, Grid) and view.rows and not _is_blank_form(view):
                 yield from _tables(view, tr("Table {number}. {title}", number=next(tables), title=view.title))
             elif isinstance(view, Plot | HeatMap | Diagram | Tree) and (pictures := pictures + 1) <= MOST_FIGURES:
                 title = view.caption if isinstance(view, Diagram) else view.title
@@ -79,9 +80,19 @@ def plain(text: str) -> str:
     return re.sub(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]", " ", translate(text))
 
 
+def _is_blank_form(grid: Grid) -> bool:
+    """Whether, after its rows' names, it has only empty cells to type in."""
+    rests = (list(dropwhile(lambda cell: not isinstance(cell, Cell), row)) for row in grid.rows)
+    return all(
+        rest and all(isinstance(c, Cell) and c.look == "open" and not cell_text(c.value, grid).strip("–") for c in rest)
+        for rest in rests
+    )
+
+
 def _tables(grid: Grid, caption: str) -> Iterator[Block]:
     """A wide one is cut into several, each with the first column, or the first two if those are words."""
-    cells = [[cell if isinstance(cell, Cell) else Cell(cell) for cell in row] for row in grid.rows[:MOST_ROWS]]
+    kept = grid.rows if len(grid.rows) <= MOST_ROWS else grid.rows[:FIRST_ROWS]
+    cells = [[cell if isinstance(cell, Cell) else Cell(cell) for cell in row] for row in kept]
     rows: list[list[tuple[str, str]]] = [
         [(plain(cell_text(cell.value, grid)), cell.look) for cell in row] for row in cells
     ]
@@ -123,6 +134,7 @@ def _image(view: Plot | HeatMap | Diagram | Tree) -> QImage:
         widget.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         widget.resize(max(WIDTH, widget.minimumWidth()), min(tallest, 860))
         widget.show()  # only then does a plot lay out its axes
+        image_of(widget, 1)  # and only by drawing them does it learn how wide their numbers are
         QApplication.sendPostedEvents()
         image = image_of(widget, SHARPNESS)
     widget.close()
