@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from pandas import DataFrame
 
+from nnstudio.core.editing.formula_columns import with_formulas
 from nnstudio.core.evaluation import Fit, run_trial
 from nnstudio.core.forecasting.backtest import backtest_of, fit_series
 from nnstudio.core.layout import as_floats
@@ -79,12 +80,17 @@ def _inputs(
 ) -> DataFrame:
     if shuffled is None:
         return rows_of(plan.inputs, test)
-    if not (steps := lookbacks(run.recipe.steps)):
+    steps, frame, time = lookbacks(run.recipe.steps), plan.layout.tidied.frame, str(plan.time)
+    formulas = {seen.name: seen.formula for seen in run.inputs if seen.formula and seen.name != shuffled}
+    if not steps and not formulas:
         return _shuffled(rows_of(plan.inputs, test), shuffled, np.arange(len(test)), rng)
-    # The rows with no target feed the averages, so those of the tested period are shuffled too.
-    frame, time = as_floats(plan.layout.tidied.frame), str(plan.time)
-    later = np.flatnonzero(frame[time] >= frame[time][plan.rows[split.test[0]]])
-    inputs = with_lookbacks(_shuffled(frame, shuffled, later, rng), list(plan.given.columns), steps, plan.setup)
+    if steps:  # the rows with no target feed the averages, so those of the tested period are shuffled too
+        moved = np.flatnonzero(frame[time] >= frame[time][plan.rows[split.test[0]]])
+    else:
+        frame, moved = frame.loc[plan.rows[test]], np.arange(len(test))
+    frame = with_formulas(_shuffled(as_floats(frame), shuffled, moved, rng), formulas)
+    names = list(plan.given.columns)
+    inputs = with_lookbacks(frame, names, steps, plan.setup) if steps else frame[names]
     return inputs.loc[plan.rows[test]]
 
 

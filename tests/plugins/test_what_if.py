@@ -3,7 +3,12 @@ import pandas as pd
 import pytest
 
 import nnstudio
-from nnstudio.core.registry import registry
+from nnstudio.core import engine
+from nnstudio.core.editing import AddColumn, apply_edit
+from nnstudio.core.project import Project
+from nnstudio.core.reading.frames import from_frame
+from nnstudio.core.registry import new_context, registry
+from nnstudio.core.settings import start_recipe, with_settings
 from nnstudio.sdk import Dials, Grid, Note, Plot
 from nnstudio_plugins.analyses.what_if.searching import undominated
 
@@ -106,6 +111,16 @@ def test_importance_is_measured_on_unseen_rows_so_memorised_noise_counts_for_not
     assert [(row[0], row[3]) for row in rows] == [("strong", "Yes"), ("weak", "Yes"), ("noise", "Not clearly")]
 
 
+def test_an_input_that_acts_only_through_a_formula_column_matters():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 3)), columns=["a", "b", "y"])
+    frame["y"] = frame["y"] / 10 + frame["a"] * frame["b"]
+    table = apply_edit(from_frame(frame), AddColumn(name="ab", formula="a*b"), new_context())[0]
+    recipe = with_settings(start_recipe(None), {"targets": ["y"], "model": "ridge", "ignore": ["b"]})
+    record = engine.train(table, recipe, new_context())
+    rows = nnstudio.Run(Project(table, recipe, (record,)), record).analyse("importance")[1].rows
+    assert {row[0]: row[3] for row in rows} == {"a": "Yes", "b": "Yes", "ab": "Yes"}
+
+
 def test_the_learning_curve_tells_a_starved_model_from_a_sated_one():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(150, 40))
@@ -138,3 +153,16 @@ def test_a_copy_without_data_still_profiles_and_optimises(hill, tmp_path):
     bare = nnstudio.load(tmp_path / "bare.nnstudio")
     assert best(bare)[0]["a"] == pytest.approx(0.5, abs=0.1)
     assert not isinstance(bare.analyse("profiler")[0], Note) and "importance" not in bare.analyses
+
+
+def test_the_best_of_many_inputs_stays_by_a_training_row():
+    X = np.random.default_rng(0).normal(size=(150, 40))
+    table = pd.DataFrame(X).add_prefix("x").assign(y=X.sum(axis=1))
+    run = nnstudio.train(table, target="y", model="ridge", options={"validation.method": "holdout"})
+    found, views = best(run, trials=200)
+    assert np.linalg.norm((X - list(found.values())) / X.std(axis=0), axis=1).min() < 2.51
+    assert sum(found.values()) > table["y"].max() + np.ptp(table["y"]) / 4 and "a guess" in views[0].text
+
+
+def test_a_whole_input_stays_whole_between_bounds_that_are_not(hill):
+    assert best(hill, inputs={"b": {"least": 60.5}}, trials=200)[0]["b"] == 61

@@ -20,7 +20,7 @@ from nnstudio.sdk import (
 )  # fmt: skip
 from nnstudio.sdk.picking import ERRORS, INPUTS
 
-REPEATS, MOST_SHOWN = 3, 25
+REPEATS, MANY_INPUTS, MOST_SHOWN = 3, 40, 25
 ALL_ROWS = 120_000  # to predict, over all the inputs and repeats
 SHARES = (0.125, 0.25, 0.5)
 
@@ -38,6 +38,8 @@ class Importance(HeldOutAnalysis):
 
     def held_out_views(self, study: Study, held: HeldOut) -> list[View]:
         names, (rises, doubts) = _inputs(study), study.remembered(self.id, lambda: self._measure(study))
+        if np.abs(rises).max() < 1e-9:
+            return [Note(Text("The tested predictions do not use the inputs, so shuffling them changes nothing."))]
         ranked = np.argsort(-rises, kind="stable")
         shown, x = ranked[:MOST_SHOWN], np.arange(min(len(ranked), MOST_SHOWN))
         low, high = 100 * (rises - doubts), 100 * (rises + doubts)
@@ -61,9 +63,10 @@ class Importance(HeldOutAnalysis):
         names, (actual, predicted) = _inputs(study), study.retest(None, 0, most := _rows_each(study))
         scale = None if study.classes else np.nanmean((actual - predicted) ** 2, axis=0) + 1e-100
         before, rises, doubts = _losses(actual, predicted, scale), [], []
+        repeats = range(REPEATS if len(names) <= MANY_INPUTS else 1)
         for index, name in enumerate(names):
             study.ctx.report(index / len(names))
-            after = np.mean([_losses(*study.retest(name, k, most), scale) for k in range(REPEATS)], axis=0)
+            after = np.mean([_losses(*study.retest(name, k, most), scale) for k in repeats], axis=0)
             rise, doubt = (after - before).mean() / before.mean(), _doubt(after - before, study) / before.mean()
             root = 1 if study.classes else 0.5
             rises.append(max(1 + rise, 0) ** root - 1)
@@ -124,7 +127,7 @@ class LearningCurve(HeldOutAnalysis):
 def _inputs(study: Study) -> list[str]:
     if study.clock:
         return [*study.drivers, *study.companions]
-    return [seen.name for seen in study.inputs if seen.used and seen.name not in study.setup.keys]
+    return [seen.name for seen in study.inputs if seen.name not in study.setup.keys]
 
 
 def _rows_each(study: Study) -> int:

@@ -7,6 +7,8 @@ import numpy as np
 from nnstudio.sdk import Array, Cell, Event, Grid, Options, Study, Text, UserError, percent, show
 from nnstudio_plugins.analyses.what_if.space import Space, output_names
 
+A_CHANCE = Text("A chance lies between 0 and 1. For 80%, type 0.8.")
+
 
 class Limits(Options):
     fixed: float | str | None = None
@@ -22,6 +24,8 @@ def bounds(
     held = [seen.name in fixed or seen.kind == "date" for seen in space.inputs]
     endless = np.full(len(study.result.outputs), np.inf)
     low, high = _ends(space.names, inputs, space.low, space.high)
+    stepped = space.whole & (np.ceil(low) <= np.floor(high))
+    low, high = np.where(stepped, np.ceil(low), low), np.where(stepped, np.floor(high), high)
     point = space.point(fixed)
     least, most = _ends(study.result.outputs, outputs, -endless, endless)
     return np.where(held, point, low), np.where(held, point, high), least, most
@@ -63,6 +67,8 @@ def typed_limits(study: Study, space: Space, event: Event, limits: dict[str, Lim
                 raise UserError(Text("“{name}” can be one of these: {known}.", name=name, known=", ".join(labels)))
         else:
             value = cell.number()
+            if study.classes and not for_inputs and not 0 <= (value or 0) <= 1:
+                raise UserError(A_CHANCE)
         limits[name] = limits.get(name, Limits()).changed(**{part: value})
     return limits
 

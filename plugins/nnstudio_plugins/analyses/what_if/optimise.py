@@ -23,13 +23,15 @@ from nnstudio.sdk import (
     kept,
     option,
 )  # fmt: skip
-from nnstudio_plugins.analyses.what_if.limits import Limits, bounds, input_grid, output_grid, typed_limits
+from nnstudio_plugins.analyses.what_if.limits import A_CHANCE, Limits, bounds, input_grid, output_grid, typed_limits
 from nnstudio_plugins.analyses.what_if.profiler import Profiler
 from nnstudio_plugins.analyses.what_if.searching import Cost, Hunt, undominated
 from nnstudio_plugins.analyses.what_if.space import OnCases, Space, output_choices, output_names, output_number
 
 GOALS = {"max": Text("As high as possible"), "min": Text("As low as possible"), "value": Text("Equal to")}
 FRONT_WEIGHTS, FRONT_POINTS = (0.0, 0.5, 0.25, 0.75), 15
+
+BEYOND = 0.25  # of the range of the training rows' predictions
 
 
 class Optimise(OnCases):
@@ -73,6 +75,8 @@ class Optimise(OnCases):
         try:
             if options.goal == "value" and options.value is None:
                 raise UserError(Text("Type the value to hit."))
+            if options.goal == "value" and study.classes and not 0 <= options.value <= 1:
+                raise UserError(A_CHANCE)
             hunt = Hunt(study, space, *bounds(study, space, inputs, options.outputs), options.near)
         except UserError as error:
             grids = input_grid(space, inputs, None), output_grid(study, options.outputs, None)
@@ -119,6 +123,11 @@ class Optimise(OnCases):
                 Text("{name} cannot be brought to that value within the limits. The nearest is {value}.", **values),
                 "warning",
             )
+        if not study.classes and len(hunt.space.sample):
+            usual = hunt.space.outputs(hunt.space.sample, study)[:, k]
+            if abs(reached - np.clip(reached, usual.min(), usual.max())) > BEYOND * np.ptp(usual):
+                message = Text("{name}: {value}. That is far beyond any training row, so it is a guess.", **values)
+                return Note(message, "warning")
         return Note(Text("{name}: {value}, with the inputs below.", **values), "lead")
 
     def _front(self, hunt: Hunt, pair: tuple[int, int], cost: Cost, search: Any) -> list[View]:
@@ -150,6 +159,8 @@ class Optimise(OnCases):
             allowed[:: len(allowed) // 600 + 1],
         )
         x, y = hunt.outputs[:, pair].T
+        if hunt.study.classes:
+            x, y, names = 100 * x, 100 * y, [Text("{name} (%)", name=name) for name in names]
         series = (
             Series("points", Text("Cases tried"), x[rows], y[rows]),
             Series("line", Text("Best trade-offs"), x[front], y[front]),

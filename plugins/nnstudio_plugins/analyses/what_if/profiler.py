@@ -78,9 +78,10 @@ class Profiler(OnCases):
         if margin:
             band = Text("{low} to {high}", low=y[0] - margin, high=y[0] + margin)
             figures.append(Figure(Text("95% band"), band, Text("From the errors on unseen rows.")))
-        figures.append(
-            Figure(Text("Cases like it in the data"), Text("None: a guess") if far[0] else Text("Yes"), GUESS)
-        )
+        like = (Text("None: a guess"), GUESS) if far[0] else (Text("Yes"), Text("A training row is near this case."))
+        if not far[0] and not len(space.sample):
+            like = Text("Not known"), Text("A copy without data knows only the range of each input.")
+        figures.append(Figure(Text("Cases like it in the data"), *like))
         reset = Button("reset", Text("Back to a typical case"), Text("Put every slider where it began."))
         views: list[View] = [
             Figures(tuple(figures)),

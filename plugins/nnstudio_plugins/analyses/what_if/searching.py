@@ -10,6 +10,9 @@ from nnstudio.sdk.search import minimise
 from nnstudio_plugins.analyses.what_if.space import Space
 
 POLISH_ROUNDS, POLISH_POINTS = 14, 80
+MOST_REACH = (
+    2.5  # deviations: with many inputs rows lie far apart, and a search would spend all that room on one effect
+)
 BROKEN = 1e3  # the least that breaking a limit costs; costs are otherwise in spreads of an output
 
 Cost = Callable[[Array], Array]  # of (points, outputs)
@@ -35,6 +38,10 @@ class Hunt:
         self.points = self._allowed(np.vstack([self.space.typical, self.space.sample, self.low, self.high]))
         self.outputs = self.space.outputs(self.points, self.study)
         self.spread = np.maximum(self.outputs.std(axis=0), 1e-12 * (1 + np.abs(self.outputs).max(axis=0)))
+
+    @property
+    def reach(self) -> float:
+        return min(self.space.reach, MOST_REACH)
 
     def best(self, cost: Cost, search: Search, trials: int, rounds: int = POLISH_ROUNDS) -> int:
         """The position among `points` of the cheapest that was found: by the search, then by ever smaller steps."""
@@ -72,7 +79,7 @@ class Hunt:
             beyond = np.concatenate(
                 [self._nearest(part)[1] for part in np.array_split(points, len(points) // 2000 + 1)]
             )
-            beyond = beyond / self.space.reach - 1
+            beyond = beyond / self.reach - 1
             costs = costs + np.where(beyond > 1e-6, BROKEN * (2 + beyond), 0)
         return costs
 
@@ -92,8 +99,8 @@ class Hunt:
         anchors = self._bounded(self.space.sample[rows])
         # What the fixed inputs and bounds add to the distance cannot be taken back.
         forced = (((anchors - self.space.sample[rows]) / self.space.spread)[:, ~self.space.text] ** 2).sum(axis=1)
-        room = np.sqrt(np.maximum(self.space.reach**2 - forced, 0) / np.maximum(distances**2 - forced, 1e-12))
-        share = np.where(distances > self.space.reach, np.minimum(0.999 * room, 1), 1)[:, None]
+        room = np.sqrt(np.maximum(self.reach**2 - forced, 0) / np.maximum(distances**2 - forced, 1e-12))
+        share = np.where(distances > self.reach, np.minimum(0.999 * room, 1), 1)[:, None]
         drawn = np.where(self.space.text, np.where(share < 1, anchors, points), anchors + share * (points - anchors))
         return self._bounded(drawn)
 
