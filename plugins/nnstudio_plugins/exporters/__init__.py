@@ -38,12 +38,12 @@ class Excel(FormulaExporter):
         )
 
     def prepare(self, study: Study) -> object:
-        from nnstudio_plugins.exporters.excel import rows_at_once
+        from nnstudio_plugins.exporters.languages.excel import rows_at_once
 
         return rows_at_once(study.formula(), self.options.rows)
 
     def export(self, study: Study, path: Path) -> None:
-        from nnstudio_plugins.exporters.excel import write_workbook
+        from nnstudio_plugins.exporters.languages.excel import write_workbook
 
         write_workbook(study, self.options.rows, path)
 
@@ -56,12 +56,12 @@ class Python(FormulaExporter):
     order = 20
 
     def prepare(self, study: Study) -> object:
-        from nnstudio_plugins.exporters.python import check_source
+        from nnstudio_plugins.exporters.languages.python import check_source
 
         return check_source(study)
 
     def export(self, study: Study, path: Path) -> None:
-        from nnstudio_plugins.exporters.python import python_file
+        from nnstudio_plugins.exporters.languages.python import python_file
 
         path.write_text(python_file(study), encoding="utf-8")
 
@@ -74,7 +74,7 @@ class Matlab(FormulaExporter):
     order = 30
 
     def export(self, study: Study, path: Path) -> None:
-        from nnstudio_plugins.exporters.matlab import matlab_file
+        from nnstudio_plugins.exporters.languages.matlab import matlab_file
 
         path.write_text(matlab_file(study), encoding="utf-8")
 
@@ -87,7 +87,7 @@ class C(FormulaExporter):
     order = 40
 
     def export(self, study: Study, path: Path) -> None:
-        from nnstudio_plugins.exporters.c import c_file
+        from nnstudio_plugins.exporters.languages.c import c_file
 
         path.write_text(c_file(study), encoding="utf-8")
 
@@ -100,7 +100,7 @@ class Onnx(FormulaExporter):
     order = 50
 
     def export(self, study: Study, path: Path) -> None:
-        from nnstudio_plugins.exporters.onnx_graph import onnx_model
+        from nnstudio_plugins.exporters.languages.onnx_graph import onnx_model
 
         path.write_bytes(onnx_model(study).SerializeToString())
 
@@ -113,7 +113,7 @@ class Equation(FormulaExporter):
     order = 60
 
     def export(self, study: Study, path: Path) -> None:
-        from nnstudio_plugins.exporters.equation import text_file
+        from nnstudio_plugins.exporters.languages.equation import text_file
 
         path.write_text(text_file(study), encoding="utf-8")
 
@@ -126,7 +126,7 @@ class Latex(FormulaExporter):
     order = 70
 
     def export(self, study: Study, path: Path) -> None:
-        from nnstudio_plugins.exporters.equation import latex_file
+        from nnstudio_plugins.exporters.languages.equation import latex_file
 
         path.write_text(latex_file(study), encoding="utf-8")
 

@@ -6,7 +6,7 @@ from typing import Any
 from nnstudio.sdk.formula import Recorded
 from nnstudio.sdk.formula.nodes import ELEMENTWISE, Node
 from nnstudio.sdk.formula.recorded import as_column, as_numbers, distances, fill, positions
-from nnstudio_plugins.exporters.program import ARITHMETIC, Code, Program, signed
+from nnstudio_plugins.exporters.languages.program import ARITHMETIC, Code, Program, signed
 
 
 def function_source(name: str, recorded: Recorded, literal: Callable[[Any], str]) -> str:

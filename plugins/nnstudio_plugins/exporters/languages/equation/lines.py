@@ -9,10 +9,10 @@ import numpy as np
 
 from nnstudio.sdk.formula.recorded import RunFormula
 from nnstudio.sdk.text import tr
-from nnstudio_plugins.exporters.equation.algebra import Sum, Term, expand, terms_in
-from nnstudio_plugins.exporters.equation.rounding import Rounding
-from nnstudio_plugins.exporters.program import ATOM, PRODUCT, SIGNED, SUM, Code, applied, signed
-from nnstudio_plugins.exporters.wording import quoted
+from nnstudio_plugins.exporters.languages.equation.algebra import Sum, Term, expand, terms_in
+from nnstudio_plugins.exporters.languages.equation.rounding import Rounding
+from nnstudio_plugins.exporters.languages.program import ATOM, PRODUCT, SIGNED, SUM, Code, applied, signed
+from nnstudio_plugins.exporters.languages.wording import quoted
 
 VARIABLES = ("number", "blank", "label")
 

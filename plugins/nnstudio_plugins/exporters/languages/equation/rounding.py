@@ -7,7 +7,7 @@ import numpy as np
 
 from nnstudio.sdk import Array
 from nnstudio.sdk.formula.recorded import RunFormula, as_numbers, fill, positions
-from nnstudio_plugins.exporters.equation.algebra import JUMPS, Sum, Term, terms_in
+from nnstudio_plugins.exporters.languages.equation.algebra import JUMPS, Sum, Term, terms_in
 
 TOLERANCE = 5e-7  # of the spread, on the trial rows; other rows get the rest of the 1e-5 that is promised
 DIGITS, ALL_DIGITS = (6, 7, 8, 9, 10, 12, 14), 17

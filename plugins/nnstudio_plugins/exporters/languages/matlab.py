@@ -4,8 +4,8 @@ import numpy as np
 
 from nnstudio.sdk import Array, Study
 from nnstudio.sdk.formula.nodes import ELEMENTWISE, Node
-from nnstudio_plugins.exporters.program import ARITHMETIC, Code, Program, signed
-from nnstudio_plugins.exporters.wording import described, heading, quoted, wrapped
+from nnstudio_plugins.exporters.languages.program import ARITHMETIC, Code, Program, signed
+from nnstudio_plugins.exporters.languages.wording import described, heading, quoted, wrapped
 
 # MATLAB's own max and min pass over NaN, and its sqrt, log and power give complex numbers.
 TEMPLATES = {op: op + "({})" for op in ("sign", "floor", "exp", "sin", "cos", "tanh")} | ARITHMETIC | {

@@ -9,9 +9,9 @@ from nnstudio.sdk import Array, Input
 from nnstudio.sdk.formula.nodes import Node
 from nnstudio.sdk.formula.recorded import RunFormula, as_column
 from nnstudio.sdk.text import tr
-from nnstudio_plugins.exporters.excel.sheet import Sheet, number, text
-from nnstudio_plugins.exporters.excel.working import EPOCH, Working
-from nnstudio_plugins.exporters.wording import range_of
+from nnstudio_plugins.exporters.languages.excel.sheet import Sheet, number, text
+from nnstudio_plugins.exporters.languages.excel.working import EPOCH, Working
+from nnstudio_plugins.exporters.languages.wording import range_of
 
 FIRST_ROW, TYPED = 4, 2  # the row under the first heading; the column of the first sheet that is typed in
 MOST_ON_TOP = 7  # results. They stay in view while the inputs scroll; more go below the inputs.

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from nnstudio.sdk import Array, Study
 from nnstudio.sdk.formula.nodes import ELEMENTWISE, Node
-from nnstudio_plugins.exporters.program import ARITHMETIC, Code, Program, signed
-from nnstudio_plugins.exporters.wording import described, heading, quoted, wrapped
+from nnstudio_plugins.exporters.languages.program import ARITHMETIC, Code, Program, signed
+from nnstudio_plugins.exporters.languages.wording import described, heading, quoted, wrapped
 
 TEMPLATES = {op: op + "({})" for op in ("floor", "sqrt", "exp", "log", "sin", "cos", "tanh")} | ARITHMETIC | {
     "power": "pow({}, {})", "absolute": "fabs({})", "sign": "sign_of({})", "maximum": "larger({}, {})",

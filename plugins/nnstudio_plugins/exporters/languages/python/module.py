@@ -16,10 +16,10 @@ import numpy as np
 from nnstudio.sdk import Array, Plugin, Text
 from nnstudio.sdk.formula import NoFormula, Recorded
 from nnstudio.sdk.portable import Portable
-from nnstudio_plugins.exporters.python.formulas import function_source
-from nnstudio_plugins.exporters.python.source import Definition, attributes_in, imported_by, renamed
-from nnstudio_plugins.exporters.python.stand_ins import STAND_INS, with_options
-from nnstudio_plugins.exporters.wording import wrapped
+from nnstudio_plugins.exporters.languages.python.formulas import function_source
+from nnstudio_plugins.exporters.languages.python.source import Definition, attributes_in, imported_by, renamed
+from nnstudio_plugins.exporters.languages.python.stand_ins import STAND_INS, with_options
+from nnstudio_plugins.exporters.languages.wording import wrapped
 
 OURS = ("np", "predict", "forecast", "MODEL", "columns", "bands")
 LONGEST_INLINE = 80

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from nnstudio.sdk.formula.nodes import Node, in_order
-from nnstudio_plugins.exporters.program import unguarded
+from nnstudio_plugins.exporters.languages.program import unguarded
 
 # After one of these, a rounded number could give a wholly different result.
 JUMPS = ("floor", "remainder", "less", "less_equal", "equal", "search")

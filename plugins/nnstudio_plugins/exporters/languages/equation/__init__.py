@@ -5,9 +5,9 @@ import textwrap
 
 from nnstudio.sdk import Study
 from nnstudio.sdk.text import tr
-from nnstudio_plugins.exporters.equation.lines import Lines, Notation
-from nnstudio_plugins.exporters.program import ARITHMETIC
-from nnstudio_plugins.exporters.wording import heading
+from nnstudio_plugins.exporters.languages.equation.lines import Lines, Notation
+from nnstudio_plugins.exporters.languages.program import ARITHMETIC
+from nnstudio_plugins.exporters.languages.wording import heading
 
 FUNCTIONS = {op: op for op in ("sign", "floor", "sqrt", "exp", "sin", "cos", "tanh", "max", "argmax")}
 FUNCTIONS |= {"log": "ln", "absolute": "abs", "isnan": "blank"}

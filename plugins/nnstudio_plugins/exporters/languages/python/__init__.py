@@ -1,8 +1,8 @@
 """One Python file: the code of the run's own parts, copied, and its formulas and weights written out."""
 
 from nnstudio.sdk import Study
-from nnstudio_plugins.exporters.python.module import Module
-from nnstudio_plugins.exporters.wording import described, heading
+from nnstudio_plugins.exporters.languages.python.module import Module
+from nnstudio_plugins.exporters.languages.wording import described, heading
 
 PREDICT = '''
 def predict(columns, bands=False):

@@ -13,10 +13,10 @@ from nnstudio.sdk.formula import NoFormula
 from nnstudio.sdk.formula.nodes import in_order
 from nnstudio.sdk.formula.recorded import RunFormula, evaluate
 from nnstudio.sdk.text import tr, translate
-from nnstudio_plugins.exporters.excel.pages import FIRST_ROW, TYPED, Pages, first_rows
-from nnstudio_plugins.exporters.excel.sheet import Sheet
-from nnstudio_plugins.exporters.excel.working import Weights, Working
-from nnstudio_plugins.exporters.program import Program
+from nnstudio_plugins.exporters.languages.excel.pages import FIRST_ROW, TYPED, Pages, first_rows
+from nnstudio_plugins.exporters.languages.excel.sheet import Sheet
+from nnstudio_plugins.exporters.languages.excel.working import Weights, Working
+from nnstudio_plugins.exporters.languages.program import Program
 
 MOST_ROWS, MOST_COLUMNS, MOST_LETTERS = 1_048_576, 16_384, 32_767  # Excel's own limits
 MOST_CELLS = 2_000_000

@@ -7,8 +7,8 @@ from onnx import ModelProto, TensorProto, helper, numpy_helper
 
 from nnstudio.sdk import Study, fresh_name
 from nnstudio.sdk.formula.nodes import Node, in_order
-from nnstudio_plugins.exporters.program import Program
-from nnstudio_plugins.exporters.wording import heading
+from nnstudio_plugins.exporters.languages.program import Program
+from nnstudio_plugins.exporters.languages.wording import heading
 
 # Old enough for the runtimes of 2023 on.
 IR_VERSION, OPSET, ML, ML_OPSET = 8, 17, "ai.onnx.ml", 2

@@ -1,0 +1,1 @@
+"""A back end for each format, and what they share."""
