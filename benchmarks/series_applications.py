@@ -21,10 +21,11 @@ from nnstudio.core.settings import start_recipe, with_settings
 from nnstudio.sdk import Figures
 
 STATIONS = ["Clark_Lake", "Washington_Wells", "Merchandise_Mart"]
+REVENUE = read("economy/fiscal_revenue.csv")
 
 
 def revenue_by_year(folder):
-    return nnstudio.read(folder / "economy/fiscal_revenue.csv").assign(year=np.arange(1, 21))
+    return REVENUE(folder).assign(year=np.arange(1, 21))
 
 
 def stations(folder):
@@ -47,7 +48,7 @@ PRICE = Case(
 )  # fmt: skip
 CASES = [
     Case("economic-growth", "mape", "US GDP, consumption and investment", read("economy/us_macro.csv")),
-    Case("freight-demand", "mape", "Revenue (stand-in), each year left out", read("economy/fiscal_revenue.csv"), {"target": "y"}),
+    Case("freight-demand", "mape", "Revenue (stand-in), each year left out", REVENUE, {"target": "y"}),
     Case("freight-demand", "mape", "Revenue (stand-in), each year from the earlier", revenue_by_year, {"target": "y"}),
     Case("trade-environment", "mape"),
     Case("enrolment", "mape"),

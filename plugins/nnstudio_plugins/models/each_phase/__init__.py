@@ -67,11 +67,10 @@ class EachPhase(ManyOrigins):
         aged = np.cumsum(np.cumsum(~np.isnan(z[..., 0]), axis=1) > 0, axis=1)[:, -count:]
         usable = ~np.isnan(actual) & (aged > max(season, min(layout.footing, panel.periods // 3)))
         y = layout.softened(actual - footing)
-        state = {"form": asdict(form), "layout": asdict(layout)} | self._fit(
-            X, y, usable, periods % season, season, ctx
-        )
+        state = self._fit(X, y, usable, periods % season, season, ctx)
         errors = np.where(usable, y - self._outputs(state, X, periods), np.nan)
-        return state | {"carry": np.zeros((season, 0)) if rounds else _carry(errors, season)}
+        carry = np.zeros((season, 0)) if rounds else _carry(errors, season)
+        return state | {"form": asdict(form), "layout": asdict(layout), "carry": carry}
 
     def _fit(self, X: Array, y: Array, usable: Array, phases: Array, season: int, ctx: Context) -> State:
         """Unless the rounds are typed, each phase's own model learns only what a model of all the phases leaves."""
@@ -84,7 +83,8 @@ class EachPhase(ManyOrigins):
             ctx.check()
             rows, part = X[phases == phase], ctx.between(0.5, 1).part(phase, season).keeping([])
             enough = plain or len(rows) >= ROWS_PER_INPUT * X.shape[1]
-            models.append(fit_standardised(self.options.model, rows * enough, left[phases == phase], part))
+            rows = rows if enough else np.zeros_like(rows)  # which leaves only the phase's mean to learn
+            models.append(fit_standardised(self.options.model, rows, left[phases == phase], part))
         low, high = y.min(initial=0), y.max(initial=0)
         return {"shared": shared, "models": models, "limits": [low - (high - low) / 4, high + (high - low) / 4]}
 
@@ -92,19 +92,15 @@ class EachPhase(ManyOrigins):
         own, layout, horizon = pooled(panel), Layout(**state["layout"]), panel.horizon
         form, season, back = Form(**state["form"]).on(own), layout.season, self.memory(state)
         ahead = -(-horizon // season) * season
-        given = form.forward(
-            values_around(own, origins, back, ahead if own.plans is None else horizon).reshape(
-                len(own.Y), -1, own.Y.shape[2]
-            )
-        )
-        given = given.reshape(len(own.Y) * len(origins), -1, own.Y.shape[2])
-        z = np.pad(given, [(0, 0), (0, back + ahead - given.shape[1]), (0, 0)], constant_values=np.nan)
+        around = values_around(own, origins, back, horizon)
+        given = form.forward(around.reshape(len(around), -1, around.shape[3])).reshape(-1, *around.shape[2:])
+        z = np.pad(given, [(0, 0), (0, ahead - horizon), (0, 0)], constant_values=np.nan)
         z[:, :back] = bridged(mended(z[:, :back], season))
         lost = np.isnan(z[:, 0, 0])
         z = np.nan_to_num(mended(z, season))
-        X = inputs_around(own, origins, back, ahead).reshape(*z.shape[:2], -1 if own.inputs else 0)
+        X = inputs_around(own, origins, back, ahead).reshape(*z.shape[:2], len(own.inputs))
         periods = np.tile(_periods(own)[0] + origins[:, None] + np.arange(-back, ahead), (len(own.Y), 1))
-        for start in range(back, back + ahead, season):
+        for start in range(back, back + ahead, season):  # the first time, the latest day too, for its errors
             first, end = start - season * (start == back), start + season
             used = slice(first - layout.reach, end)
             rows, footing = layout.rows(z[:, used], X[:, used], periods[:, first:end])
@@ -170,7 +166,7 @@ def _carry(errors: Array, season: int) -> Array:
         known = ~np.isnan(errors[:, step:])
         X, y = latest[:, :-step][known], errors[:, step:][known]
         products = X.T @ X
-        caution = (10 * season / max(len(y), 1)) * np.diag(products) * 0.1 + 1e-12
+        caution = season / max(len(y), 1) * np.diag(products) + 1e-12
         shares.append(np.linalg.solve(products + np.diag(caution), X.T @ y))
     return np.array(shares)
 
