@@ -60,10 +60,9 @@ def main() -> None:
             (roaming,) = wine.prefix.glob("drive_c/users/*/AppData/Roaming")
             windows = Windows(wine.run, wine.path, emptied(wine.prefix / "drive_c" / "proof"), roaming)
             try:
-                with running(*wine.command("cmd")):  # or Wine would start and stop for each command
-                    _install_and_use(windows, proof)
-                    _click(windows, wine, screen, proof)
-                    _upgrade_and_uninstall(windows, proof)
+                _install_and_use(windows, proof)
+                _click(windows, wine, screen, proof)
+                _upgrade_and_uninstall(windows, proof)
                 for language in ("en_US", "zh_CN"):
                     with proof.step(f"setup's pages, the Start menu and the uninstaller work in {language}"):
                         _pages(windows, wine, screen, language)
