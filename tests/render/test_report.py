@@ -6,6 +6,9 @@ import pytest
 
 import nnstudio
 from nnstudio.cli import run as command
+from nnstudio.core.report import Report, Section
+from nnstudio.render.report.blocks import Table, blocks_of
+from nnstudio.sdk import Cell, Grid
 
 NASTY = '<script>alert(1)</script> {{7*7}} "温度"\x07'
 
@@ -57,6 +60,16 @@ def test_the_word_file_has_the_same_tables_and_figures(project, tmp_path):
     cells = {cell.text for table in document.tables for row in table.rows for cell in row.cells}
     assert {NASTY.replace("\x07", " "), f"{project[0].scores['y']['rmse']:.4g}"} <= cells
     assert len(document.inline_shapes) > 3
+    stages = next(table for table in document.tables if table.cell(0, 0).text == "Stage")
+    assert stages.columns[2].width > 3 * stages.columns[0].width
+
+
+def test_a_budget_is_whole_a_long_list_is_cut_and_an_empty_form_is_left_out():
+    grids = [
+        Grid("", ("a", "b"), (("x", cell),) * count) for cell, count in ((1, 150), (1, 900), (Cell("", "open"), 5))
+    ]
+    blocks = blocks_of(Report("", "", (Section("", tuple(grids)),)), lambda: None)
+    assert [len(block.rows) for block in blocks if isinstance(block, Table)] == [150, 20]
 
 
 def test_the_pdf_has_pages_and_every_figure(project, tmp_path):

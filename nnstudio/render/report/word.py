@@ -8,6 +8,7 @@ from typing import Any
 from nnstudio.core.report import Report
 from nnstudio.render.report.blocks import Picture, Table, blocks_of, plain
 
+WIDTH = 170  # mm between the margins
 INKS = {
     "warning": "A15C00",
     "watch": "A15C00",
@@ -26,6 +27,7 @@ def write_word(report: Report, path: Path, breathe: Callable[[], object]) -> Non
     page = document.sections[0]
     page.page_width, page.page_height = Mm(210), Mm(297)
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(20)
+    _number_pages(page)
     properties = document.core_properties
     properties.title, properties.author, properties.comments = plain(report.title)[:255], "", ""
     document.styles["Normal"].font.size = Pt(10)
@@ -34,7 +36,7 @@ def write_word(report: Report, path: Path, breathe: Callable[[], object]) -> Non
     for block in blocks_of(report, breathe):
         if isinstance(block, Picture):
             tall = block.image.height() > 1.3 * block.image.width()
-            document.add_picture(BytesIO(block.png()), None if tall else Mm(170), Mm(220) if tall else None)
+            document.add_picture(BytesIO(block.png()), None if tall else Mm(WIDTH), Mm(220) if tall else None)
             document.paragraphs[-1].paragraph_format.keep_with_next = True
             document.add_paragraph(block.caption, "Caption")
         elif isinstance(block, Table):
@@ -49,19 +51,42 @@ def write_word(report: Report, path: Path, breathe: Callable[[], object]) -> Non
 def _add_table(document: Any, block: Table) -> None:
     from docx.enum.text import WD_ALIGN_PARAGRAPH
     from docx.oxml import OxmlElement
-    from docx.shared import Pt
+    from docx.shared import Mm, Pt
 
     if block.caption:
         document.add_paragraph(block.caption, "Caption").paragraph_format.keep_with_next = True
     table = document.add_table(len(block.rows) + 1, len(block.header), "Light List Accent 1")
     table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # repeated on each page
+    for column, share in zip(table.columns, _shares(block), strict=True):
+        column.width = Mm(WIDTH * share)
+    widths = [column.width for column in table.columns]
     for row, cells in zip(table.rows, [[(name, "total") for name in block.header], *block.rows], strict=True):
-        for cell, (text, look), numeric in zip(row.cells, cells, block.numeric, strict=True):
-            paragraph = cell.paragraphs[0]
+        row._tr.get_or_add_trPr().insert(0, OxmlElement("w:cantSplit"))
+        for cell, (text, look), numeric, width in zip(row.cells, cells, block.numeric, widths, strict=True):
+            cell.width, paragraph = width, cell.paragraphs[0]
             _write(paragraph, text, look).font.size = Pt(8.5)
             if numeric:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
     document.add_paragraph()
+
+
+def _shares(block: Table) -> list[float]:
+    """Of the page's width, by each column's longest text. A heading may wrap, and a Chinese character counts as two."""
+    needs = [
+        4 + min(max((len(text) + len(text.encode())) / 2 for text in ("", *name.split(), *(t for t, _ in cells))), 50)
+        for name, *cells in zip(block.header, *block.rows, strict=True)
+    ]
+    return [need / sum(needs) for need in needs]
+
+
+def _number_pages(page: Any) -> None:
+    from docx.enum.text import WD_ALIGN_PARAGRAPH
+    from docx.oxml import OxmlElement
+    from docx.oxml.ns import qn
+
+    paragraph = page.footer.paragraphs[0]
+    paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    paragraph._p.append(OxmlElement("w:fldSimple", {qn("w:instr"): "PAGE"}))
 
 
 def _write(paragraph: Any, text: str, look: str) -> Any:
