@@ -1,47 +1,26 @@
 """Forecasting the periods after a history, with no retraining."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
-import pandas as pd
-from pandas import DataFrame, Index, MultiIndex
+from pandas import DataFrame, concat
 
 from nnstudio.core.editing.formula_columns import with_formulas
 from nnstudio.core.forecasting.bands import margins, noise_and_level
 from nnstudio.core.forecasting.drivers import filled, missing_cells
 from nnstudio.core.forecasting.lattice import Lattice, regular
 from nnstudio.core.forecasting.panels import floors_after, in_user_units, panel_of
+from nnstudio.core.forecasting.plans import Ahead, over_skipped_hour, put, with_plans
 from nnstudio.core.lookback import lookbacks
 from nnstudio.core.names import listed
 from nnstudio.core.prediction import FLAGS, doubts_about, flags
 from nnstudio.core.recipe import LONGEST_HORIZON
 from nnstudio.core.registry import blame
 from nnstudio.core.run import RunRecord, Timeline
-from nnstudio.sdk import Array, Context, Text, UserError, kind_of
+from nnstudio.sdk import Array, Context, Text, UserError
 from nnstudio.sdk.forecaster import neighbours
 from nnstudio.sdk.scenarios import Change, changed
-from nnstudio.sdk.text import key_text
-
-
-@dataclass(frozen=True, eq=False)
-class Ahead:
-    """A lattice whose last `horizon` periods are still to come."""
-
-    lattice: Lattice
-    notes: tuple[str, ...]
-
-    @property
-    def coming(self) -> Array:
-        """The positions of those periods' rows."""
-        lattice = self.lattice
-        return np.flatnonzero(np.arange(len(lattice.frame)) % lattice.periods >= lattice.periods - lattice.horizon)
-
-    def rows(self, run: RunRecord) -> DataFrame:
-        assert run.timeline
-        asked = [seen.name for seen in run.given if seen.name not in (*run.timeline.constants, *run.setup.keys)]
-        return self.lattice.frame[[*run.setup.keys, *asked]].iloc[self.coming].reset_index(drop=True)
 
 
 def ahead_of(run: RunRecord, history: DataFrame, future: DataFrame | None, horizon: int | None) -> Ahead:
@@ -61,7 +40,7 @@ def ahead_of(run: RunRecord, history: DataFrame, future: DataFrame | None, horiz
     lattice = regular(history, setup, timeline, start, origin + horizon, repeats, notes)
     lattice = replace(_without_ended(lattice, int(origin - start), setup.horizon, notes), horizon=horizon)
     ahead = Ahead(lattice, tuple(notes))
-    return ahead if future is None else _with_plans(ahead, future, run, int(origin))
+    return over_skipped_hour(ahead if future is None else with_plans(ahead, future, run, int(origin)), timeline.drivers)
 
 
 def forecast(run: RunRecord, ahead: Ahead, changes: Sequence[Change], fill: bool, ctx: Context) -> DataFrame:
@@ -91,16 +70,18 @@ def forecast(run: RunRecord, ahead: Ahead, changes: Sequence[Change], fill: bool
     )
     doubts |= {Text("{name} was itself forecast", name=name): cells for name, cells in missing.items()}
     doubts[Text("Further ahead than was tested")] = steps > len(timeline.bands.widths)
-    return (rows.fillna(expected) if companions else rows).assign(**added, **{FLAGS: flags(doubts, len(rows))})
+    outcome = DataFrame(added | {FLAGS: flags(doubts, len(rows))})
+    rows = rows.fillna(expected) if companions else rows
+    return concat([rows.drop(columns=rows.columns.intersection(outcome.columns)), outcome], axis=1)
 
 
 def _forecast(run: RunRecord, lattice: Lattice, coming: Array, rows: DataFrame, ctx: Context) -> Array:
     """(series * horizon, targets + companions)"""
     timeline, targets, model = run.timeline, run.setup.targets, ctx.create(run.model)
     assert timeline
-    frame = _put(lattice.frame, coming, rows.drop(columns=run.setup.keys))
+    frame = put(lattice.frame, coming, rows.drop(columns=run.setup.keys))
     if formulas := {seen.name: seen.formula for seen in run.inputs if seen.formula}:
-        frame = _put(frame, coming, with_formulas(frame.iloc[coming].reset_index(drop=True), formulas)[list(formulas)])
+        frame = put(frame, coming, with_formulas(frame.iloc[coming].reset_index(drop=True), formulas)[list(formulas)])
     lattice = replace(lattice, frame=frame).with_inputs(timeline, lookbacks(run.recipe.steps))
     known = lattice.periods - lattice.horizon
     floors, latest = _floors(lattice, timeline), neighbours(lattice.values(targets))[0][:, -1]
@@ -135,50 +116,6 @@ def _without_ended(lattice: Lattice, known: int, horizon: int, notes: list[str])
     )
     notes.append(message)
     return lattice.cut(np.flatnonzero(alive))
-
-
-def _with_plans(ahead: Ahead, future: DataFrame, run: RunRecord, origin: int) -> Ahead:
-    """A future with no series columns holds for every series, and one with no times begins with the next period."""
-    assert run.timeline
-    rows, time, clock = ahead.rows(run), str(run.setup.time), run.timeline.clock
-    series = [name for name in run.setup.series if name in future]
-    names = [name for name in rows.columns if name in future and name not in run.setup.keys]
-    if time in future:
-        future = future.dropna(subset=[time])
-        periods = clock.periods(future[time].to_numpy())
-    else:
-        periods = origin + (
-            future.groupby(series, observed=True).cumcount().to_numpy() if series else np.arange(len(future))
-        )
-    given, wanted = _places(periods, future, series), _places(clock.periods(rows[time].to_numpy()), rows, series)
-    if given.has_duplicates:
-        copies = future[[*series, *names]].assign(**{time: periods}).duplicated().to_numpy()
-        again = given.duplicated() & ~copies & given.isin(wanted)
-        if again.sum() > (clock.per_year > 8000):  # hours have one, when summer time ends
-            moment = key_text(clock.times(periods[again])[0])
-            raise UserError(Text("The future drivers have two different rows for {time}. Keep one.", time=moment))
-        future, given = future[~given.duplicated()], given.drop_duplicates()
-    found = given.get_indexer(wanted)
-    plans = {name: future[name].array.take(found, allow_fill=True) for name in names}
-    return replace(ahead, lattice=replace(ahead.lattice, frame=_put(ahead.lattice.frame, ahead.coming, plans)))
-
-
-def _places(periods: Array, rows: DataFrame, series: list[str]) -> Index:
-    return MultiIndex.from_arrays([periods, *(rows[name] for name in series)]) if series else Index(periods)
-
-
-def _put(frame: DataFrame, positions: Array, values: Any) -> DataFrame:
-    """`frame` with the `values` (columns, by name) that are not blank in these rows."""
-    result = frame.copy(deep=False)
-    for name, given in values.items():
-        known, numbers = ~np.asarray(given.isna()), frame[name].dtype.kind == given.dtype.kind == "f"
-        if known.any():
-            column = frame[name].to_numpy(float if numbers else object, copy=True)
-            column[positions[known]] = np.asarray(given, float if numbers else object)[known]
-            result[name] = (
-                column if numbers else pd.array(column, "category" if kind_of(given) == "text" else given.dtype)
-            )
-    return result
 
 
 def _noise_and_level(lattice: Lattice, run: RunRecord) -> Array:

@@ -61,8 +61,8 @@ def once_each(
         notes.append(Text("Rows that repeat another were counted once: {count}, such as row {row}.", **values))
     elif how == "last":
         notes.append(Text("Of rows with the same time the last was taken: {count}, such as {time}.", **values))
-    elif _clock_changes(times.to_numpy()[again]).all():
-        notes.append(Text("The hour that comes twice when summer time ends was averaged, as on {time}.", **values))
+    elif clock_changes(times.to_numpy()[again]).all():
+        notes += doubled_note(times.to_numpy()[again])
     else:
         notes.append(Text("Rows with the same time were averaged: {count}, such as {time} in row {row}.", **values))
     distinct, firsts = np.unique(cells, return_index=True)
@@ -72,17 +72,8 @@ def once_each(
 def gap_notes(Y: Array, times: Array, clock: Clock) -> list[str]:
     before, after = neighbours(Y)
     gaps = (np.isnan(Y) & (before >= 0) & (after < len(times))).any(axis=2)
-    periods = gaps.any(axis=0)
-    skipped = periods & (_clock_changes(times) if clock.unit == "microsecond" and clock.step <= HOUR else False)
-    # A missing Sunday night is summer time only if it is no longer than that hour.
-    for step in range(1, round(HOUR / clock.step) + 1 if skipped.any() else 0):
-        skipped &= ~(np.roll(periods, step) & np.roll(periods, step - round(HOUR / clock.step) - 1))
-    notes = []
-    if skipped.any():
-        message = Text(
-            "The hour that is skipped when summer time begins was bridged, as on {time}.", time=times[skipped][0]
-        )
-        notes.append(message)
+    skipped = skipped_hours(Y, times, clock).any(axis=2)
+    notes = skipped_note(times[skipped.any(axis=0)])
     if (gaps := gaps & ~skipped).any():
         message = Text(
             "Values that are missing from the history: {count}, the first at {time}. They are bridged, and not scored.",
@@ -93,7 +84,28 @@ def gap_notes(Y: Array, times: Array, clock: Clock) -> list[str]:
     return list(notes)
 
 
-def _clock_changes(times: Array) -> Array:
+def skipped_hours(Y: Array, times: Array, clock: Clock) -> Array:
+    """Like `Y`: the gaps that summer time leaves. One on a Sunday night is such only if it lasts just that hour."""
+    if clock.unit != "microsecond" or clock.step > HOUR:
+        return np.zeros(Y.shape, bool)
+    before, after = neighbours(Y)
+    hour = (before >= 0) & (after < len(times)) & ((after - before - 1) * clock.step == HOUR)
+    return np.asarray(hour & clock_changes(times)[:, None])
+
+
+def skipped_note(times: Array) -> list[str]:
+    return [
+        Text("The hour that is skipped when summer time begins was bridged, as on {time}.", time=t) for t in times[:1]
+    ]
+
+
+def doubled_note(times: Array) -> list[str]:
+    return [
+        Text("The hour that comes twice when summer time ends was averaged, as on {time}.", time=t) for t in times[:1]
+    ]
+
+
+def clock_changes(times: Array) -> Array:
     """Whether each is in the small hours of a Sunday in spring or autumn."""
     if times.dtype.kind != "M":
         return np.zeros(len(times), bool)

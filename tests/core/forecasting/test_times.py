@@ -89,3 +89,20 @@ def test_many_rows_for_one_time_are_asked_about_or_added_up():
 def test_a_history_that_cannot_be_forecast_says_why(times, horizon, words):
     with pytest.raises(nnstudio.UserError, match=words):
         train(times, horizon)
+
+
+@pytest.mark.parametrize("step", ["h", "30min"])
+@pytest.mark.parametrize(("night", "words"), [("2024-03-31", "bridged"), ("2024-10-27", "averaged")])
+def test_future_drivers_may_cross_a_change_of_the_clocks(night, words, step):
+    midnight = pd.Timestamp(night, tz="Europe/Berlin")
+    local = pd.date_range(midnight - pd.Timedelta(days=8), midnight + pd.Timedelta(hours=8), freq=step)
+    rng, past = np.random.default_rng(0), local < midnight
+    table = pd.DataFrame({"t": local.tz_localize(None), "x": rng.normal(10, 3, len(local))})
+    table["y"] = 300 - 10 * table["x"] + rng.normal(0, 0.1, len(local))
+    run, future = nnstudio.train(table[past], target="y", time="t", horizon=8, model="ridge"), table[~past]
+    ahead = run.forecast(future=future[["t", "x"]])
+    expected = future.groupby("t")["y"].mean().reindex(ahead["t"]).ffill()
+    assert ahead["y_predicted"].to_numpy() == pytest.approx(expected.to_numpy(), abs=1)
+    assert words in ahead.attrs["notes"][0]
+    with pytest.raises(nnstudio.UserError, match="Cells missing"):
+        run.forecast(future=future.loc[~future["t"].dt.hour.isin([1, 2]), ["t", "x"]])
