@@ -160,6 +160,22 @@ def test_five_degrees_colder_adds_five_times_the_slope(run, week):
     assert "Cells missing: 7" in first(run.analyse("gas-nomination"), Note).text
 
 
+def test_degree_days_among_the_drivers_get_colder_too(table):
+    table = table.assign(HDD=np.maximum(14 - table["temperature"], 0), damp=np.arange(len(table)) % 11)
+    week = {"future": table[-7:].drop(columns="load")}
+    rows = first(train(table[:-7]).analyse("gas-nomination", tables=week), Grid).rows
+    assert [row[5] - row[2].value for row in rows] == pytest.approx([100] * 7, rel=0.1)
+
+
+def test_the_lowest_and_highest_will_do_if_the_mean_is_left_empty(table):
+    mean = table["temperature"]
+    table = table.assign(temperature=np.nan, tmin=mean - 4, tmax=mean + 4)
+    ahead = train(table[:-7]).forecast(future=table[-7:][["date", "tmin", "tmax"]])
+    assert ahead["load_predicted"].to_numpy() == pytest.approx(table["load"][-7:], rel=0.05)
+    with pytest.raises(UserError, match="is empty"):
+        train(table[["date", "load", "temperature"]])
+
+
 def test_monthly_totals_add_what_was_read_to_what_is_forecast(table, run, week):
     rows = {row[0]: row for row in first(run.analyse("gas-months", tables=week), Grid).rows}
     read = table[:-7].set_index("date")["load"]

@@ -11,22 +11,43 @@ from nnstudio.sdk.picking import series_names
 from nnstudio.sdk.scenarios import Change
 from nnstudio_plugins.domains.gas.curve import around_the_year, day_of_year
 from nnstudio_plugins.domains.gas.gas_days import gas_day
-from nnstudio_plugins.domains.gas.tab import PARTS, by_gas_day, per_day
-from nnstudio_plugins.domains.gas.tidying import TEMPERATURES
+from nnstudio_plugins.domains.gas.tab import PARTS, by_gas_day, per_day, temperature_of
+from nnstudio_plugins.domains.gas.tidying import FEWEST_DAYS, TEMPERATURES
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+UNEXPLAINED = 0.1  # the most of a driver's variance that the temperature may leave, for it to follow that
 NORMAL_DAYS = 10  # on either side of a date, over which its usual weather is averaged
 
 
 def coming(study: Study, colder: float) -> DataFrame:
     """The forecast, with a column `<load>_colder` for each load before its last, the flags."""
     names = [name for role in TEMPERATURES if (name := study.setup.column(role))]
-    ahead, cold = study.forecast(), study.forecast(changes=[Change(column=n, how="add", amount=-colder) for n in names])
+    ahead, changes = study.forecast(), [Change(column=name, how="add", amount=-colder) for name in names]
+    cold = study.forecast(future=_with_followers(study, ahead, colder, names), changes=changes)
     for load in study.setup.targets:
         ahead.insert(ahead.shape[1] - 1, f"{load}_colder", cold[f"{load}_predicted"])
     return ahead
+
+
+def _with_followers(study: Study, ahead: DataFrame, colder: float, temperatures: list[str]) -> DataFrame | None:
+    """The future drivers, if some only restate the temperature and must move with it, as degree days do."""
+    temperature, moved = temperature_of(study), {}
+    others = [name for name in study.drivers if name not in temperatures and ahead[name].dtype.kind == "f"]
+    for name in others if temperature in ahead else ():
+        past, values = study.history()[[temperature, name]].dropna().to_numpy(float).T
+        if len(past) < FEWEST_DAYS:
+            continue
+        knots, now = np.quantile(past, np.linspace(0.1, 0.9, 9)), ahead[temperature].to_numpy()
+        known, warm, cold = (
+            np.column_stack([np.ones(len(each)), each, np.maximum(each[:, None] - knots, 0)])
+            for each in (past, now, now - colder)
+        )
+        weights = np.linalg.lstsq(known, values)[0]
+        if np.var(values - known @ weights) < UNEXPLAINED * np.var(values):
+            moved[name] = ahead[name] + np.nan_to_num((cold - warm) @ weights)
+    return study.future().assign(**moved) if moved else None
 
 
 def coming_days(study: Study, ahead: DataFrame, load: str) -> DataFrame:

@@ -54,6 +54,7 @@ class GasLoad(Domain):
     group = Text("Energy")
     order = 4
     score = "mape"
+    without_tabs = ("time-left",)
     guide = (
         Text("For a dispatcher who nominates gas by the day or the hour, for one network or several."),
         Text(

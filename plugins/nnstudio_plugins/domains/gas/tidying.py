@@ -42,7 +42,8 @@ def tidy(frame: DataFrame, setup: Setup, learned: State | None) -> Tidied:
     loads = [name for name in setup.targets if name in frame and kind_of(frame[name]) == "number"]
     learned, warnings = _survey(frame, setup, loads) if learned is None else (learned, [])
     undated, notes = frame[frame[time].isna()], list[Label]()
-    given = frame = _with_sound_weather(frame.dropna(subset=time).sort_values(time, kind="stable"), setup, loads)
+    frame = frame.dropna(subset=time).sort_values(time, kind="stable")
+    given = frame = _with_sound_weather(frame, setup, loads, learned["extremes_only"])
     bad = _bad_readings(frame, setup, loads) if setup.domain["screen"] and loads and len(frame) else None
     if bad is not None and len(bad):
         frame = _without(frame, bad, setup, training)
@@ -92,16 +93,24 @@ def _survey(frame: DataFrame, setup: Setup, loads: list[str]) -> tuple[State, li
         raise UserError(message)
     hourly = clock.unit == "microsecond" and clock.step < DAY and setup.domain["period"] == "day"
     marked = re.search(r"°\s*F|℉|\bdeg\s*F|[(\[_ ]F[)\]]?$|fahrenheit|华氏", temperature, re.IGNORECASE)
-    unit = "°F" if marked or frame[temperature].quantile(0.95) > 48 else "°C"
-    return {"per_day": round(DAY / clock.step) if hourly else 1, "degrees": unit}, warnings
+    extremes_only = not frame[temperature].count()
+    means = _with_sound_weather(frame, setup, loads, extremes_only)[temperature]
+    if not means.count():
+        message = Text("“{name}” is empty. Fill in the mean temperature, or the lowest and highest.", name=temperature)
+        raise UserError(message)
+    unit = "°F" if marked or means.quantile(0.95) > 48 else "°C"
+    per_day = round(DAY / clock.step) if hourly else 1
+    return {"per_day": per_day, "degrees": unit, "extremes_only": extremes_only}, warnings
 
 
-def _with_sound_weather(frame: DataFrame, setup: Setup, loads: list[str]) -> DataFrame:
-    """A past day's mean is near its extremes' mean."""
+def _with_sound_weather(frame: DataFrame, setup: Setup, loads: list[str], extremes_only: bool) -> DataFrame:
+    """A past day's mean is near its extremes' mean. If the history had nothing else, that holds for coming days too."""
     mean, low, high = names = [name if (name := setup.column(role)) in frame else None for role in TEMPERATURES]
     for name in filter(None, [*names, setup.column("wind")]):
         if name in frame and kind_of(frame[name]) == "number":
             frame = frame.assign(**{name: without_codes(frame[name].to_numpy())})
+    if extremes_only and low and high:
+        return frame.assign(**{str(setup.column("temperature")): (frame[low] + frame[high]) / 2})
     if mean and low and high and loads and frame[mean].hasnans:
         between = ((frame[low] + frame[high]) / 2).where(frame[loads].notna().any(axis=1))
         frame = frame.assign(**{mean: frame[mean].fillna(between)})
