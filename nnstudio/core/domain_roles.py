@@ -1,9 +1,11 @@
 """Which column plays each of a domain's roles."""
 
+from __future__ import annotations
+
 import re
 from typing import Any
 
-from pandas import DataFrame
+from pandas import DataFrame, Series
 
 from nnstudio.core.names import find_columns, listed
 from nnstudio.core.reading import label_key
@@ -45,6 +47,10 @@ def with_found_roles(recipe: Recipe, frame: DataFrame) -> Recipe:
     taken.update(*recipe.roles.values())
     keys = {str(name): _key(str(name)) for name in frame.columns}
     roles = [r for r in declared_roles(recipe) if r.id not in recipe.roles and not columns_in_role(recipe, r.id)]
+    kinds, ends = (
+        {name: kind_of(frame[name]) for name in keys if roles},
+        {name: _ends(name) for name in keys if roles},
+    )
     found: dict[str, tuple[str, ...]] = {}
     # A title must be the whole of a column's name, as it is on a blank sheet.
     wanted = sorted(((_key(header), role) for role in roles for header in role.headers), key=lambda p: -len(p[0]))
@@ -56,8 +62,10 @@ def with_found_roles(recipe: Recipe, frame: DataFrame) -> Recipe:
                 name
                 for name, key in keys.items()
                 if name not in taken
-                and role.kind in (None, kind_of(frame[name]))
-                and (header == key if whole else telling and any(end.startswith(header) for end in _ends(name)))
+                and (
+                    role.kind in (None, kinds[name]) or (role.id == "series" and header == key and _codes(frame[name]))
+                )
+                and (header == key if whole else telling and any(end.startswith(header) for end in ends[name]))
             ]
             if names and (role.many or (len(names) == 1 and role.id not in found)):
                 found[role.id] = (*found.get(role.id, ()), *names)
@@ -114,6 +122,12 @@ def check_roles(recipe: Recipe, frame: DataFrame) -> None:
                     "text": Text("“{role}” needs text, which “{name}” does not hold.", name=name, **values),
                 }
                 raise UserError(messages[role.kind or "text"])
+
+
+def _codes(column: Series[Any]) -> bool:
+    """Whole numbers that stand for names, as those of accounts do."""
+    known = column.dropna()
+    return kind_of(column) == "number" and 0 < known.nunique() <= len(known) / 6 and bool((known % 1 == 0).all())
 
 
 def _ends(name: str) -> list[str]:

@@ -62,11 +62,12 @@ def lay_out(table: Table, asked: Recipe) -> Layout:
     frame = without_targets(frame, table.excluded, recipe.targets)
     tidied = tidy(frame, recipe, None)
     roles |= {name: Role("ignored", why) for name, why in tidied.ignored.items() if name not in recipe.include}
-    notes = [role.reason for role in roles.values() if role.reason] + [
+    notes = list(dict.fromkeys(role.reason for role in roles.values() if role.reason)) + [
         Text("“{name}” is taken as “{role}”.", name=name, role=roles[name].title)
         for id in recipe.roles
         if id not in asked.roles
         for name in recipe.roles[id]
+        if name != roles[name].title
     ]
     setup = tidied.setup or setup_of(recipe)
     return Layout(recipe, roles, frame, table.excluded, tidied, setup, (*tidied.notes, *notes))

@@ -214,3 +214,9 @@ def test_apportioned_parts_add_up_and_stay_within_one_of_their_share(total, weig
 def test_the_unit_allows_for_the_one_that_the_ledger_is_in(heading, usual, wanted, shown):
     money = Money.of(heading, usual, wanted)
     assert money.text(money.ticks(usual)) == shown
+
+
+def test_a_department_that_is_late_with_a_month_has_not_spent_nothing_in_it(run, ledger):
+    late, expected = trained(ledger[(ledger["科室"] != "内科") | (ledger["月份"] < "2025-09")]), YEAR + 2
+    assert rows(late)[EXPENSE][expected] == pytest.approx(rows(run)[EXPENSE][expected], rel=0.005)
+    assert any("missing from the ledger: 5" in view.text for view in late.analyse("budget") if isinstance(view, Note))

@@ -194,8 +194,8 @@ def test_what_is_lacking_is_named(ledger):
         train(ledger.drop(columns="月份"))
     with pytest.raises(UserError, match="plain numbers"):
         train(ledger.assign(月份=ledger["月份"].dt.month), time="月份")
-    with pytest.raises(UserError, match="“科室” tells apart"):
-        train(ledger.assign(科室=ledger["科室"].factorize()[0] + 100))
+    with pytest.raises(UserError, match="“科室编码” tells apart"):
+        train(ledger.drop(columns="科室").assign(科室编码=ledger["科室"].factorize()[0] + 100))
     with pytest.raises(UserError, match="“名称” tells apart"):
         train(ledger.rename(columns={"项目": "名称"}))
 
@@ -209,3 +209,30 @@ def test_what_is_lacking_is_named(ledger):
 )  # fmt: skip
 def test_a_line_s_kind_is_read_from_its_name(line, kind):
     assert kind_named(line) == kind
+
+
+def test_totals_across_are_found_by_their_words_wherever_their_parts_are():
+    rng, months = np.random.default_rng(0), pd.date_range("2023-01-01", periods=24, freq="MS")
+    parts = [f"{place}_{payer}_Revenue" for place in ("Acute", "Home") for payer in ("State", "Other")]
+    table = pd.DataFrame(rng.uniform(50, 100, (24, 5)), columns=[*parts, "Other_Operating_Revenue"])
+    totals = {f"Total_{payer}_Revenue": table[parts].filter(like=payer).sum(axis=1) for payer in ("State", "Other")}
+    assert tidied(table.assign(Month=months, **totals)).learned["total_columns"] == list(totals)
+
+
+def test_lines_that_are_account_codes_are_not_added_together(ledger):
+    codes = ledger["项目"].map({line: 4001 + k for k, line in enumerate(ledger["项目"].unique())})
+    assert sorted(tidied(ledger.assign(项目=codes)).frame["金额"]) == sorted(ledger["金额"])
+    with pytest.raises(UserError, match="“科目编码” tells apart"):
+        tidied(ledger.drop(columns="项目").assign(科目编码=codes))
+
+
+def test_an_amount_with_no_department_is_warned_of_unless_it_is_a_total(ledger):
+    extra = ledger[:1].assign(科室=None)
+    assert "are not counted: 1" in tidied(pd.concat([ledger, extra.assign(项目="水电费")])).warnings[0]
+    assert not tidied(pd.concat([ledger, extra.assign(项目="合计")])).warnings
+
+
+def test_a_crowd_of_other_numbers_is_left_out_but_the_roles_stay(ledger):
+    crowd = {f"x{k}": np.random.default_rng(k).normal(size=len(ledger)) for k in range(13)}
+    assert set(tidied(ledger.assign(**crowd)).ignored) == set(crowd)
+    assert not tidied(ledger.assign(x=crowd["x0"])).ignored

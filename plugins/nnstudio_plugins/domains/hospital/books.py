@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from nnstudio.sdk import Array, ModelChoice, Panel, Study, Text, UserError
-from nnstudio.sdk.forecaster import bridged
+from nnstudio.sdk.forecaster import bridged, neighbours
 from nnstudio.sdk.scenarios import Change, changed
 from nnstudio_plugins.domains.hospital.fiscal import Fiscal
 from nnstudio_plugins.domains.hospital.money import Money
@@ -59,6 +59,12 @@ class Ledger:
             return np.pad(values, ((0, 1), (0, 1)), constant_values=np.nan)[np.ix_(rows, columns)]
 
         return Ledger(accounts, first, taken(self.amounts), {name: taken(each) for name, each in self.drivers.items()})
+
+    def bridged(self) -> Ledger:
+        """With a straight line across each gap, but still blank before an account's first amount and after its last."""
+        before, after = neighbours(self.amounts)
+        inside = (before >= 0) & (after < self.amounts.shape[1])
+        return replace(self, amounts=np.where(inside, bridged(self.amounts), np.nan))
 
     def filled_from(self, other: Ledger) -> Ledger:
         other = other.part(self.accounts, self.first, self.amounts.shape[1])
@@ -132,6 +138,12 @@ class Books:
             ledger = self._signed(self._ledger(ahead, "_predicted"))
             self._forecasts[key] = ledger.filled_from(self._held_drivers(ledger, changes))
         return self._forecasts[key]
+
+    def booked_or_forecast(self, after: int, year: int) -> Ledger:
+        """From the ledger's start to the end of `year`. What is still blank inside it was not reported."""
+        actual = self.actual
+        whole = actual.part(actual.accounts, actual.first, self.fiscal.first(year + 1) - actual.first)
+        return whole.filled_from(self.forecast(after, year))
 
     def last_year(self, after: int, year: int) -> Ledger:
         """Last year plus growth, likewise."""

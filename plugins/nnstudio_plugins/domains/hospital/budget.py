@@ -79,9 +79,9 @@ def draft(books: Books, year: int, scenario: str, more: list[Account] | None = N
     for at, cell in cells.items():
         ticks[at], free[at] = money.ticks(cell.amount), False
 
-    current = actual.part(accounts, first - count, count)
-    if after < first - 1:
-        current = current.filled_from(books.forecast(after, year))
+    known = books.booked_or_forecast(after, year)
+    current = known.bridged().part(accounts, first - count, count)
+    gaps = (np.isnan(known.part(accounts, first - count, count).amounts) & ~np.isnan(current.amounts)).sum()
     last_year = money.ticks(np.nansum(books.last_year(after, year).part(accounts, first, count).amounts, axis=1))
     budget = Budget(year, scenario, kinds, plan, ticks, ticks.copy(), cells, current, last_year)
     gone = sorted(
@@ -94,6 +94,13 @@ def draft(books: Books, year: int, scenario: str, more: list[Account] | None = N
     warnings = [
         Text("These are no longer in the ledger, but keep their fixed cells: {names}.", names=", ".join(gone))
     ] * bool(gone)
+    if gaps:
+        message = Text(
+            "Amounts of {year} that are missing from the ledger: {count}. Its expected total uses estimates for them.",
+            year=fiscal.name(year - 1),
+            count=gaps,
+        )
+        warnings.append(message)
     return replace(budget, warnings=(*warnings, *_cap(books, budget, free)))
 
 

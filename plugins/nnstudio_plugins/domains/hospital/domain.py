@@ -42,7 +42,8 @@ class HospitalBudget(Domain):
     presets = (CLASSIC, LAST_YEAR)
     comparison = ("classic", "last-year")
     yardsticks = (LAST_YEAR,)
-    without_tabs = ("scenarios",)  # it would not move the budget, as the Assumptions tab does
+    # General scenarios would not move the budget, as the Assumptions tab does.
+    without_tabs = ("scenarios", "time-left", "like-days")
     guide = (
         Text("It forecasts every department's income and expense to the end of next year, as a budget to work on."),
         Text(

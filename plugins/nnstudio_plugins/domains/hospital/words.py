@@ -65,6 +65,11 @@ def is_plain_total(name: str) -> bool:
     return is_total(name) and (not rest or is_side(rest) or bool(re.search("[合总小]计|sub ?total", _plain(name))))
 
 
+def subject(name: str) -> set[str]:
+    """Its words, other than “total”."""
+    return set(re.sub(_TOTAL, "", _plain(name)).split())
+
+
 def is_cumulative(name: str) -> bool:
     return bool(re.search(_CUMULATIVE, name.lower().replace("_", " ")))
 

@@ -35,11 +35,14 @@ class Cells:
 
     def rows(self, targets: list[str]) -> DataFrame:
         """One for each cell that had a row, or has been given an amount."""
+        from pandas import DataFrame
+
         series, periods = np.nonzero((self.source >= 0) | self.known(targets))
         source = self.source[series, periods]
         rows = self.frame.iloc[np.where(source < 0, self.source.max(axis=1)[series], source)]
         numbers = {name: values[series, periods] for name, values in self.values.items()}
-        return rows.assign(**{self.time: self.dates[periods]}, **numbers)
+        columns = {name: column.array for name, column in rows.items()} | {self.time: self.dates[periods]} | numbers
+        return DataFrame(columns, rows.index)
 
 
 def cells_of(

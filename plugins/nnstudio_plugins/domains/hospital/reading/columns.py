@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from nnstudio.sdk import Array, Setup, Text, UserError
+from nnstudio.sdk import Array, Setup, Text, UserError, kind_of
 from nnstudio.sdk.picking import series_names
 from nnstudio_plugins.domains.hospital import words
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_CODES = rf"({'|'.join(words.DEPARTMENT_HEADERS)})[\W_]*(code|id|no\.?|编码|代码|编号)?"
+_CODES = r"({})[\W_]*(code|id|no\.?|number|编码|代码|编号)?"
 
 
 @dataclass(frozen=True)
@@ -75,15 +75,17 @@ def with_mergers(frame: DataFrame, columns: Columns, mergers: list[str], strict:
 
 def check_sums(frame: DataFrame, setup: Setup) -> None:
     """Rows of one period are added up, which is wrong if another column tells them apart."""
+    columns = Columns.of(frame, setup)
+    unnamed = [words.DEPARTMENT_HEADERS] * (not columns.department) + [words.LINE_HEADERS] * (not columns.line)
     for name in (str(name) for name in frame.columns if name not in (*setup.keys, *setup.targets)):
-        labels = [str(label) for label in frame[name].dropna().unique()[:1000]]
-        income = {kind == "income" for label in labels if (kind := words.kind_named(label))}
-        apart = len(income) > 1 or any(map(words.is_plain_total, labels))
-        apart |= bool(re.fullmatch(_CODES, name.lower())) and not Columns.of(frame, setup).department
+        labels = frame[name].dropna().unique()[:1000]
+        texts = [str(label) for label in labels] if kind_of(frame[name]) == "text" else []
+        income = {kind == "income" for label in texts if (kind := words.kind_named(label))}
+        apart = len(income) > 1 or any(map(words.is_plain_total, texts))
+        apart |= any(re.fullmatch(_CODES.format("|".join(headers)), name.lower()) for headers in unnamed)
         if apart and len(labels) < 1000 and frame.groupby(setup.keys, observed=True)[name].nunique().mean() > 1.1:
             message = Text(
                 "“{name}” tells apart rows that must not be added up, such as departments, or income and expense. "
-                ""
                 "Make it a series column, or remove it.",
                 name=name,
             )

@@ -20,16 +20,17 @@ from nnstudio_plugins.domains.hospital.reading.totals import totals_among
 if TYPE_CHECKING:
     from pandas import DataFrame
 
+MOST_DRIVERS = 12  # that are taken without being asked for
 BOOKED = " (booked)"  # after a target's name: its amounts as they were, in abnormal periods and closed departments too
 
 
 def tidy(frame: DataFrame, setup: Setup, options: Any, learned: State | None) -> Tidied:
     training, notes = learned is None, list[str]()
     frame, setup = dated(frame, setup, options.year_start or 1)
-    targets, time = [name for name in setup.targets if name in frame], str(setup.time)
+    targets = [name for name in setup.targets if name in frame]
     if not targets or any(name not in names_of(frame, "number") for name in targets):
         return Tidied(frame, setup)  # future drivers; or text, which the engine has the words for
-    frame = _placed(frame, setup, targets, notes)
+    unplaced, frame = _unplaced(frame, setup, targets), _placed(frame, setup, targets, notes)
     if not frame[targets].count().any():
         return Tidied(frame, setup)
     learned = dict(learned or _first_look(frame, setup))
@@ -45,7 +46,7 @@ def tidy(frame: DataFrame, setup: Setup, options: Any, learned: State | None) ->
         learned["last"] = str(cells.months[np.flatnonzero(cells.known(targets).any(axis=0))[-1]])
         fiscal = replace(fiscal, start=learned["start"])
     told, warnings = _settle(cells, targets, fiscal, learned, training)
-    notes += told
+    notes, warnings = notes + told, unplaced + warnings
     if (odd := abnormal(options.abnormal, cells.months)).any():
         notes.append(Text("Abnormal periods that are left out of the learning: {count}.", count=odd.sum()))
     for name in targets:
@@ -58,18 +59,40 @@ def tidy(frame: DataFrame, setup: Setup, options: Any, learned: State | None) ->
         setup = replace(setup, horizon=setup.horizon or int(min(to_year_end, known[-1] - known[0] + 1)))
         if len(known) < 1.5 * fiscal.per_year:
             warnings.append(Text("With under a year and a half of history, growth and seasons are little known."))
-    texts = {name: Text("“{name}” is left out because it is text.", name=name) for name in names_of(frame, "text")}
-    ignored: dict[str, str] = {name: why for name, why in texts.items() if name not in (time, *setup.series)}
-    return Tidied(cells.rows(targets), setup, learned, ignored, tuple(notes), tuple(warnings))
+    return Tidied(cells.rows(targets), setup, learned, _no_drivers(frame, setup), tuple(notes), tuple(warnings))
+
+
+def _no_drivers(frame: DataFrame, setup: Setup) -> dict[str, str]:
+    """A few years cannot tell the effects of dozens of columns apart, and most of those are other amounts."""
+    named = {*setup.keys, *setup.targets}.union(*setup.roles.values())
+    texts, numbers = ([name for name in names_of(frame, kind) if name not in named] for kind in ("text", "number"))
+    ignored: dict[str, str] = {name: Text("“{name}” is left out because it is text.", name=name) for name in texts}
+    crowd = Text(
+        "The {count} columns of numbers that have no role are left out. Make the few that drive the amounts inputs.",
+        count=len(numbers),
+    )
+    return ignored | dict.fromkeys(numbers if len(numbers) > MOST_DRIVERS else (), crowd)
+
+
+def _unplaced(frame: DataFrame, setup: Setup, targets: list[str]) -> list[str]:
+    """Warnings of amounts that the budget will lack. A row of totals needs no name for the rest."""
+    lost = frame[frame[setup.keys].isna().any(axis=1) & frame[targets].notna().any(axis=1)]
+    lost = lost.loc[[not any(words.is_total(str(cell)) for cell in row) for row in lost[setup.keys].to_numpy()]]
+    return [
+        Text(
+            "Rows with no “{name}” are not counted: {count}, the first is row {row}. Fill it in, if they should be.",
+            name=name,
+            count=len(blank),
+            row=blank[0] + 1,
+        )
+        for name in setup.keys
+        if len(blank := lost.index[lost[name].isna()])
+    ]
 
 
 def _placed(frame: DataFrame, setup: Setup, targets: list[str], notes: list[str]) -> DataFrame:
     """The rows that say where and when they belong."""
     booked = frame[targets].notna().any(axis=1).to_numpy()
-    for name in setup.keys:
-        if (blank := frame[name].isna().to_numpy() & booked).any():
-            values = {"name": name, "count": blank.sum(), "row": frame.index[int(blank.argmax())] + 1}
-            notes.append(Text("Rows with no “{name}” are not counted: {count}, the first is row {row}.", **values))
     placed = frame[setup.keys].notna().all(axis=1).to_numpy()
     times, early = frame[str(setup.time)].to_numpy(), np.zeros(len(frame), bool)
     early[placed & booked] = unfinished(times[placed & booked])

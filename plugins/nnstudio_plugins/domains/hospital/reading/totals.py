@@ -3,7 +3,7 @@
 import numpy as np
 
 from nnstudio.sdk import Array
-from nnstudio_plugins.domains.hospital.words import is_plain_total, is_total, kind_named
+from nnstudio_plugins.domains.hospital.words import is_plain_total, is_total, kind_named, subject
 
 TOLERANCE = 0.002  # for figures that were rounded one by one
 
@@ -12,6 +12,7 @@ def totals_among(names: list[str], amounts: Array) -> list[str]:
     """`amounts` is (names, periods), with the names in the ledger's order.
 
     A total says so in its name, or equals the names just above or below it, as a heading over its parts does.
+    One such as “Total Medicare revenue” may instead equal the lines that share its words, wherever those are.
     """
     income = [kind_named(name) == "income" for name in names]
     plain = [k for k, name in enumerate(names) if not is_plain_total(name) and kind_named(name) != "memo"]
@@ -25,6 +26,12 @@ def totals_among(names: list[str], amounts: Array) -> list[str]:
     if plain == [] and any(kind_named(name) for name in names):
         found = [k for k, name in enumerate(names) if not kind_named(name)]
     rest = [k for k in range(len(names)) if k not in found and kind_named(names[k]) != "memo"]
+    subjects = {k: subject(names[k]) for k in rest if not is_total(names[k])}
+    for k in [k for k in rest if k not in subjects]:
+        own = subject(names[k])
+        if _made_of(amounts[k], amounts[[j for j, each in subjects.items() if own <= each]]):
+            found.append(k)
+            rest.remove(k)
     for k in sorted(rest, key=lambda k: np.abs(amounts[k]).sum()):
         place, named = rest.index(k), is_total(names[k])
         below, above = rest[place + 1 :], rest[:place][::-1]
@@ -33,6 +40,13 @@ def totals_among(names: list[str], amounts: Array) -> list[str]:
             found.append(k)
             rest.remove(k)
     return [names[k] for k in sorted(found)]
+
+
+def _made_of(whole: Array, parts: Array) -> bool:
+    """Whether the `parts` make up the `whole`, but for one at most that only happens to be named like them."""
+    return len(parts) > 1 and any(
+        _adds_up(whole, (parts.sum(axis=0) - spare)[None], named=True) for spare in (0, *parts)
+    )
 
 
 def _adds_up(whole: Array, parts: Array, named: bool) -> bool:

@@ -1,5 +1,7 @@
 """The tabs of the Results page: the year ahead, and each line's kind and past accuracy."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from nnstudio import sdk
@@ -25,6 +27,8 @@ from nnstudio_plugins.domains.hospital.statement import SURPLUS, by_line, hospit
 from nnstudio_plugins.domains.hospital.tabs.tab import LINE, BudgetTab, growth, last_year_title, plain_cells, share
 from nnstudio_plugins.domains.hospital.words import KINDS, Kind
 
+REPORTED = 0.9  # of a period's amounts, for its total to be drawn
+
 
 class YearAhead(BudgetTab):
     id = "budget-outlook"
@@ -37,8 +41,13 @@ class YearAhead(BudgetTab):
         budget, fiscal, money = budget_of(books, books.year()), books.fiscal, books.money
         after, end = min(books.trained, budget.plan.first - 1), fiscal.first(budget.year + 1)
         start = max(books.actual.first, end - 5 * fiscal.per_year)
+        # A period that many have not reported would look like a collapse.
+        actual, whole = books.actual, books.booked_or_forecast(after, budget.year).bridged()
+        whole = whole.part(actual.accounts, actual.first, actual.amounts.shape[1])
+        booked, due = (np.nansum(np.abs(each.amounts), axis=0) for each in (actual, whole))
+        reported = replace(actual, amounts=np.where(booked >= REPORTED * due, actual.amounts, np.nan))
         courses = {
-            Text("Actual"): (books.actual, start, min(books.latest + 1, end)),
+            Text("Actual"): (reported, start, min(books.latest + 1, end)),
             Text("Forecast"): (books.forecast(after, budget.year), after + 1, end),
             last_year_title(books): (books.last_year(after, budget.year), after + 1, end),
         }
