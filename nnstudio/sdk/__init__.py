@@ -7,7 +7,7 @@ from nnstudio.sdk.clock import Clock
 from nnstudio.sdk.columns import Kind, fresh_name, kind_of, names_of
 from nnstudio.sdk.context import Context
 from nnstudio.sdk.dataset import Dataset, Shape, Task
-from nnstudio.sdk.domain import Conclusion, Domain, Example, Role, Tidied
+from nnstudio.sdk.domain import Conclusion, Domain, Example, HolidayOptions, Role, Tidied
 from nnstudio.sdk.errors import Cancelled, Stopped, UserError
 from nnstudio.sdk.forecaster import Forecaster, Panel
 from nnstudio.sdk.formats import Importer, Request, Sheet, TableWriter
@@ -84,6 +84,7 @@ __all__ = [
     "HeatMap",
     "HeldOut",
     "HeldOutAnalysis",
+    "HolidayOptions",
     "Importer",
     "Input",
     "Invertible",

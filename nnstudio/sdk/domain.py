@@ -11,6 +11,7 @@ from nnstudio.sdk.arrays import Array
 from nnstudio.sdk.columns import Kind
 from nnstudio.sdk.formula import Columns, NoFormula
 from nnstudio.sdk.model import Preset
+from nnstudio.sdk.options import Options, option
 from nnstudio.sdk.plugin import Plugin, State
 from nnstudio.sdk.portable import Portable
 from nnstudio.sdk.setup import Setup
@@ -77,6 +78,17 @@ class Conclusion:
     figures: Figures | None = None
     margins: tuple[float, ...] = ()  # half the width of each target's band, in place of the engine's
     unseen_margins: Array | None = None  # with `margins`: what their rule gives in place of `HeldOut.margins`
+
+
+class HolidayOptions(Options):
+    """Where the data come from. The holidays step goes by a domain's, unless it has a country of its own."""
+
+    country: str = option(
+        "", Text("Country"), Text("For its holidays: a code or an English name, such as CN or Canada."), max_length=60
+    )
+    subdivision: str = option(
+        "", Text("State or province"), Text("For its own holidays too, such as SK or Bayern."), max_length=60
+    )
 
 
 class Domain(Plugin, ABC):

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from nnstudio import sdk
-from nnstudio.sdk import Application, Array, Role, Setup, Text, option
+from nnstudio.sdk import Application, Array, Role, Setup, Text
 
 TIME = Role(
     "time", Text("Time"), Text("The date and the time at which each period begins."), kind="date", required=True,
@@ -27,16 +27,8 @@ class DayAhead(Application):
         "steps": ["holidays", "calendar", *NO_CALENDAR],
     }
 
-    class Options(sdk.Options):
-        country: str = option(
-            "",
-            Text("Country"),
-            Text("For its holidays: a code or an English name, such as CN or Canada."),
-            max_length=60,
-        )
-        subdivision: str = option(
-            "", Text("State or province"), Text("For its own holidays too, such as SK or Bayern."), max_length=60
-        )
+    class Options(sdk.HolidayOptions):
+        pass
 
     def tab_options(self, setup: Setup) -> dict[str, dict[str, Any]]:
         return {"like-days": {"total": self.total}}

@@ -106,16 +106,7 @@ class GasLoad(Domain):
     presets = (CLASSIC, LINEAR)
     comparison = (CLASSIC.id, LINEAR.id)
 
-    class Options(sdk.Options):
-        country: str = option(
-            "",
-            Text("Country"),
-            Text("For its holidays: a code or an English name, such as CN or Canada."),
-            max_length=60,
-        )
-        subdivision: str = option(
-            "", Text("State or province"), Text("For its own holidays too, such as SK or Bayern."), max_length=60
-        )
+    class Options(sdk.HolidayOptions):
         period: Literal["given", "day"] = option(
             "given",
             Text("Hourly readings"),

@@ -35,16 +35,7 @@ class Holidays(Preprocessor):
     summary = Text("Marks a country's holidays and the days around them, make-up workdays and Spring Festival.")
     order = 9  # the calendar step uses the dates up
 
-    class Options(sdk.Options):
-        country: str = option(
-            "",
-            Text("Country"),
-            Text("A code or an English name, such as CN or Canada. Empty: the project's, if it has one."),
-            max_length=60,
-        )
-        subdivision: str = option(
-            "", Text("State or province"), Text("For its own holidays too, such as SK or Bayern."), max_length=60
-        )
+    class Options(sdk.HolidayOptions):
         days_off: list[str] = option(
             [], Text("Extra holidays"), Text("Such as 2027-03-01, or 12-24 for every year."), max_length=5000
         )
