@@ -1,14 +1,13 @@
 """Running the steps that look at earlier rows."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 from pandas import DataFrame
 
 from nnstudio.core.registry import blame, registry
 from nnstudio.core.stacking import stacked
-from nnstudio.sdk import Array, Lookback, Setup, StepChoice, Text, UserError, fresh_name, kind_of
+from nnstudio.sdk import Array, Lookback, Setup, StepChoice, Text, UserError, kind_of
 
 DAY = np.timedelta64(1, "D")
 
@@ -17,17 +16,20 @@ def lookbacks(choices: Sequence[StepChoice]) -> list[Lookback]:
     return [step for step in map(registry().create, choices) if isinstance(step, Lookback)]
 
 
-def with_lookbacks(
-    frame: DataFrame, inputs: list[str], steps: list[Lookback], setup: Setup, apart: Sequence[str] = ()
-) -> DataFrame:
+def with_lookbacks(frame: DataFrame, inputs: list[str], steps: list[Lookback], setup: Setup) -> DataFrame:
     """The `inputs` of every row of `frame`, in its order, and what the steps make of them."""
     if not steps or frame.empty:
         return frame[inputs]
     if setup.time is None:
         message = Text("“{step}” looks at earlier rows, so it needs a time column. Choose one.", step=steps[0].title)
         raise UserError(message)
-    spare = [] if setup.time in inputs else [setup.time]
-    parts, places = [], list(_in_time_order(frame, replace(setup, series=(*setup.series, *apart))))
+    return _derived(frame, inputs, steps, setup, list(_in_time_order(frame, setup)))
+
+
+def _derived(
+    frame: DataFrame, inputs: list[str], steps: list[Lookback], setup: Setup, places: list[Array]
+) -> DataFrame:
+    parts, spare = [], [] if setup.time in inputs else [str(setup.time)]
     for rows in places:
         columns = frame[inputs + spare].iloc[rows].reset_index(drop=True)
         for step in steps:
@@ -41,13 +43,22 @@ def as_if_steady(frame: DataFrame, inputs: list[str], steps: list[Lookback], set
     """Like `with_lookbacks`, but each row stands alone, as though its inputs had always had those values."""
     if not steps or frame.empty:
         return frame[inputs]
-    time, count = str(setup.time), sum(step.reach().rows for step in steps) + 1
+    reaches = [step.reach() for step in steps]
+    for step, reach in zip(steps, reaches, strict=True):
+        if reach.beyond == "all":
+            message = Text(
+                "“{step}” takes in every earlier row, so a case cannot be tried by itself. Give the step a length.",
+                step=step.title,
+            )
+            raise UserError(message)
+    time, count = str(setup.time), sum(reach.rows for reach in reaches) + 1
     cases = frame.iloc[np.arange(len(frame)).repeat(count)].reset_index(drop=True)
     back = np.tile(np.arange(1 - count, 1), len(frame))
     cases[time] = cases[time] + back * DAY if time in cases else back
-    case = fresh_name("case", cases.columns)
-    cases[case] = cases.index // count
-    return with_lookbacks(cases, inputs, steps, setup, apart=[case])[count - 1 :: count].set_axis(frame.index)
+    # Where no case can reach the one before it, they go end to end through one call.
+    alone = any(reach.days or reach.beyond != "nothing" for reach in reaches)
+    places = np.split(np.arange(len(cases)), len(frame) if alone else 1)
+    return _derived(cases, inputs, steps, setup, places)[count - 1 :: count].set_axis(frame.index)
 
 
 def lacking_past(frame: DataFrame, steps: list[Lookback], setup: Setup) -> Array:
@@ -55,9 +66,8 @@ def lacking_past(frame: DataFrame, steps: list[Lookback], setup: Setup) -> Array
     lacking = np.zeros(len(frame), bool)
     if not steps or setup.time is None:
         return lacking
-    count, days = map(
-        sum, zip(*(step.reach() for step in steps), strict=True)
-    )  # one may look back at another's columns
+    # Added up, since one step may look back at another's columns.
+    count, days = sum(step.reach().rows for step in steps), sum(step.reach().days for step in steps)
     for rows in _in_time_order(frame, setup):
         lacking[rows] = np.arange(len(rows)) < count
         if kind_of(frame[setup.time]) == "date" and len(rows) > 1:

@@ -111,12 +111,12 @@ def describe(tests: list[Array], plan: Plan, recipe: Recipe) -> str:
         values = {"count": count, "periods": plan.lattice.clock.plural, "horizon": plan.lattice.horizon}
         if plan.timeline.drivers:
             return Text(
-                "Tested by forecasting up to {horizon} ahead through the last {count} {periods}, with the values of "
+                "Tested by forecasting the last {count} {periods}, up to {horizon} at a time, with the values of "
                 "{names} that really came. Errors in forecasting those will add to these.",
                 names=listed(plan.timeline.drivers),
                 **values,
             )
-        return Text("Tested by forecasting up to {horizon} ahead through the last {count} {periods}.", **values)
+        return Text("Tested by forecasting the last {count} {periods}, up to {horizon} at a time.", **values)
     if recipe.split_column and recipe.validation.method == "column":
         return Text("Tested on the {count} rows that “{name}” marks.", count=tested, name=recipe.split_column)
     if plan.marks is not None:

@@ -29,7 +29,7 @@ class ViewCard(QFrame):
         self.setProperty("look", "card")
         self.view, self.body = view, body_of(view)
         self._title, self._trouble = Elided("heading"), label(look="mistake", wrap=True)
-        self._title.setText("" if isinstance(view, Diagram) else view.title)
+        self._title.setText(_heading(view))
         self._trouble.hide()
         bar = row(self._title, button("", self.copy, "quiet", "copy", tr("Copy")), spacing=0)
         if not isinstance(view, Grid):
@@ -44,7 +44,7 @@ class ViewCard(QFrame):
     def show_view(self, view: Plot | Grid) -> None:
         """In place of one of the same kind, so that zoom, selection and scrolling stay."""
         self.view = view
-        self._title.setText(view.title)
+        self._title.setText(_heading(view))
         if isinstance(self.body, PlotView) and isinstance(view, Plot):
             self.body.show_plot(view)
         elif isinstance(self.body, GridView) and isinstance(view, Grid):
@@ -103,3 +103,9 @@ def body_of(view: Picture) -> PlotView | Painted | GridView:
     if isinstance(view, Tree):
         return TreeView(view)
     return GridView(view)
+
+
+def _heading(view: Picture) -> str:
+    if isinstance(view, Grid) and view.hint:
+        return f"{translate(view.title)} · {translate(view.hint)}"
+    return "" if isinstance(view, Diagram) else view.title

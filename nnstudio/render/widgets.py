@@ -101,7 +101,7 @@ def scrolled(layout: QLayout) -> QScrollArea:
 
 
 def clear(layout: QLayout) -> None:
-    while item := layout.takeAt(0):
+    while layout.count() and (item := layout.takeAt(0)):
         if widget := item.widget():
             widget.hide()
             widget.deleteLater()

@@ -31,7 +31,8 @@ def driver_grid(study: Study) -> Grid | None:
     cells: Any = tuple(
         (*map(key_text, row[: len(keys)]), *map(cell, names, row[len(keys) :])) for row in rows.itertuples(index=False)
     )
-    return Grid(Text("Future drivers: type or paste in the tinted cells"), (*keys, *names), cells, id=DRIVERS)
+    hint = Text("type or paste in the tinted cells")
+    return Grid(Text("Future drivers"), (*keys, *names), cells, id=DRIVERS, hint=hint)
 
 
 def typed_drivers(study: Study, event: Event) -> Response:

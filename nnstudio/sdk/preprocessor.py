@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from nnstudio.sdk.context import Context
 from nnstudio.sdk.formula import Columns, NoFormula
@@ -58,10 +58,11 @@ class Invertible(Preprocessor):
 
 
 class Reach(NamedTuple):
-    """How far back a step looks."""
+    """How far back a step looks, and how much the rows before that count."""
 
     rows: int = 0
     days: float = 0
+    beyond: Literal["nothing", "little", "all"] = "little"
 
 
 class Lookback(Preprocessor):

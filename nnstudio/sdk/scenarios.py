@@ -57,7 +57,7 @@ def scenario_grid(id: str, columns: Sequence[str], scenarios: Sequence[Scenario]
         for name in columns
     )
     header = (Text("Input"), *(scenario.name for scenario in scenarios))
-    return Grid(Text("Changes: type +5, -10% or =20"), header, rows, id=id)
+    return Grid(Text("Changes"), header, rows, id=id, hint=Text("type +5, -10% or =20"))
 
 
 def typed_scenarios(event: Event, columns: Sequence[str], scenarios: Sequence[Scenario]) -> list[Scenario]:

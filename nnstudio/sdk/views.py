@@ -87,6 +87,7 @@ class Grid:
     ask: Label = ""  # a question to put with each change, such as the reason for it
     links: tuple[int, ...] = ()  # each row's row of the table, from 0, which a double-click shows
     wide: bool = False  # it takes the whole width even with few columns
+    hint: Label = ""  # how to work it; shown beside the title in the window, and left out of reports
     frozen: int = 0  # how many of the first columns stay in view when it scrolls sideways
 
 

@@ -8,6 +8,7 @@ import nnstudio
 from nnstudio.core import engine
 from nnstudio.core.intervals import margin, unseen_margins
 from nnstudio.core.plan import make_plan
+from nnstudio.core.project import Project
 from nnstudio.core.reading import from_frame
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.registry import new_context
@@ -97,7 +98,9 @@ def test_stop_delivers_the_best_weights_with_their_own_scores(numbers):
     run = train(numbers, ctx, model__trainer="adam", model__epochs=10**6, model__max_fail=0)
     assert "stopped this run" in run.warnings[0] and "You stopped" in run.result.learning[0].stop_reason
     held = run.result.held_out
-    predicted = nnstudio.Run(None, run).predict(numbers.iloc[held.rows]).y_predicted
+    predicted = (
+        nnstudio.Run(Project(from_frame(numbers), run.recipe, (run,)), run).predict(numbers.iloc[held.rows]).y_predicted
+    )
     assert predicted.to_numpy() == pytest.approx(held.predicted[:, 0])
 
 

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import nnstudio
+from nnstudio.core.lookback import as_if_steady
 from nnstudio.core.registry import registry
 from nnstudio.sdk import Setup, StepChoice, UserError
 
@@ -62,3 +63,27 @@ def test_a_lag_lets_a_line_learn_a_late_effect():
     table = pd.DataFrame({"t": np.arange(200), "x": x, "y": 3 * np.roll(x, 2)})[::-1]
     options = {"steps": [{"id": "lags", "options": {"lags": [2]}}, "fill", "scale"]}
     assert nnstudio.train(table, target="y", time="t", model="ridge", options=options).scores["y"]["r2"] > 0.99
+
+
+def steady(*choices):
+    cases = pd.DataFrame({"day": DAYS[[5, 5, 2]], "x": [1.0, 100.0, -3.0]})
+    steps = [registry().create(StepChoice(id=id, options=options)) for id, options in choices]
+    return as_if_steady(cases, ["x"], steps, Setup(("y",), "day"))
+
+
+@pytest.mark.parametrize(
+    ("choices", "times"),
+    [
+        ([("lags", {"lags": 3}), ("change", {"lag": 2})], 0),
+        ([("lags", {"lags": 3}), ("accumulate", {"length": 4})], 4),
+        ([("moving-average", {"method": "exponential"})], 1),
+        ([("moving-average", {"unit": "days"})], 1),
+    ],
+)
+def test_steady_cases_do_not_touch_each_other(choices, times):
+    assert steady(*choices).iloc[:, -1].tolist() == pytest.approx([times, 100 * times, -3 * times])
+
+
+def test_a_total_of_all_rows_has_no_steady_value():
+    with pytest.raises(UserError, match="Give the step a length"):
+        steady(("accumulate", {}))

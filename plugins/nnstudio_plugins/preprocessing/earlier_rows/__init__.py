@@ -54,7 +54,7 @@ class Lags(ColumnByColumn):
         return Portable(lags, scope=self.scope(setup), backs=sorted(set(self.options.lags)))
 
     def reach(self) -> Reach:
-        return Reach(rows=max(self.options.lags))
+        return Reach(rows=max(self.options.lags), beyond="nothing")
 
 
 class Averages(ColumnByColumn):
@@ -96,8 +96,11 @@ class Averages(ColumnByColumn):
 
     def reach(self) -> Reach:
         # 95% of the exponential weights lie within one and a half lengths.
-        length = ceil(max(self.options.lengths) * (1 if self.options.method == "plain" else 1.5))
-        return Reach(days=length) if self.options.unit == "days" else Reach(rows=length - 1)
+        plain = self.options.method == "plain"
+        length = ceil(max(self.options.lengths) * (1 if plain else 1.5))
+        if self.options.unit == "days":
+            return Reach(days=length)
+        return Reach(rows=length - 1, beyond="nothing" if plain else "little")
 
 
 class Changes(ColumnByColumn):
@@ -122,7 +125,7 @@ class Changes(ColumnByColumn):
         return Portable(changes, scope=self.scope(setup), method=self.options.method, back=self.options.lag)
 
     def reach(self) -> Reach:
-        return Reach(rows=self.options.lag)
+        return Reach(rows=self.options.lag, beyond="nothing")
 
 
 class Accumulation(ColumnByColumn):
@@ -145,7 +148,8 @@ class Accumulation(ColumnByColumn):
         return Portable(totals, scope=self.scope(setup), length=self.options.length or FURTHEST)
 
     def reach(self) -> Reach:
-        return Reach(rows=(self.options.length or 2) - 1)
+        length = self.options.length
+        return Reach(rows=length - 1, beyond="nothing") if length else Reach(rows=1, beyond="all")
 
 
 @hookimpl

@@ -48,10 +48,11 @@ class Jumps(base.InstrumentTab):
         marks, suggested = record.marks(name), {each: record.suggestions(each) for each in study.setup.targets}
         rows = [(Cell(str(mark["date"]), "edited"), Cell(mark["size"], "edited")) for mark in marks]
         grid = Grid(
-            Text("Marked: type or clear a date"),
+            Text("Marked"),
             (Text("First reading after it"), Text("Size (empty: estimate it)")),
             (*rows, (Cell("", "open", Text("A date, such as 2024-12-31")), Cell("", "muted"))),
             id="marks",
+            hint=Text("type or clear a date"),
         )
         course = course_of(study, new_tables(study))
         errors = record.readings(name, marks) - course.predicted[:, k]

@@ -79,7 +79,7 @@ class BudgetGrid(BudgetTab):
         title = (
             Text("Approved budget for {year} · {scenario} · {unit}", **values)
             if budget.approved
-            else Text("Draft budget for {year} · {unit} · type in a cell to override it", **values)
+            else Text("Draft budget for {year} · {unit}", **values)
         )
         names = (
             Text("Budget"),
@@ -89,12 +89,14 @@ class BudgetGrid(BudgetTab):
         header = (DEPARTMENT, LINE, *names, Text("Change"), *books.fiscal.labels(budget.year))
         current = books.money.ticks(np.nansum(budget.current.amounts, axis=1))
         rows = tuple(_cells(books, budget, row, current) for row in self._rows(budget))
-        reason = Text("Why is this changed?")
+        reason, hint = Text("Why is this changed?"), "" if budget.approved else Text("type in a cell to override it")
         return [
             *warnings(budget),
             *_unknown_kinds(books, budget),
             Buttons((REOPEN, EXPORT) if budget.approved else (*DRAFTING, EXPORT)),
-            Grid(title, header, rows, digits=books.money.digits, id="cells", ask=reason, wide=True, frozen=2),
+            Grid(
+                title, header, rows, digits=books.money.digits, id="cells", ask=reason, hint=hint, wide=True, frozen=2
+            ),
             *[overrides(books, budget)] * bool(budget.fixed),
         ]
 

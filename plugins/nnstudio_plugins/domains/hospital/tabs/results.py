@@ -100,9 +100,10 @@ class Lines(BudgetTab):
         return [
             Buttons(tuple(Button(kind, title, tip, "lines") for kind, title in KINDS.items())),
             Grid(
-                Text("Lines and their past errors · to change a kind, select the line and press a button"),
+                Text("Lines and their past errors"),
                 header,
                 tuple(rows),
+                hint=Text("to change a kind, select the line and press a button"),
                 id="lines",
                 wide=True,
             ),
