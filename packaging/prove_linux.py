@@ -6,6 +6,7 @@ import shutil
 import statistics
 import sys
 import time
+from argparse import ArgumentParser
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -48,6 +49,9 @@ class Root:
 
 
 def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--first-window", action="store_true", help="only install it and time its start")
+    only_timing = parser.parse_args().first_window
     if os.geteuid():
         sys.exit("Making a clean root takes an administrator. Run this with sudo.")
     os.umask(0o022)
@@ -56,42 +60,47 @@ def main() -> None:
         root = _clean_root(screen)
         documents = root.folder / "home" / USER / "我的 文档"
         root.as_user("mkdir", documents)
-        deb, archive = (Path(shutil.copy(file, root.folder / "tmp")) for file in (DEB, PORTABLE))
+        deb = Path(shutil.copy(DEB, root.folder / "tmp"))
         folder, home = root.folder / "opt/nnstudio", documents.parent / ".local/share/nnstudio"
         program = Installed("linux", partial(root.as_user, "nnstudio"), folder, documents, home)
 
         with proof.step("the .deb installs, and brings no Python"):
             root.install(deb, "fonts-noto-cjk")
             require(not any(root.folder.glob("usr/bin/python*")), "the root has a Python")
-        use(program, proof)
         with proof.step(f"the first window is drawn within {FIRST_WINDOW_SECONDS} s"):
             seconds = [_first_window(root, screen) for _ in range(5)]
             say(f"        {', '.join(f'{taken:.2f}' for taken in seconds)} s")
             require(statistics.median(seconds) <= FIRST_WINDOW_SECONDS, "it took longer; is the machine busy?")
-        with (
-            proof.step("without its plugins, the window says so"),
-            plugins_lost(program),
-            running(*root.command(USER, "nnstudio")) as window,
-        ):
-            screen.wait_for("NN Studio")
-            screen.picture("no-plugins")
-            screen.press("Return")
-            require(window.wait(30), "it ended as if all were well")
-        with proof.step("a project opens by its file type"):
-            _double_click(root, screen, documents / "examples" / "general.nnstudio")
-        with proof.step("installing over it leaves it whole"):
-            root.install("--reinstall", deb)
-            same_plugins(program)
-        with proof.step("uninstalling removes the program and keeps the user's files"):
-            root.as_root("apt-get", "purge", "--yes", "nnstudio")
-            left = [file for top in ("opt", "usr", "etc") for file in (root.folder / top).rglob("*nnstudio*")]
-            require(not left, f"these were left: {left[:10]}")
-            require(any(documents.glob("examples/*.nnstudio")), "the projects are gone")
-        with proof.step("the portable archive passes selftest from the user's folder"):
-            run("tar", "--extract", "--file", archive, "--directory", documents)
-            root.as_user(documents / "nnstudio" / "nnstudio", "selftest")
+        if not only_timing:
+            _use_and_remove(program, root, screen, proof)
     shutil.rmtree(root.folder)
     proof.finish()
+
+
+def _use_and_remove(program: Installed, root: Root, screen: Screen, proof: Proof) -> None:
+    use(program, proof)
+    with (
+        proof.step("without its plugins, the window says so"),
+        plugins_lost(program),
+        running(*root.command(USER, "nnstudio")) as window,
+    ):
+        screen.wait_for("NN Studio")
+        screen.picture("no-plugins")
+        screen.press("Return")
+        require(window.wait(30), "it ended as if all were well")
+    with proof.step("a project opens by its file type"):
+        _double_click(root, screen, program.documents / "examples" / "general.nnstudio")
+    with proof.step("installing over it leaves it whole"):
+        root.install("--reinstall", root.folder / "tmp" / DEB.name)
+        same_plugins(program)
+    with proof.step("uninstalling removes the program and keeps the user's files"):
+        root.as_root("apt-get", "purge", "--yes", "nnstudio")
+        left = [file for top in ("opt", "usr", "etc") for file in (root.folder / top).rglob("*nnstudio*")]
+        require(not left, f"these were left: {left[:10]}")
+        require(any(program.documents.glob("examples/*.nnstudio")), "the projects are gone")
+    with proof.step("the portable archive passes selftest from the user's folder"):
+        run("tar", "--extract", "--file", PORTABLE, "--directory", program.documents)
+        root.as_user(program.documents / "nnstudio" / "nnstudio", "selftest")
 
 
 def _clean_root(screen: Screen) -> Root:
