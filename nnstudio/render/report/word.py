@@ -1,6 +1,7 @@
 """A Word document, in Word's own styles so that it can be edited."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -52,6 +53,7 @@ def _add_table(document: Any, block: Table) -> None:
     from docx.enum.text import WD_ALIGN_PARAGRAPH
     from docx.oxml import OxmlElement
     from docx.shared import Mm, Pt
+    from docx.table import _Cell
 
     if block.caption:
         document.add_paragraph(block.caption, "Caption").paragraph_format.keep_with_next = True
@@ -59,14 +61,18 @@ def _add_table(document: Any, block: Table) -> None:
     table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # repeated on each page
     for column, share in zip(table.columns, _shares(block), strict=True):
         column.width = Mm(WIDTH * share)
-    widths = [column.width for column in table.columns]
+    styled: dict[tuple[int, str], Any] = {}  # copying a cell is several times quicker than styling one
     for row, cells in zip(table.rows, [[(name, "total") for name in block.header], *block.rows], strict=True):
         row._tr.get_or_add_trPr().insert(0, OxmlElement("w:cantSplit"))
-        for cell, (text, look), numeric, width in zip(row.cells, cells, block.numeric, widths, strict=True):
-            cell.width, paragraph = width, cell.paragraphs[0]
-            _write(paragraph, text, look).font.size = Pt(8.5)
-            if numeric:
-                paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+        for place, (empty, (text, look)) in enumerate(zip(row._tr.tc_lst, cells, strict=True)):
+            if (place, look) not in styled:
+                styled[place, look], cell = empty, _Cell(empty, table)
+                cell.width, paragraph = table.columns[place].width, cell.paragraphs[0]
+                _write(paragraph, "", look).font.size = Pt(8.5)
+                if block.numeric[place]:
+                    paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+            row._tr.replace(empty, filled := deepcopy(styled[place, look]))
+            filled[-1][-1].text = text  # the last run of its last paragraph
     document.add_paragraph()
 
 
