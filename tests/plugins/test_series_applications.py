@@ -74,8 +74,15 @@ def test_the_latest_errors_carry_into_the_next_hours():
 
 
 def test_too_short_a_history_for_a_model_each_hour_is_refused():
-    with pytest.raises(UserError, match="needs 48 hours"):
-        nnstudio.train(hourly(2), domain="power-load")
+    with pytest.raises(UserError, match="needs 168 hours"):
+        nnstudio.train(hourly(5), domain="power-load")
+
+
+@pytest.mark.parametrize("days", [15, 35])
+def test_a_few_weeks_of_load_do_no_worse_than_the_day_before(days):
+    table = registry().find("domain", "power-load")().example().table[-24 * days :]
+    run = nnstudio.train(table, domain="power-load", options=ONCE)
+    assert run.scores["Load (MW)"]["mae"] < run.baselines["The value 24 hours before"]["Load (MW)"]["mae"]
 
 
 def test_a_planned_driver_moves_the_outcome_by_its_elasticity():

@@ -13,10 +13,12 @@ from nnstudio.sdk.forms import Form, pooled, unpooled
 from nnstudio.sdk.members import member_unsuitable
 from nnstudio.sdk.standardised import any_keeps_rows, fit_standardised, predict_standardised
 from nnstudio.sdk.stretches import ManyOrigins, inputs_around, one_ahead_plots, values_around
-from nnstudio_plugins.models.each_phase.rows import Layout, looked, mended
+from nnstudio_plugins.models.each_phase.rows import WEEK, Layout, looked, mended
 
 MOST_PHASES, MOST_ROWS, MOST_INPUTS = 366, 150_000, 60
 SHARED_ROWS, ROWS_PER_INPUT = 10_000, 1.5
+# The hours of one day are so alike that cross-validation over them would choose almost no penalty.
+SHARED = {"id": "ridge", "options": {"penalty": 50}}
 
 
 class EachPhase(ManyOrigins):
@@ -29,7 +31,7 @@ class EachPhase(ManyOrigins):
     class Options(sdk.Options):
         model: ModelChoice = option("ridge", Text("Model"), Text("The regression model that each hour gets."))
         shared: ModelChoice = option(
-            "ridge", Text("Shared model"), Text("It learns from all the hours first. Not used if days back are typed.")
+            SHARED, Text("Shared model"), Text("It learns from all the hours first. Not used if days back are typed.")
         )
         rounds: list[Annotated[int, Field(ge=1, le=60)]] = option(
             [],
@@ -138,7 +140,8 @@ class EachPhase(ManyOrigins):
                     count=season,
                 )
             )
-        if panel.periods < (fewest := season * (max(self.options.rounds, default=1) + 1)):
+        rounds = max([1, *self.options.rounds]) + 1
+        if panel.periods < (fewest := season * max(rounds, WEEK * (WEEK * season in panel.clock.seasons))):
             message = Text(
                 "A model for each hour needs {fewest} {periods} to learn from, and there are {count}. Add more.",
                 fewest=fewest,

@@ -12,7 +12,7 @@ from nnstudio.sdk import Array, Panel
 
 WEEK = 7
 BENDS = (0.1, 0.35, 0.65, 0.85, 0.96)  # the quantiles of an input at which its effect may bend
-ROWS_PER_BEND = 30
+ROWS_PER_BEND, FEWEST_ROUNDS = 30, 21
 SOFTNESS = 2.0  # in standard deviations: departures beyond this are drawn in, so that a spike cannot rule the fit
 
 
@@ -34,10 +34,13 @@ class Layout:
 
     @classmethod
     def suggested(cls, panel: Panel, season: int, z: Array, calendar: list[bool]) -> Self:
-        weekdays = WEEK * season in panel.seasons and panel.periods >= 3 * WEEK * season
-        rounds = WEEK if weekdays else int(np.clip(panel.periods // (3 * season), 1, 4))
+        if panel.periods < FEWEST_ROUNDS * season:
+            # Little can be learned, so the footing is the same hour of yesterday, and the models only correct it.
+            return cls(season, [[season, season]], [[0, 1], [season, 1]], [], 1, False, 0.0)
+        weekdays = WEEK * season in panel.seasons
+        rounds = WEEK if weekdays else 4
         short, part = max(season // 8, 1), max(season // 3, 1)
-        looks = {(count * season, span) for count in {1, min(2, rounds), rounds} for span in (1, season)}
+        looks = {(count * season, span) for count in (1, 2, rounds) for span in (1, season)}
         looks |= {(season, short), (season, part), *((count * season, 1) for count in range(1, rounds))}
         looks |= {(count * WEEK * season, 1) for count in (2, 3) if weekdays and panel.periods > 10 * count * season}
         input_looks = {(0, 1), (0, short), (0, part), (0, season), (season, 1), (season, season), (rounds * season, 1)}
