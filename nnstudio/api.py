@@ -13,7 +13,7 @@ from nnstudio.core.compare_all import compare_all, compare_presets
 from nnstudio.core.comparison import compare
 from nnstudio.core.project import Project
 from nnstudio.core.project_file import open_trained, save_project
-from nnstudio.core.reading import from_frame, read_table
+from nnstudio.core.reading import from_frame, match_names, read_table
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.registry import new_context, registry, validated
 from nnstudio.core.run import RunRecord
@@ -23,7 +23,7 @@ from nnstudio.core.study import RunStudy
 from nnstudio.core.summary import grid_frame
 from nnstudio.core.table import Table
 from nnstudio.core.verdict import verdict
-from nnstudio.sdk import Text, UserError, View
+from nnstudio.sdk import Text, UserError, View, kind_of
 from nnstudio.sdk.context import Progress
 from nnstudio.sdk.learning import COLUMNS
 from nnstudio.sdk.options import AnalysisChoice
@@ -224,7 +224,8 @@ def train(
     }
     recipe = with_preset(recipe, preset) if preset and preset != "all" else recipe
     recipe = with_settings(recipe, {key: value for key, value in (options or {}).items() if key not in later})
-    project = analysing.with_analysis_options(Project(_table(table, validated(ReadChoices, reading)), recipe), later)
+    rows = _with_labels(table, validated(ReadChoices, reading), recipe.series)
+    project = analysing.with_analysis_options(Project(rows, recipe), later)
     assert project.table
     several = compare_all if model == "all" else compare_presets if preset == "all" else None
     ctx = new_context(listener=progress)
@@ -247,6 +248,18 @@ def _table(table: Rows, choices: ReadChoices) -> Table:
     if not isinstance(table, str | PathLike):
         raise UserError(Text("A table must be a DataFrame or a path, not a {kind}.", kind=type(table).__name__))
     return read_table(Path(table), choices, new_context())
+
+
+def _with_labels(table: Rows, choices: ReadChoices, series: tuple[str, ...]) -> Table:
+    """The names of series stay text if they were given so, or if as numbers 1.1 and 1.10 could be taken for one."""
+    read = _table(table, choices)
+    texts = {
+        name: "text"
+        for name in match_names(series, read.frame.columns).values()
+        if kind_of(column := read.frame[name]) == "number"
+        and (name in table and kind_of(table[name]) == "text" if isinstance(table, DataFrame) else (column % 1).any())
+    }
+    return _table(table, choices.changed(kinds=texts | choices.kinds)) if texts else read
 
 
 def _names(names: Any) -> list[str]:

@@ -36,8 +36,8 @@ def headline(result: Result, scores: Scores) -> str:
     """The shortest summary, for the list of runs."""
     first = next(iter(scores.values()))
     id = _heading_score(result)
-    if values := [each[id] for each in scores.values() if id in each]:
-        return Text("{score} {value}", score=SCORES[id].title, value=SCORES[id].show(float(np.mean(values))))
+    if any(id in each for each in scores.values()):
+        return Text("{score} {value}", score=SCORES[id].title, value=SCORES[id].show(_over_targets(scores, id)))
     if result.task == "classification":
         return Text("{share} right", share=percent(first["accuracy"]))
     if result.task == "clustering":
@@ -45,6 +45,14 @@ def headline(result: Result, scores: Scores) -> str:
     if len(scores) == 1:
         return Text("Off by {error}", error=first["mae"])
     return Text("R² {value}", value=f"{np.mean([each.get('r2', 0) for each in scores.values()]):.3f}")
+
+
+def _over_targets(scores: Scores, id: str) -> float:
+    """WAPE is all the errors over all the actual values, so that a nearly empty target does not decide it."""
+    having = [each for each in scores.values() if id in each]
+    if id == "wape" and (erring := [each for each in having if each[id] > 0]):
+        return sum(each["mae"] for each in erring) / sum(each["mae"] / each[id] for each in erring)
+    return float(np.mean([each[id] for each in having]))
 
 
 def _heading_score(result: Result) -> str:
@@ -113,8 +121,8 @@ def _sentence(result: Result) -> str:
     size = percent(min(gain, 0.99) if gain > 0 else -gain, 0)
     values = {"error": ours["mae"], "gain": size, "baseline": baseline.title, "count": len(result.targets)}
     if result.task == "forecasting":
-        shares = [each[id] for each in result.scores.values() if (id := _heading_score(result)) in each]
-        values["error"] = percent(float(np.mean(shares))) if shares else ours["mae"]
+        if any(_heading_score(result) in each for each in result.scores.values()):
+            values["error"] = percent(_over_targets(result.scores, _heading_score(result)))
         if abs(gain) < LEVEL:
             return Text("Its past forecasts were off by {error}: about as good as “{baseline}”.", **values)
         if gain > 0:

@@ -176,3 +176,18 @@ def test_a_later_negative_value_changes_no_earlier_forecast_but_lifts_the_floor(
 def test_a_model_that_reads_no_input_asks_for_none(daily):
     run = nnstudio.train(daily, target="sales", time="day", horizon=3, model="kalman")
     assert len(run.forecast()) == 3 and "really came" not in " ".join(run.notes)
+
+
+@pytest.mark.parametrize(("labels", "saved"), [("1 2 3", False), ("1.1 1.10 1.2", False), ("1.1 1.10 1.2", True)])
+def test_series_whose_names_are_digits_keep_them(wards, labels, saved, tmp_path):
+    table = wards.assign(ward=np.repeat(labels.split(), 48))
+    table.to_csv(path := tmp_path / "wards.csv", index=False)
+    run = nnstudio.train(path if saved else table, target="cost", time="month", series="ward", horizon=1, model="ridge")
+    assert run.forecast()["ward"].tolist() == run.forecast(history=table)["ward"].tolist() == labels.split()
+
+
+def test_a_tiny_noisy_target_does_not_decide_the_error_in_the_verdict(wards):
+    table = wards[:48].assign(crumbs=np.random.default_rng(0).exponential(1, 48))
+    run = nnstudio.train(table, target=["cost", "crumbs"], time="month", horizon=1, model="ridge")
+    assert run.scores["crumbs"]["wape"] > 0.3
+    assert f"off by {run.scores['cost']['wape']:.1%}" in run.verdict

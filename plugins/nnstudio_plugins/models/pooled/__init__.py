@@ -57,7 +57,7 @@ class Pooled(sdk.Forecaster):
             "season": season,
             "keys": [list(key) for key in keys],
             "inputs": inputs,
-            "elasticities": elasticities(Y, drivers, season, families(keys), self.options.response),
+            "elasticities": elasticities(Y, drivers, season, families(keys), self.options.response, ctx),
             "corrections": learn(Y, season, panel.horizon, families(keys), self.options.network, ctx),
         }
 

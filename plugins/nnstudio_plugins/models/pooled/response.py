@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nnstudio.sdk import Array
+from nnstudio.sdk import Array, Context
 from nnstudio_plugins.models.pooled.outline import YEARS, year_of
 from nnstudio_plugins.models.pooled.robust import median
 from nnstudio_plugins.models.pooled.units import Units
@@ -11,7 +11,7 @@ from nnstudio_plugins.models.pooled.units import Units
 SPREADS = (0.5, 0.3, 0.1)
 
 
-def elasticities(Y: Array, drivers: Array, season: int, groups: list[Array], assumed: float) -> Array:
+def elasticities(Y: Array, drivers: Array, season: int, groups: list[Array], assumed: float, ctx: Context) -> Array:
     """(series, drivers), from year-on-year changes. `Y` is (series, periods) and `drivers` (series, periods, drivers).
 
     With an `assumed` total above 0, that is where learning starts from, and none is negative.
@@ -33,6 +33,7 @@ def elasticities(Y: Array, drivers: Array, season: int, groups: list[Array], ass
         products, pulls = weighted.transpose(0, 2, 1) @ X, np.einsum("std,st->sd", weighted, y)
         found = np.full_like(found, assumed / count)
         for index, level in enumerate(levels):
+            ctx.check()
             spread = SPREADS[0 if index == 0 else 2 if index == len(levels) - 1 else 1]
             found = _moved(found, products, pulls, level, spread, 0 if assumed else -np.inf)
     return np.clip(found, -3, 3)
