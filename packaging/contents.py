@@ -26,7 +26,16 @@ LEFT_OUT_MODULES = (
     *("setuptools", "pkg_resources", "_distutils_hack", "PyInstaller", "numpy.distutils", "onnx.backend"),
     *("PySide6.QtNetwork", "pyqtgraph.examples", "pyqtgraph.opengl"),
 )
-LEFT_OUT_FOLDERS = {"tests", "__pycache__", "__pyinstaller", "_pyinstaller", "_examples", "_build_utils", "include"}
+LEFT_OUT_FOLDERS = {
+    "test",
+    "tests",
+    "__pycache__",
+    "__pyinstaller",
+    "_pyinstaller",
+    "_examples",
+    "_build_utils",
+    "include",
+}
 NOT_DATA = re.compile(r"\.(py[cix]?|px[di]|tp|c|cc|cpp|h|a|lib|build|pot?|proto|so|pyd|dll)$")
 QT_PLUGINS = re.compile(
     r"platforms/(lib)?q(windows|xcb|wayland|offscreen)\.|imageformats/(lib)?q(svg|jpeg|ico)\.|iconengines/"

@@ -156,8 +156,7 @@ def _open_projects(program: Installed, saved: Path) -> None:
 def _third_party(program: Installed) -> None:
     libraries = (reference_folder(program.system) / "libraries.txt").read_text("utf-8").split()
     plugin = program.documents / "huber.py"
-    imports = "".join(f"__import__({name!r})\n" for name in libraries)
-    plugin.write_text((HERE / "sample_plugin.py").read_text("utf-8") + imports, "utf-8")
+    plugin.write_text((HERE / "sample_plugin.py").read_text("utf-8") + f"LIBRARIES += {libraries}\n", "utf-8")
     program.nnstudio("plugins", "install", plugin, "--yes")
     _loads(program, "huber")
     data, project = program.documents / "examples" / "general-data.csv", program.documents / "huber.nnstudio"

@@ -1,9 +1,13 @@
 """A stranger's plugin, for the proofs to install."""
 
+from importlib import import_module
+
 import numpy as np
 
 from nnstudio import sdk
 from nnstudio.sdk import Text, hookimpl
+
+LIBRARIES: list[str] = []  # the proofs add every module that plugins are promised
 
 
 class Huber(sdk.Model):
@@ -15,6 +19,8 @@ class Huber(sdk.Model):
     def fit(self, data: sdk.Dataset, ctx: sdk.Context) -> sdk.State:
         from sklearn.linear_model import HuberRegressor
 
+        for name in LIBRARIES:
+            import_module(name)
         lines = [HuberRegressor().fit(data.X, y) for y in data.Y.T]
         return {
             "slopes": np.array([line.coef_ for line in lines]).T,
