@@ -37,7 +37,10 @@ class NumberAxis(pg.AxisItem):  # type: ignore[misc]
         plain = all(number == 0 or 1e-4 <= abs(number) < 1e7 for number in numbers)
         if self.orientation == "bottom" and all(1800 <= number <= 2200 for number in numbers):  # years, most likely
             return [f"{number:.10g}" for number in numbers]
-        return [f"{number:,.10g}" if plain else f"{number:.3g}" for number in numbers]
+        if plain or self._logarithmic or not 1e7 <= (largest := max(map(abs, numbers))) < 1e15:
+            return [f"{number:,.10g}" if plain else f"{number:.3g}" for number in numbers]
+        size, unit = (1e6, "M") if largest < 1e9 else (1e9, "bn")
+        return [f"{number / size:,.10g}{unit}" if number else "0" for number in numbers]
 
 
 class DateAxis(pg.AxisItem):  # type: ignore[misc]

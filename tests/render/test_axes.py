@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from nnstudio.render.axes import DateAxis
+from nnstudio.render.axes import DateAxis, NumberAxis
 
 
 @pytest.mark.parametrize(
@@ -17,3 +17,7 @@ def test_dates_are_round_and_say_their_month(qtbot, since, until, labels):
     axis = DateAxis("bottom")
     [(_, ticks)] = axis.tickValues(*np.array([since, until], "M8[s]").astype(float), 450)
     assert axis.tickStrings(ticks, 1, 1) == labels
+
+
+def test_large_amounts_are_written_in_millions(qtbot):
+    assert NumberAxis("left").tickStrings([0, 1.5e7, 3e7], 1, 1) == ["0", "15M", "30M"]

@@ -19,6 +19,8 @@ from nnstudio.core.reading.numbers import MARKS, Readings, is_number, read_numbe
 from nnstudio.core.source import ReadChoices
 from nnstudio.sdk import Array, Context, Kind, Text
 
+_CODE_NAME = re.compile(r"\b(?:code|account|line|item|id|no)\b|编码|代码|编号|序号|科目", re.I)
+_ITEM = re.compile(r"\d+(?:\.[1-9]\d?)?")
 _CODE = re.compile(r"0\d+|\d{16,}")
 _YEAR_POINT_MONTH = re.compile(r"(?:19|20)\d\d\.(?:0[1-9]|1[0-2])")
 _MONTH_NAME = re.compile(r"\b(?:date|month|period)\b|日期|时间|月份|年月", re.I)
@@ -86,6 +88,8 @@ class Column:
     def _evident_kind(self) -> Kind:
         cells = self._cells
         stored, counts = int(np.count_nonzero(~np.isnan(cells.numbers))), cells.counts()
+        if self._holds_numbered_items():
+            return "text"
         if not cells.words:
             return "number" if stored or not without_blanks(self.written).words else "text"
         if self._months_with_points:
@@ -99,6 +103,26 @@ class Column:
             if _mostly(dates + serials, len(cells.at) + stored - dates - serials) and dates * 10 >= serials:
                 return "date"
         return "number" if (stored or any(map(is_number, sample))) and self._holds_numbers(stored) else "text"
+
+    def _holds_numbered_items(self) -> bool:
+        """Item 1.10 is not item 1.1. Spelling a column again is slow, so its name or its values must suggest this."""
+        first = self._cells.numbers[:5000]
+        first = first[np.isfinite(first)]
+        whole = first == np.floor(first)
+        if len(first) and whole.all():
+            return False
+        up_to_nine = np.round(np.unique(np.floor(first))[:20, None] + np.arange(1, 10) / 10, 1)
+        counted = not whole.any() and np.isin(up_to_nine, first).all(axis=1).any()
+        if not (counted or _CODE_NAME.search(self.name)):
+            return False
+        words = set(self._as_written().words)
+        tenths = sorted(word for word in words if word.endswith(".10") and word[:-1] in words)
+        if not (tenths and all(map(_ITEM.fullmatch, words))):
+            return False
+        self.findings.note(
+            Text("“{column}” holds codes such as {value}, so it is text.", column=self.name, value=tenths[0])
+        )
+        return True
 
     def _holds_numbers(self, stored: int) -> bool:
         cells, readable = self._cells, self._readings.readable()

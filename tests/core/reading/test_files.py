@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import nnstudio
 from nnstudio.core.reading import opening, read_pasted, read_table
 from nnstudio.core.registry import PluginFailure, Registry, new_context
 from nnstudio.core.source import ReadChoices
@@ -136,3 +137,18 @@ def test_progress_rises_to_the_end_and_cancel_stops_it():
     ctx.control.cancel = True
     with pytest.raises(Cancelled):
         read_pasted(text, ReadChoices(), ctx)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "kind"),
+    [
+        ("Account code", ["1.1", "1.10", "2"], "category"),
+        ("Ward", [f"3.{k}" for k in range(1, 13)], "category"),
+        ("Depth", ["1.1", "1.10", "2"], "float64"),
+        ("Line voltage", ["1.1", "1.10", "1.05"], "float64"),
+    ],
+)
+def test_item_numbers_stay_apart(tmp_path, name, cells, kind):
+    (tmp_path / "items.csv").write_text(f"{name},y\n" + "".join(f"{cell},5\n" for cell in cells * 4))
+    column = nnstudio.read(tmp_path / "items.csv")[name]
+    assert column.dtype == kind and (kind == "float64" or column.tolist() == cells * 4)
