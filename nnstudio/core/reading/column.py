@@ -106,10 +106,10 @@ class Column:
 
     def _holds_numbered_items(self) -> bool:
         """Item 1.10 is not item 1.1. Spelling a column again is slow, so its name or its values must suggest this."""
-        first = self._cells.numbers[:5000]
+        first = np.append(self._cells.numbers[:5000], [read_number(word)[0] for word in self._cells.words[:100]])
         first = first[np.isfinite(first)]
         whole = first == np.floor(first)
-        if len(first) and whole.all():
+        if whole.all():
             return False
         up_to_nine = np.round(np.unique(np.floor(first))[:20, None] + np.arange(1, 10) / 10, 1)
         counted = not whole.any() and np.isin(up_to_nine, first).all(axis=1).any()
