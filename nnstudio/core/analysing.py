@@ -8,7 +8,7 @@ from typing import Any
 from pandas import Series
 
 from nnstudio.core.atomic import replacing
-from nnstudio.core.domain_roles import domain_class
+from nnstudio.core.domains import domain_class
 from nnstudio.core.project import Project
 from nnstudio.core.reading import convert, from_frame
 from nnstudio.core.registry import blame, registry, validated

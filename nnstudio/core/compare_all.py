@@ -1,7 +1,7 @@
 """Training several models on the same splits."""
 
 from nnstudio.core import engine
-from nnstudio.core.domain_roles import domain_of
+from nnstudio.core.domains import domain_of
 from nnstudio.core.layout import spelled
 from nnstudio.core.outlook import look_ahead
 from nnstudio.core.plan import make_plan

@@ -7,26 +7,14 @@ from typing import Any
 
 from pandas import DataFrame, Series
 
+from nnstudio.core.domains import domain_class
 from nnstudio.core.names import find_columns, listed
 from nnstudio.core.reading import label_key
 from nnstudio.core.recipe import Recipe
-from nnstudio.core.registry import registry
-from nnstudio.sdk import Domain, Role, Text, UserError, kind_of
+from nnstudio.sdk import Role, Text, UserError, kind_of
 from nnstudio.sdk.text import translate
 
 GENERAL = ("target", "time", "series")  # the recipe has a field for each of these
-
-
-def domain_of(recipe: Recipe) -> Domain | None:
-    return registry().create(recipe.domain) if recipe.domain else None
-
-
-def domain_class(recipe: Recipe) -> type[Domain]:
-    """For its declarations. The base class has none, and stands in if there is no domain or its plugin is missing."""
-    found: Any = (
-        registry().find("domain", recipe.domain.id) if recipe.domain and registry().has(recipe.domain) else Domain
-    )
-    return found
 
 
 def declared_roles(recipe: Recipe) -> tuple[Role, ...]:

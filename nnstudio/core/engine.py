@@ -10,7 +10,7 @@ import numpy as np
 
 from nnstudio import __version__
 from nnstudio.core.clustering import CLUSTER, cluster_scores
-from nnstudio.core.domain_roles import domain_of
+from nnstudio.core.domains import domain_of
 from nnstudio.core.evaluation import Fit, Trial, fit_rows, run_trial
 from nnstudio.core.forecasting.backtest import backtest, fit_series
 from nnstudio.core.inputs import other_columns, remember

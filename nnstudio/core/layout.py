@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from pandas import DataFrame
 
-from nnstudio.core.domain_roles import check_roles, domain_of, filled_down, spelled_roles, with_found_roles
+from nnstudio.core.domain_roles import check_roles, filled_down, spelled_roles, with_found_roles
+from nnstudio.core.domains import domain_of
 from nnstudio.core.names import find_columns, listed
 from nnstudio.core.reading import convert
 from nnstudio.core.recipe import Recipe

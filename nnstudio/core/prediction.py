@@ -12,7 +12,7 @@ import numpy as np
 from pandas import Categorical, DataFrame, Index, concat
 
 from nnstudio.core.clustering import CLUSTER
-from nnstudio.core.domain_roles import domain_class, domain_of
+from nnstudio.core.domains import domain_class, domain_of
 from nnstudio.core.inputs import conform
 from nnstudio.core.layout import as_floats, setup_of, tidy
 from nnstudio.core.lookback import lacking_past, lookbacks, with_lookbacks

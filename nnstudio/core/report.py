@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from nnstudio.core.analysing import analyses_for, is_own, views_of
-from nnstudio.core.domain_roles import domain_class
+from nnstudio.core.domains import domain_class
 from nnstudio.core.registry import registry, validated
 from nnstudio.core.run import RunRecord
 from nnstudio.core.study import FORECAST_TAB, RunStudy

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnstudio.core.domain_roles import domain_class
+from nnstudio.core.domains import domain_class
 from nnstudio.core.evaluation import Trial
 from nnstudio.core.forecasting.backtest import with_bands
 from nnstudio.core.intervals import margin, unseen_margins

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from itertools import groupby
 from typing import Any, TypeVar
 
-from nnstudio.core.domain_roles import domain_class
+from nnstudio.core.domains import domain_class
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.registry import registry, validated
 from nnstudio.sdk import Choice, Options, Preset, Text, UserError

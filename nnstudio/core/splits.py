@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnstudio.core.domain_roles import domain_class
+from nnstudio.core.domains import domain_class
 from nnstudio.core.names import listed
 from nnstudio.core.plan import Plan
 from nnstudio.core.reading import convert, label_key

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from nnstudio.core.domain_roles import domain_of
+from nnstudio.core.domains import domain_of
 from nnstudio.core.evaluation import Fit, Trial
 from nnstudio.core.plan import Plan, plan_of
 from nnstudio.core.recipe import Recipe

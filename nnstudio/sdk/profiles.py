@@ -38,9 +38,7 @@ def cluster_profiles(
         apart = apart[apart.abs().max().nlargest(MOST_COLUMNS).index].T
         clusters, values = tuple(str(k + 1) for k in means.index), apart.to_numpy().round(1) + 0.0
         title = Text("Deviations above or below the average")
-        views.insert(
-            0, HeatMap(title, noun, "", clusters, tuple(apart.index), values, np.clip(values / 2, -1, 1))
-        )
+        views.insert(0, HeatMap(title, noun, "", clusters, tuple(apart.index), values, np.clip(values / 2, -1, 1)))
     return (*views[:1], *views[:0:-1])
 
 

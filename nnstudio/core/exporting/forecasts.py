@@ -3,7 +3,8 @@
 import numpy as np
 from pandas import DataFrame
 
-from nnstudio.core.domain_roles import declared_roles, domain_of
+from nnstudio.core.domain_roles import declared_roles
+from nnstudio.core.domains import domain_of
 from nnstudio.core.exporting.cells import Column, some_rows
 from nnstudio.core.exporting.members import with_member_formulas
 from nnstudio.core.exporting.recording import (

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from nnstudio.core.domain_roles import domain_of
+from nnstudio.core.domains import domain_of
 from nnstudio.core.exporting.formula_columns import is_blank, with_formula_columns
 from nnstudio.core.prediction import band_margin
 from nnstudio.core.registry import blame, registry

@@ -1,6 +1,6 @@
 """What comes before the fitted steps, in the form that the Python export carries."""
 
-from nnstudio.core.domain_roles import domain_of
+from nnstudio.core.domains import domain_of
 from nnstudio.core.exporting.cells import Column, some_rows
 from nnstudio.core.exporting.formula_columns import with_formula_columns
 from nnstudio.core.exporting.recording import (

@@ -9,7 +9,7 @@ from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QSizePolicy
 
 from nnstudio.core.compare_all import offered_models
-from nnstudio.core.domain_roles import domain_class
+from nnstudio.core.domains import domain_class
 from nnstudio.core.recipe import Forecasting, Recipe, Tuning, Validation
 from nnstudio.core.registry import registry
 from nnstudio.core.run import Timeline
