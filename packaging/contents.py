@@ -36,7 +36,8 @@ LEFT_OUT_FOLDERS = {
     "_build_utils",
     "include",
 }
-NOT_DATA = re.compile(r"\.(py[cix]?|px[di]|tp|c|cc|cpp|h|a|lib|build|pot?|proto|so|pyd|dll)$")
+# Each __init__.py counts as data so that its folder exists: python-docx reads parts/../templates.
+NOT_DATA = re.compile(r"^(?!__init__\.py$).*\.(py[cix]?|px[di]|tp|c|cc|cpp|h|a|lib|build|pot?|proto|so|pyd|dll)$")
 QT_PLUGINS = re.compile(
     r"platforms/(lib)?q(windows|xcb|wayland|offscreen)\.|imageformats/(lib)?q(svg|jpeg|ico)\.|iconengines/"
     r"|platforminputcontexts/lib(compose|ibus)|platformthemes/libqxdg|wayland-decoration|wayland-shell.*/libxdg"

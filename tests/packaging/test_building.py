@@ -1,5 +1,6 @@
 import json
 import sys
+from importlib.metadata import distribution
 from pathlib import Path, PurePosixPath
 
 import pytest
@@ -103,3 +104,10 @@ def test_predictions_from_the_other_system_may_differ_by_rounding_only(script, t
         ("2", "2.001"),
         ("yes", "no"),
     ]
+
+
+def test_every_package_has_a_real_folder_for_paths_that_go_through_it(script, monkeypatch):
+    monkeypatch.setattr(script("contents"), "whole_distributions", lambda: [distribution("python-docx")])
+    files = {Path(folder, Path(file).name).as_posix() for file, folder in script("contents").data_files()}
+    assert {"docx/parts/__init__.py", "docx/templates/default-footer.xml"} <= files
+    assert "docx/parts/hdrftr.py" not in files
