@@ -117,7 +117,8 @@ def _columns(run: RunRecord, frame: DataFrame, Y: Array) -> dict[str, Any]:
     if result.task == "clustering":
         added |= {CLUSTER: Y.argmax(axis=1) + 1, "membership": Y.max(axis=1)}
     used = [seen for seen in run.inputs if seen.used]
-    lost = frame[[seen.name for seen in used if not seen.blanks]].isna().to_numpy().sum(axis=1) / len(used)
+    blank = frame[[seen.name for seen in used if not seen.blanks]].isna().to_numpy()
+    lost = blank.sum(axis=1) / len(used) if blank.any() else np.zeros(1)
     for k in range(len(result.margins)):
         name, values, margin = result.targets[k], Y[:, k], band_margin(run, k, lost)
         added |= {f"{name}_predicted": values, f"{name}_lower": values - margin, f"{name}_upper": values + margin}
@@ -172,4 +173,5 @@ def flags(doubts: Mapping[str, Array], count: int) -> Categorical[str]:
             before, which = np.unique(codes[rows], return_inverse=True)
             codes[rows] = len(texts) + which
             texts += ["; ".join(filter(None, [texts[code], translate(doubt)])) for code in before]
-    return Categorical.from_codes(codes, Index(texts)).remove_unused_categories()
+    used = np.bincount(codes, minlength=len(texts)) > 0
+    return Categorical.from_codes((used.cumsum() - 1)[codes], Index(texts)[used], validate=False)

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, partial
-from inspect import isabstract
+from inspect import getmembers, isabstract, isroutine
 from pkgutil import resolve_name
+from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import pluggy
@@ -156,8 +157,8 @@ def classes_of(module: object) -> tuple[type[Plugin], ...]:
     """What a module's hook returns, if each is fit to be listed."""
     # A manager for each module, because a hook call loses every result when one implementation raises.
     manager = pluggy.PluginManager("nnstudio")
-    manager.add_hookspecs(plugin)
-    manager.register(module)
+    manager.add_hookspecs(_functions(plugin))
+    manager.register(_functions(module))
     manager.check_pending()
     results = manager.hook.nnstudio_plugins()
     classes = tuple(found for result in results if isinstance(result, Iterable) for found in result)
@@ -166,6 +167,11 @@ def classes_of(module: object) -> tuple[type[Plugin], ...]:
     for found in classes:
         check_class(found)
     return classes
+
+
+def _functions(module: object) -> Any:
+    """pluggy would inspect every name, which slows start-up."""
+    return SimpleNamespace(**dict(getmembers(module, isroutine)))
 
 
 def check_class(found: Any) -> None:

@@ -21,6 +21,7 @@ from nnstudio.core.run import RunRecord, Timeline
 from nnstudio.sdk import Array, Context, Text, UserError
 from nnstudio.sdk.forecaster import neighbours
 from nnstudio.sdk.scenarios import Change, changed
+from nnstudio.sdk.threads import own_threads
 
 
 def ahead_of(run: RunRecord, history: DataFrame, future: DataFrame | None, horizon: int | None) -> Ahead:
@@ -43,6 +44,7 @@ def ahead_of(run: RunRecord, history: DataFrame, future: DataFrame | None, horiz
     return over_skipped_hour(ahead if future is None else with_plans(ahead, future, run, int(origin)), timeline.drivers)
 
 
+@own_threads()
 def forecast(run: RunRecord, ahead: Ahead, changes: Sequence[Change], fill: bool, ctx: Context) -> DataFrame:
     timeline, targets, coming = run.timeline, run.setup.targets, ahead.coming
     assert timeline and timeline.bands
