@@ -37,17 +37,20 @@ class _Stack:
         network = Network.from_state(family["network"])
         # Small networks can follow a smooth law closely by large weights that cancel, so for numbers they need float64.
         coarse = network.classes or (network.hidden and network.activation == "relu")
-        dtype = np.float32 if coarse and rows >= MANY_ROWS else float
-        layers = [np.moveaxis(layer, -1, 0) for layer in network.layers(family["weights"][members].T)]
+        dtype = np.float32 if coarse else float
+        layers = [layer.transpose(2, 0, 1) for layer in network.layers(np.asarray(family["weights"][members], float).T)]
         features = Features(**family["features"]) if family["features"] else None
-        return cls(family["columns"] or slice(None), features, network, [w.astype(dtype, order="C") for w in layers])
+        if rows >= MANY_ROWS:  # for a few, copying the weights would take longer than using them
+            layers = [layer.astype(dtype, order="C") for layer in layers]
+        return cls(family["columns"] or slice(None), features, network, layers)
 
     def __call__(self, X: Array) -> Array:
         """(rows, outputs), the average of the members."""
         X, (first, *later) = X[:, self.columns], self.layers
         inputs = self.features.across(X, first.dtype) if self.features else X.T
-        # The members share their inputs, so their first layers make one matrix product.
-        sums = (first.reshape(-1, first.shape[-1])[:, :-1] @ inputs).reshape(*first.shape[:2], -1)
+        # The members share their inputs, so their first layers can make one matrix product.
+        together = first.reshape(-1, first.shape[-1]) if first.flags.c_contiguous else first
+        sums = (together[..., :-1] @ inputs).reshape(*first.shape[:2], -1)
         sums += first[..., -1:]
         for layer in later:
             units = np.maximum(sums, 0, out=sums) if self.network.activation == "relu" else np.tanh(sums, sums)

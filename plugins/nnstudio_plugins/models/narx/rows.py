@@ -77,11 +77,12 @@ class Layout:
             parts += [*((windows[:, -1, :targets] - anchors[:, :targets]).T / np.sqrt(steps)), steps, 1 / steps]
         if self.response:
             parts += [*(known.response[series, times, :targets] - known.response[series, before, :targets]).T]
-        for index, lag, how in self.inputs:
-            if how == MEAN:
-                periods = np.maximum(before[:, None] - np.arange(lag), 0)
-                parts.append(known.X[series[:, None], periods, index].mean(axis=1))
-            else:
-                now, then = (known.X[series, np.maximum(each - lag, 0), index] for each in (times, before))
-                parts.append(now - then if how == CHANGE else now)
-        return np.nan_to_num(np.column_stack(parts)), anchors
+        return np.nan_to_num(np.column_stack([*parts, self._inputs(known.X, series[:, None], times, before)])), anchors
+
+    def _inputs(self, X: Array, series: Array, times: Array, before: Array) -> Array:
+        index, lag, how = np.array(self.inputs, int).reshape(-1, 3).T
+        values, changes = X[series, np.maximum(times[:, None] - lag, 0), index], how == CHANGE
+        values[:, changes] -= X[series, np.maximum(before[:, None] - lag[changes], 0), index[changes]]
+        for k in np.flatnonzero(how == MEAN):
+            values[:, k] = X[series, np.maximum(before[:, None] - np.arange(lag[k]), 0), index[k]].mean(axis=1)
+        return values
