@@ -90,7 +90,6 @@ def _keep_titles_with_what_follows(document: QTextDocument, height: float) -> No
         return int((top + (lines.lineAt(0).y() if lines.lineCount() else 0) + 2) // height)
 
     block = document.begin()
-    document.pageCount()  # lays it all out
     while (after := block.next()).isValid():
         while after.blockFormat().headingLevel() and after.next().isValid():
             after = after.next()
@@ -99,5 +98,4 @@ def _keep_titles_with_what_follows(document: QTextDocument, height: float) -> No
             style.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
             QTextCursor(block).setBlockFormat(style)
             document.setPageSize(document.pageSize())  # after an edit Qt lays out only a part again, and wrongly
-            document.pageCount()
         block = block.next()

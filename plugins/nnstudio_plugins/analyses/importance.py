@@ -66,7 +66,9 @@ class Importance(HeldOutAnalysis):
         repeats = range(REPEATS if len(names) <= MANY_INPUTS else 1)
         for index, name in enumerate(names):
             study.ctx.report(index / len(names))
-            after = np.mean([_losses(*study.retest(name, k, most), scale) for k in repeats], axis=0)
+            first = _losses(*study.retest(name, 0, most), scale)
+            more = () if np.array_equal(first, before) else repeats[1:]  # an input that is not used needs no more
+            after = np.mean([first, *(_losses(*study.retest(name, k, most), scale) for k in more)], axis=0)
             rise, doubt = (after - before).mean() / before.mean(), _doubt(after - before, study) / before.mean()
             root = 1 if study.classes else 0.5
             rises.append(max(1 + rise, 0) ** root - 1)

@@ -75,10 +75,12 @@ class Space:
         """(points, sample rows), in deviations. Another label counts as one."""
         text = self.text
         ours, theirs = (((each - self.typical) / self.spread)[:, ~text] for each in (points, self.sample))
-        squares = (ours**2).sum(axis=1)[:, None] + (theirs**2).sum(axis=1) - 2 * ours @ theirs.T
+        squares = (-2 * ours) @ theirs.T
+        squares += (ours**2).sum(axis=1)[:, None]
+        squares += (theirs**2).sum(axis=1)
         for k in np.flatnonzero(text):
             squares += points[:, k, None] != self.sample[:, k]
-        return np.sqrt(np.maximum(squares, 0))
+        return np.asarray(np.sqrt(np.maximum(squares, 0, out=squares), out=squares))
 
     def unsupported(self, points: Array) -> Array:
         """(points,) whether each is outside the training range, or far from every training row."""
