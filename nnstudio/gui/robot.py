@@ -104,7 +104,8 @@ class Robot:
 
     def expect_dialog(self, *answers: Callable[[Any], object]) -> None:
         """Call before the action that opens them, which does not return until they close."""
-        timer, waiting, answered = QTimer(self.window, interval=10), list(answers), []
+        timer, waiting = QTimer(self.window, interval=10), list(answers)
+        answered = [QApplication.activeModalWidget()]  # one that is open already is not meant
 
         def look() -> None:
             dialog = QApplication.activeModalWidget()

@@ -48,8 +48,7 @@ def test_a_plugin_is_disabled_enabled_and_removed(robot, manager):
     robot.click("Enable", manager)
     robot.settle()
     assert switched_off() == {} and manager.banner.text() == ""
-    robot.expect_dialog(lambda first: None, press(robot, "Remove"))
-    robot.pause(30)
+    robot.expect_dialog(press(robot, "Remove"))
     robot.click("Remove", manager)
     robot.settle()
     assert not (plugin_folder() / "guess.py").exists() and manager.chosen.state == "Removed after a restart"
@@ -69,8 +68,7 @@ def test_it_asks_before_installing_and_offers_a_restart(robot, manager, tmp_path
             assert dialog.defaultButton().text() == "Cancel"
             robot.click(answer, dialog)
 
-        robot.expect_dialog(lambda first: None, decide)
-        robot.pause(50)
+        robot.expect_dialog(decide)
         robot.settle()
     assert manager.chosen.cells()[:3] == ["curve", "Loads after a restart", "0.1.0"]
     commands = []
