@@ -8,7 +8,7 @@ from typing import Any
 from pandas import Series
 
 from nnstudio.core.atomic import replacing
-from nnstudio.core.domains import domain_class
+from nnstudio.core.domains import analyses_allowed, domain_class
 from nnstudio.core.project import Project
 from nnstudio.core.reading import convert, from_frame
 from nnstudio.core.registry import blame, registry, validated
@@ -29,10 +29,7 @@ def analyses_for(study: RunStudy) -> list[type[Analysis]]:
         except UserError:
             return True
 
-    offered = [
-        cls for cls in registry().of_kind(Analysis.kind) if cls.id not in domain_class(study.run.recipe).without_tabs
-    ]
-    found = sorted(filter(applies, offered), key=lambda cls: not is_own(cls, study))
+    found = sorted(filter(applies, analyses_allowed(study.run.recipe)), key=lambda cls: not is_own(cls, study))
     groups = [cls.group or cls.id for cls in found]
     return sorted(found, key=lambda cls: (not is_own(cls, study), groups.index(cls.group or cls.id)))
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.registry import registry
-from nnstudio.sdk import Domain
+from nnstudio.sdk import Analysis, Domain
 
 
 def domain_of(recipe: Recipe) -> Domain | None:
@@ -17,3 +17,8 @@ def domain_class(recipe: Recipe) -> type[Domain]:
         registry().find("domain", recipe.domain.id) if recipe.domain and registry().has(recipe.domain) else Domain
     )
     return found
+
+
+def analyses_allowed(recipe: Recipe) -> list[type[Analysis]]:
+    """All but those that the domain has turned off."""
+    return [cls for cls in registry().of_kind(Analysis.kind) if cls.id not in domain_class(recipe).without_tabs]

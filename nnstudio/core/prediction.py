@@ -12,12 +12,12 @@ import numpy as np
 from pandas import Categorical, DataFrame, Index, concat
 
 from nnstudio.core.clustering import CLUSTER
-from nnstudio.core.domains import domain_class, domain_of
+from nnstudio.core.domains import analyses_allowed, domain_of
 from nnstudio.core.inputs import conform
 from nnstudio.core.layout import as_floats, setup_of, tidy
 from nnstudio.core.lookback import lacking_past, lookbacks, with_lookbacks
 from nnstudio.core.pipeline import features, outputs
-from nnstudio.core.registry import blame, registry
+from nnstudio.core.registry import blame
 from nnstudio.core.run import RunRecord
 from nnstudio.core.source import ReadChoices
 from nnstudio.core.stacking import merged
@@ -127,9 +127,8 @@ def _columns(run: RunRecord, frame: DataFrame, Y: Array) -> dict[str, Any]:
 
 def _of_analyses(run: RunRecord, frame: DataFrame, Y: Array, study: Study) -> dict[str, Any]:
     added: dict[str, Any] = {}
-    for cls in registry().of_kind(Analysis.kind):
-        offered = cls.serves(run.recipe.domain_id) and cls.id not in domain_class(run.recipe).without_tabs
-        if offered and cls.columns is not Analysis.columns:
+    for cls in analyses_allowed(run.recipe):
+        if cls.serves(run.recipe.domain_id) and cls.columns is not Analysis.columns:
             with blame(analysis := study.analysis(cls.id)):
                 added |= analysis.columns(study, frame, Y) if analysis.applies(study) else {}
     return added

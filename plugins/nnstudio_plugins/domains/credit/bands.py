@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from nnstudio.sdk import Array, Kind, Label, Text, kind_of, show
+from nnstudio.sdk.grading import range_titles
 
 if TYPE_CHECKING:
     from pandas import Series
@@ -75,13 +75,6 @@ def even_bands(column: Series[Any], bad: Array) -> Bands:
         return fine
     tenths = 10 * (np.cumsum(sizes) - sizes / 2) // max(sizes.sum(), 1)
     return _merged(fine, np.arange(len(sizes)), np.unique(tenths.clip(0, 9), return_index=True)[1])
-
-
-def range_titles(edges: list[str]) -> list[Label]:
-    if not edges:
-        return [Text("Any value")]
-    between = (Text("{low} to under {high}", low=low, high=high) for low, high in pairwise(edges))
-    return [Text("Under {high}", high=edges[0]), *between, Text("{low} or more", low=edges[-1])]
 
 
 def _fine_bands(column: Series[Any], bad: Array) -> Bands:

@@ -9,8 +9,8 @@ import numpy as np
 
 from nnstudio import sdk
 from nnstudio.sdk import Array, Cell, Grid, HeldOut, Label, Note, Plot, Study, Text, View, kind_of, option, percent
+from nnstudio.sdk.grading import range_titles
 from nnstudio.sdk.text import key_text
-from nnstudio_plugins.domains.credit.bands import range_titles
 from nnstudio_plugins.domains.credit.outcome import DOMAINS
 from nnstudio_plugins.domains.credit.policy import Policy
 from nnstudio_plugins.domains.credit.roles import SENSITIVE
