@@ -10,7 +10,9 @@ import numpy as np
 from pandas import Categorical, DataFrame, Index, RangeIndex, Series
 from pydantic import BaseModel
 
+from nnstudio.core.stored_media import packed, unpacked
 from nnstudio.sdk import Array, Text, UserError, kind_of
+from nnstudio.sdk.media import MEDIA
 
 INDEX = "project.json"
 LARGEST_INDEX = 512 * 2**20
@@ -32,9 +34,9 @@ def write_archive(file: IO[bytes], tree: Any) -> None:
 
 def read_archive(file: IO[bytes]) -> Any:
     with ZipFile(file) as archive:
-        unpacked = sum(member.file_size for member in archive.infolist())
-        if unpacked > LARGEST_UNPACKED or archive.getinfo(INDEX).file_size > LARGEST_INDEX:
-            raise UserError(Text("This project unpacks to {size} MB, more than can be opened.", size=unpacked // 2**20))
+        size = sum(member.file_size for member in archive.infolist())
+        if size > LARGEST_UNPACKED or archive.getinfo(INDEX).file_size > LARGEST_INDEX:
+            raise UserError(Text("This project unpacks to {size} MB, more than can be opened.", size=size // 2**20))
         arrays: dict[int, Array] = {}
 
         def decode(node: dict[str, Any]) -> Any:
@@ -87,6 +89,8 @@ def _encode(node: Any, arrays: list[Array]) -> Any:
 
 def _column(name: str, column: "Series[Any]") -> dict[str, Any]:
     """`values` are numbers, dates, or for text each row's position in `labels` (-1 for a blank)."""
+    if kind_of(column) in MEDIA:
+        return {"name": name, "media": packed(column.to_numpy())}
     if kind_of(column) != "text":
         return {"name": name, "values": column.to_numpy(), "labels": None}
     text = column.astype("category").cat
@@ -96,6 +100,9 @@ def _column(name: str, column: "Series[Any]") -> dict[str, Any]:
 def _frame(stored: list[dict[str, Any]], index: Array | None) -> DataFrame:
     columns: dict[str, Any] = {}
     for column in stored:
+        if "media" in column:
+            columns[str(column["name"])] = unpacked(column["media"])
+            continue
         name, values, labels = str(column["name"]), column["values"], column["labels"]
         if labels is None and values.dtype.kind not in "fiM":
             raise ValueError(f"a column of {values.dtype}")

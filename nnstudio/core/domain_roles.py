@@ -108,6 +108,8 @@ def check_roles(recipe: Recipe, frame: DataFrame) -> None:
                     "number": Text("“{role}” needs numbers, which “{name}” does not hold.", name=name, **values),
                     "date": Text("“{role}” needs dates, which “{name}” does not hold.", name=name, **values),
                     "text": Text("“{role}” needs text, which “{name}” does not hold.", name=name, **values),
+                    "recording": Text("“{role}” needs recordings, which “{name}” does not hold.", name=name, **values),
+                    "picture": Text("“{role}” needs pictures, which “{name}” does not hold.", name=name, **values),
                 }
                 raise UserError(messages[role.kind or "text"])
 

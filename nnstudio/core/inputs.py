@@ -19,6 +19,7 @@ from nnstudio.core.run import RunRecord
 from nnstudio.core.source import ReadChoices
 from nnstudio.core.table import Table
 from nnstudio.sdk import Input, Text, UserError, kind_of
+from nnstudio.sdk.media import MEDIA
 
 
 def remember(table: Table, trained: DataFrame) -> tuple[Input, ...]:
@@ -79,6 +80,8 @@ def conform(
 
 def _seen(name: str, column: Series[Any]) -> Input:
     kind, known = kind_of(column), column.dropna()
+    if kind in MEDIA:
+        return Input(name, kind)
     if kind == "text":
         counts = known.value_counts()
         return Input(name, kind, labels=tuple(map(str, counts.index[counts > 0])))
@@ -92,6 +95,8 @@ def _seen(name: str, column: Series[Any]) -> Input:
 def _as_trained(
     seen: Input, given: Series[Any], choices: ReadChoices | None, notes: list[str], strict: bool
 ) -> Series[Any]:
+    if kind_of(given) != seen.kind and {kind_of(given), seen.kind} & {*MEDIA}:
+        raise UserError(Text("“{name}” does not hold the kind of values that the model learned from.", name=given.name))
     column, unreadable = (
         (given, np.empty(0, int)) if kind_of(given) == seen.kind else convert(given, seen.kind, choices)
     )

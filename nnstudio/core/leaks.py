@@ -8,7 +8,7 @@ import numpy as np
 from pandas import DataFrame, Series
 
 from nnstudio.core.names import listed
-from nnstudio.sdk import Array, Text, kind_of
+from nnstudio.sdk import Array, Text, kind_of, media_names
 
 SAMPLE = 5000
 FEWEST_ROWS = 20
@@ -18,7 +18,7 @@ NEARLY_ALL = 0.999
 def leak_warnings(inputs: DataFrame, targets: DataFrame, classes: bool) -> dict[str, str]:
     """A warning for each input that all but equals a target."""
     rows = np.random.default_rng(0).choice(len(inputs), min(len(inputs), SAMPLE), replace=False)
-    inputs, targets = inputs.iloc[rows], targets.iloc[rows]
+    inputs, targets = inputs.drop(columns=media_names(inputs)).iloc[rows], targets.iloc[rows]
     answers = {name: column.factorize()[0] if classes else column.to_numpy(float) for name, column in targets.items()}
     return {
         str(name): Text(

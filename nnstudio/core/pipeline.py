@@ -24,6 +24,7 @@ from nnstudio.sdk import (
     Text,
     UserError,
     kind_of,
+    media_names,
 )
 from nnstudio.sdk.dataset import Units
 
@@ -40,7 +41,7 @@ def prepare(plan: Plan, rows: Array, recipe: Recipe, ctx: Context) -> Prepared:
     """Fit every step on these rows alone."""
     inputs, answers = (rows_of(frame, rows) for frame in (plan.inputs, plan.answers))
     fitted, columns = fit_steps(recipe.steps, inputs, answers, ctx)
-    fitted = without_previews(fitted)
+    fitted, columns = without_previews(fitted), measured(columns)
     if columns.empty:
         raise UserError(Text("The preprocessing steps left no input. Remove a step, or add input columns."))
     groups, names = group_numbers(plan, recipe), tuple(str(name) for name in columns.columns)
@@ -57,13 +58,13 @@ def prepare(plan: Plan, rows: Array, recipe: Recipe, ctx: Context) -> Prepared:
 
 def some_rows(plan: Plan) -> tuple[DataFrame, DataFrame]:
     """Inputs and targets, few enough for a quick look ahead."""
-    rows = np.arange(0, len(plan.rows), max(1, len(plan.rows) // 10_000))
+    rows = np.arange(0, len(plan.rows), max(1, len(plan.rows) // (200 if media_names(plan.inputs) else 10_000)))
     return rows_of(plan.inputs, rows), rows_of(plan.answers, rows)
 
 
 def planned_shape(plan: Plan, steps: Sequence[StepChoice], ctx: Context) -> Shape:
     """The shape that a model will meet."""
-    columns = fit_steps(steps, *some_rows(plan), ctx)[1]
+    columns = measured(fit_steps(steps, *some_rows(plan), ctx)[1])
     if plan.lattice and plan.timeline:
         inputs = (*plan.timeline.companions, *(str(name) for name in without_clock(columns, plan.time)))
         return Shape(plan.task, len(plan.rows), inputs, plan.outputs, plan.lattice.periods, plan.lattice.horizon)
@@ -77,7 +78,7 @@ def without_clock(columns: DataFrame, time: str | None) -> DataFrame:
 
 
 def features(preparation: Preparation, inputs: DataFrame) -> Array:
-    return matrix(transformed(preparation.steps, inputs))
+    return matrix(measured(transformed(preparation.steps, inputs)))
 
 
 def transformed(steps: Sequence[FittedStep], columns: DataFrame) -> DataFrame:
@@ -127,6 +128,16 @@ def fit_steps(
             columns = step.transform_training(state, columns)
         fitted.append(FittedStep(choice, state))
     return tuple(fitted), columns
+
+
+def measured(columns: DataFrame) -> DataFrame:
+    """Without the recordings and pictures, which stay until the last step so that several can measure them."""
+    for name in (names := media_names(columns)):
+        if not any(str(made).startswith(f"{name} (") for made in columns) and len(names) == columns.shape[1]:
+            if kind_of(columns[name]) == "recording":
+                raise UserError(Text("“{name}” holds recordings. Add a step that measures them.", name=name))
+            raise UserError(Text("“{name}” holds pictures. Add a step that turns them into numbers.", name=name))
+    return columns.drop(columns=names) if names else columns
 
 
 def matrix(columns: DataFrame) -> Array:

@@ -18,7 +18,7 @@ from nnstudio.core.registry import registry
 from nnstudio.core.run import Timeline
 from nnstudio.core.table import Table
 from nnstudio.core.targets import ClassValue, as_classes, as_numbers, task_of
-from nnstudio.sdk import Array, Setup, Task, Text, UserError, kind_of
+from nnstudio.sdk import Array, Setup, Task, Text, UserError, kind_of, media_names
 
 FEWEST_ROWS, FEWEST_GROUPS = 10, 3
 
@@ -119,7 +119,7 @@ def _repeats(frame: DataFrame, recipe: Recipe) -> Series[Any] | None:
 
 def _input_names(layout: Layout) -> list[str]:
     frame, setup = layout.tidied.frame, layout.setup
-    dated = setup.time is not None and kind_of(frame[setup.time]) == "date"
+    dated = setup.time is not None and kind_of(frame[setup.time]) == "date" and not media_names(frame)
     wanted = {*layout.inputs, *setup.series, *[setup.time] * dated}
     names = [str(name) for name in frame.columns if name in wanted]
     if not names and setup.time and setup.time not in setup.targets:

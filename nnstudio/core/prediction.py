@@ -23,6 +23,7 @@ from nnstudio.core.source import ReadChoices
 from nnstudio.core.stacking import merged
 from nnstudio.core.table import Table
 from nnstudio.sdk import Analysis, Array, Context, Input, Study, Text, fresh_name
+from nnstudio.sdk.media import MEDIA
 from nnstudio.sdk.risk import calibrated
 from nnstudio.sdk.text import translate
 from nnstudio.sdk.threads import in_parallel, own_threads
@@ -156,7 +157,7 @@ def doubts_about(inputs: Sequence[Input], frame: DataFrame, time: str | None) ->
         doubts[Text("{name} is blank", name=seen.name)] = blank
         if seen.kind == "text":
             doubts[Text("{name} has a new value", name=seen.name)] = ~column.isin(seen.labels).to_numpy() & ~blank
-        elif seen.name != time:  # later times are what the model is for
+        elif seen.kind not in MEDIA and seen.name != time:  # later times are what the model is for
             values = column.to_numpy().view(np.int64) if seen.kind == "date" else column.to_numpy()
             outside = ((values < seen.low) | (values > seen.high)) & ~blank
             doubts[Text("{name} is outside the training range", name=seen.name)] = outside

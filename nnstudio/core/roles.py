@@ -14,6 +14,7 @@ from nnstudio.core.editing.formula_columns import worked_out_from
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.table import Table
 from nnstudio.sdk import Text, kind_of, names_of
+from nnstudio.sdk.media import MEDIA
 
 RoleName = Literal["input", "target", "time", "series", "ignored"]
 NAME_LISTS = ("targets", "series", "ignore", "include")  # the recipe's
@@ -174,6 +175,8 @@ def _no_use(name: str, column: Series[Any]) -> str:
     kind, filled = kind_of(column), int(column.count())
     if not filled:
         return Text("“{name}” is left out because it is empty.", name=name)
+    if kind in MEDIA:
+        return ""
     distinct = column.nunique() if kind == "text" else 1 if column.min() == column.max() else None
     # One value and some blanks is a tick box, and does tell rows apart.
     if distinct == 1 and filled == len(column):

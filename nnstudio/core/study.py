@@ -16,7 +16,7 @@ from nnstudio.core.inputs import conform
 from nnstudio.core.layout import Layout, as_floats, lay_out, setup_of, tidy, without_targets
 from nnstudio.core.lookback import as_if_steady, lookbacks
 from nnstudio.core.memory import remembered
-from nnstudio.core.pipeline import inverted, transformed
+from nnstudio.core.pipeline import inverted, measured, transformed
 from nnstudio.core.plan import Plan, plan_of
 from nnstudio.core.prediction import Prediction
 from nnstudio.core.project import Project
@@ -91,7 +91,7 @@ class RunStudy(Study):
 
     def features(self, rows: DataFrame) -> DataFrame:
         inputs = prediction.model_inputs(self.run, as_floats(rows))
-        return transformed(self.run.preparation.steps, inputs).set_axis(rows.index)
+        return measured(transformed(self.run.preparation.steps, inputs)).set_axis(rows.index)
 
     def outputs(self, rows: DataFrame, steady: bool = False) -> Array:
         run = self.run

@@ -10,10 +10,14 @@ from pandas import DataFrame, Series, concat, to_datetime
 
 from nnstudio.core.table import Table
 from nnstudio.sdk import Array, Cell, Context, Grid, HeatMap, Kind, Plot, Text, fresh_name, kind_of, show
+from nnstudio.sdk.media import MEDIA
 from nnstudio.sdk.text import date_text, translate
 
 BARS = 20
-KIND_TITLES: dict[Kind, str] = {"number": Text("Number"), "text": Text("Text"), "date": Text("Date")}
+KIND_TITLES: dict[Kind, str] = {
+    "number": Text("Number"), "text": Text("Text"), "date": Text("Date"),
+    "recording": Text("Recording"), "picture": Text("Picture"),
+}  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,6 +131,8 @@ def bar_counts(values: Array, bars: int) -> tuple[Array, Array]:
 def _summary(column: Series[Any]) -> Summary:
     kind, known = kind_of(column), column.dropna()
     blanks = len(column) - len(known)
+    if kind in MEDIA:
+        return Summary(kind, blanks, np.zeros(0))
     if kind == "text":
         counts = np.bincount(known.cat.codes)
         return Summary(kind, blanks, np.sort(counts[counts > 0])[::-1][:BARS], distinct=int(np.count_nonzero(counts)))

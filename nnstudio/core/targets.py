@@ -9,6 +9,7 @@ from pandas import DataFrame, Series
 
 from nnstudio.core.reading import convert
 from nnstudio.sdk import Array, Task, Text, UserError, kind_of, names_of
+from nnstudio.sdk.media import MEDIA
 
 MOST_CLASSES = 200
 LARGEST_TARGET = 1e100  # squared errors must fit a float
@@ -23,6 +24,8 @@ def task_of(targets: DataFrame, asked: Task | None) -> Task:
     for name, column in targets.items():
         if kind_of(column) == "date":
             raise UserError(Text("The target “{name}” holds dates. Choose numbers or classes.", name=name))
+        if kind_of(column) in MEDIA:
+            raise UserError(Text("“{name}” is what the model learns from. Choose the column of classes.", name=name))
         column = column.dropna()
         if column.empty:
             raise UserError(Text("The target “{name}” is blank in every row. Leave it out.", name=name))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from nnstudio.core.atomic import replacing
 from nnstudio.core.registry import blame, registry, validated
-from nnstudio.sdk import Context, TableWriter, Text, UserError
+from nnstudio.sdk import Context, TableWriter, Text, UserError, media_names
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 def write_table(frame: DataFrame, path: Path, ctx: Context, options: Mapping[str, Any] | None = None) -> None:
     """Write every row of `frame`, or leave `path` as it was. `options` are the writer's."""
     writer = writer_for(path)
+    frame = frame.assign(**{name: frame[name].map(str, na_action="ignore") for name in media_names(frame)})
     values = dict(validated(writer.Options, options or {}))
     with replacing(path) as temporary, blame(writer, OSError):  # `replacing` has the words for a full disk
         writer(**values).write(frame, temporary, ctx)

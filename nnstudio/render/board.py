@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QWidget
 from nnstudio.render.dials import DialsView
 from nnstudio.render.flow import Flow
 from nnstudio.render.grid import GridView
+from nnstudio.render.tiles import TilesView
 from nnstudio.render.views import FiguresView, SaveTable, ViewCard
 from nnstudio.render.widgets import STRETCH, box, button, clear, column, label, row
-from nnstudio.sdk import Buttons, Dials, Figures, Grid, Note, Plot, Tree, View
+from nnstudio.sdk import Buttons, Dials, Figures, Grid, Note, Plot, Tiles, Tree, View
 
 PICTURE_HEIGHT = 260
 
@@ -67,7 +68,8 @@ class Board(QWidget):
             line = row() if _wide(view) or waiting is None else waiting
             if line is not waiting:
                 self._lines.addLayout(line)
-            if isinstance(widget, ViewCard) and (not isinstance(view, Grid) or len(view.rows) > 10):
+            compact = isinstance(view, Tiles) or (isinstance(view, Grid) and len(view.rows) <= 10)
+            if isinstance(widget, ViewCard) and not compact:
                 self._lines.setStretchFactor(line, 1)
                 pictures = True
             line.addWidget(widget, 1)
@@ -77,7 +79,7 @@ class Board(QWidget):
 
     def _update(self, index: int, view: View) -> None:
         old = self.widgets[index]
-        if isinstance(old, ViewCard) and isinstance(view, Plot | Grid):
+        if isinstance(old, ViewCard) and isinstance(view, Plot | Grid | Tiles):
             old.show_view(view)
         elif isinstance(old, DialsView) and isinstance(view, Dials):
             old.show_dials(view)
@@ -112,6 +114,8 @@ class Board(QWidget):
         if isinstance(grid := card.body, GridView):
             grid.cells.typed.connect(lambda entries: self.typed.emit(grid.cells.grid, entries))
             grid.doubleClicked.connect(partial(self._follow, grid))
+        elif isinstance(card.body, TilesView):
+            card.body.row_wanted.connect(self.row_wanted)
         else:
             rows = 24 * len(view.categories) + 110 if isinstance(view, Plot) and view.sideways else 0
             card.setMinimumHeight(max(PICTURE_HEIGHT, min(rows, 700), card.minimumSizeHint().height()))
@@ -123,7 +127,7 @@ class Board(QWidget):
 
 
 def _wide(view: View) -> bool:
-    if isinstance(view, Plot | Grid | Dials):
+    if isinstance(view, Plot | Grid | Dials | Tiles):
         return view.wide or (isinstance(view, Grid) and len(view.header) > 4 + bool(view.id))
     return isinstance(view, Tree | Note | Figures | Buttons)
 

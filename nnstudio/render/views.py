@@ -14,17 +14,18 @@ from nnstudio.render.grid import GridView
 from nnstudio.render.heat_map import HeatMapView
 from nnstudio.render.painted import Painted
 from nnstudio.render.plot import PlotView
+from nnstudio.render.tiles import TilesView
 from nnstudio.render.tree import TreeView
 from nnstudio.render.widgets import Elided, box, button, column, label, row, tooltip
-from nnstudio.sdk import Diagram, Figures, Grid, HeatMap, Plot, Tree, UserError
+from nnstudio.sdk import Diagram, Figures, Grid, HeatMap, Plot, Tiles, Tree, UserError
 from nnstudio.sdk.text import tr, translate
 
-Picture = Plot | HeatMap | Grid | Diagram | Tree
+Carded = Plot | HeatMap | Grid | Diagram | Tree | Tiles
 SaveTable = Callable[[DataFrame, str], None]  # given the table and a name to suggest
 
 
 class ViewCard(QFrame):
-    def __init__(self, view: Picture, save_table: SaveTable) -> None:
+    def __init__(self, view: Carded, save_table: SaveTable) -> None:
         super().__init__()
         self.setProperty("look", "card")
         self.view, self.body = view, body_of(view)
@@ -34,14 +35,14 @@ class ViewCard(QFrame):
         bar = row(self._title, button("", self.copy, "quiet", "copy", tr("Copy")), spacing=0)
         if not isinstance(view, Grid):
             bar.addWidget(button("", self.save_image, "quiet", "image", tr("Save image")))
-        if not isinstance(view, Diagram | Tree):
+        if not isinstance(view, Diagram | Tree | Tiles):
             bar.addWidget(button("", lambda: save_table(self._frame(), self._name()), "quiet", "save", tr("Save data")))
         bar.setContentsMargins(8, 0, 0, 0)
         layout = column(bar, self._trouble, spacing=0, margin=8)
         layout.addWidget(self.body, 1)
         self.setLayout(layout)
 
-    def show_view(self, view: Plot | Grid) -> None:
+    def show_view(self, view: Plot | Grid | Tiles) -> None:
         """In place of one of the same kind, so that zoom, selection and scrolling stay."""
         self.view = view
         self._title.setText(_heading(view))
@@ -49,6 +50,8 @@ class ViewCard(QFrame):
             self.body.show_plot(view)
         elif isinstance(self.body, GridView) and isinstance(view, Grid):
             self.body.show_grid(view)
+        elif isinstance(self.body, TilesView) and isinstance(view, Tiles):
+            self.body.show_tiles(view)
 
     def copy(self) -> None:
         if isinstance(self.body, GridView):
@@ -67,7 +70,7 @@ class ViewCard(QFrame):
                 self._trouble.show()
 
     def _frame(self) -> DataFrame:
-        assert not isinstance(self.view, Diagram | Tree)
+        assert not isinstance(self.view, Diagram | Tree | Tiles)
         return frame_of(self.view).infer_objects()
 
     def _name(self) -> str:
@@ -93,7 +96,7 @@ class FiguresView(QWidget):
                 widget.setToolTip(tooltip(figure.title, figure.help))
 
 
-def body_of(view: Picture) -> PlotView | Painted | GridView:
+def body_of(view: Carded) -> PlotView | Painted | GridView:
     if isinstance(view, Plot):
         return PlotView(view)
     if isinstance(view, HeatMap):
@@ -102,10 +105,12 @@ def body_of(view: Picture) -> PlotView | Painted | GridView:
         return DiagramView(view)
     if isinstance(view, Tree):
         return TreeView(view)
+    if isinstance(view, Tiles):
+        return TilesView(view)
     return GridView(view)
 
 
-def _heading(view: Picture) -> str:
+def _heading(view: Carded) -> str:
     if isinstance(view, Grid) and view.hint:
         return f"{translate(view.title)} · {translate(view.hint)}"
     return "" if isinstance(view, Diagram) else view.title

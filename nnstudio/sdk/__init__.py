@@ -4,13 +4,14 @@ from nnstudio.sdk.analysis import Analysis, Entry, Event, Exporter, HeldOutAnaly
 from nnstudio.sdk.application import Application
 from nnstudio.sdk.arrays import Array
 from nnstudio.sdk.clock import Clock
-from nnstudio.sdk.columns import Kind, fresh_name, kind_of, names_of
+from nnstudio.sdk.columns import Kind, fresh_name, kind_of, media_names, names_of
 from nnstudio.sdk.context import Context
 from nnstudio.sdk.dataset import Dataset, Shape, Task
 from nnstudio.sdk.domain import Conclusion, Domain, Example, HolidayOptions, Role, Tidied
 from nnstudio.sdk.errors import Cancelled, Stopped, UserError
 from nnstudio.sdk.forecaster import Forecaster, Panel
 from nnstudio.sdk.formats import Importer, Request, Sheet, TableWriter
+from nnstudio.sdk.media import Picture, Recording, media_column
 from nnstudio.sdk.model import Model, Preset
 from nnstudio.sdk.options import (
     Choice,
@@ -31,6 +32,7 @@ from nnstudio.sdk.setup import Setup
 from nnstudio.sdk.study import ACTUALS, FUTURE, NEW_ROWS, Input, Slot, Study
 from nnstudio.sdk.text import Label, Text, percent, show
 from nnstudio.sdk.views import (
+    Box,
     Branch,
     Button,
     Buttons,
@@ -47,6 +49,8 @@ from nnstudio.sdk.views import (
     Note,
     Plot,
     Series,
+    Tile,
+    Tiles,
     Tree,
     View,
     seconds,
@@ -56,8 +60,10 @@ __all__ = [
     "ACTUALS",
     "FUTURE",
     "NEW_ROWS",
-    "Analysis", "Application",
+    "Analysis",
+    "Application",
     "Array",
+    "Box",
     "Branch",
     "Button",
     "Buttons",
@@ -97,12 +103,14 @@ __all__ = [
     "Note",
     "Options",
     "Panel",
+    "Picture",
     "Plot",
     "Plugin",
     "Preprocessor",
     "Preset",
     "Proposals",
     "Reach",
+    "Recording",
     "Request",
     "Response",
     "Result",
@@ -124,6 +132,8 @@ __all__ = [
     "Task",
     "Text",
     "Tidied",
+    "Tile",
+    "Tiles",
     "TrainerChoice",
     "Tree",
     "UserError",
@@ -132,6 +142,8 @@ __all__ = [
     "hookimpl",
     "kept",
     "kind_of",
+    "media_column",
+    "media_names",
     "names_of",
     "option",
     "percent",

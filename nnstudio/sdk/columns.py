@@ -1,4 +1,4 @@
-"""The three kinds of column, and column names."""
+"""The kinds of column, and column names."""
 
 from __future__ import annotations
 
@@ -6,21 +6,34 @@ import unicodedata
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal
 
+from nnstudio.sdk.media import MEDIA, Media
+
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
     from nnstudio.sdk.arrays import Array
 
-Kind = Literal["number", "text", "date"]
+Kind = Literal["number", "text", "date", "recording", "picture"]
 
 
 def kind_of(column: Series[Any] | Array) -> Kind:
+    if column.dtype == object:
+        first = next((cell for cell in column if isinstance(cell, Media | str)), None)
+        return first.kind if isinstance(first, Media) else "text"
     code = column.dtype.kind
     return "number" if code in "fiu" else "date" if code == "M" else "text"
 
 
 def names_of(frame: DataFrame, kind: Kind) -> list[str]:
     return [str(name) for name, column in frame.items() if kind_of(column) == kind]
+
+
+def media_names(frame: DataFrame) -> list[str]:
+    return [
+        str(name)
+        for name, dtype in frame.dtypes.items()
+        if dtype.name == "object" and kind_of(frame[str(name)]) in MEDIA
+    ]
 
 
 def label_key(text: str) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -101,6 +101,8 @@ class Domain(Plugin, ABC):
     yardsticks: ClassVar[tuple[Preset, ...]] = ()  # scored beside every run, the accepted one first; they must be quick
     tabs: ClassVar[tuple[str, ...]] = ()  # the ids of general analyses that come first here, as its own do
     without_tabs: ClassVar[tuple[str, ...]] = ()  # and of those that would only mislead here
+    reading: ClassVar[Mapping[str, Any]] = {}  # how its files are read, with the keys of `--read`
+    default_for: ClassVar[Kind | None] = None  # it takes the tables of recordings, or pictures, that name no domain
     score: ClassVar[str] = ""  # the id of the score that heads the list of runs
     few_rows: ClassVar[int] = 0  # up to this many, the automatic test leaves out each row in turn
 

@@ -183,12 +183,44 @@ class Tree:
 
 
 @dataclass(frozen=True)
+class Box:
+    """Drawn on a tile, in its pixels."""
+
+    left: float
+    top: float
+    width: float
+    height: float
+    label: Label = ""
+    colour: int = 0
+
+
+@dataclass(frozen=True)
+class Tile:
+    pixels: Array  # (height, width, 1 or 3) uint8
+    caption: Label = ""
+    detail: Label = ""  # a second line
+    look: Look = ""  # "good", "watch" or "alarm" colours the caption
+    boxes: tuple[Box, ...] = ()
+    row: int | None = None  # of the table, from 0, which a double-click shows
+
+
+@dataclass(frozen=True)
+class Tiles:
+    """Up to some 200 pictures, in as many lines as they need."""
+
+    title: Label
+    items: tuple[Tile, ...]
+    side: int = 96  # the most that one takes on the screen, across or up
+    wide: bool = True
+
+
+@dataclass(frozen=True)
 class Note:
     text: Label
     level: Literal["plain", "lead", "info", "warning"] = "plain"
 
 
-View = Plot | HeatMap | Grid | Figures | Diagram | Tree | Note | Buttons | Dials
+View = Plot | HeatMap | Grid | Figures | Diagram | Tree | Tiles | Note | Buttons | Dials
 
 
 def seconds(times: Any) -> Array:

@@ -21,6 +21,7 @@ from nnstudio.core.registry import new_context
 from nnstudio.core.source import ReadChoices, Source
 from nnstudio.core.table import Table
 from nnstudio.sdk import Array, Kind, Text, kind_of
+from nnstudio.sdk.media import MEDIA
 
 _CLEAN: dict[Any, Kind] = {np.dtype(float): "number", np.dtype(np.int64): "number", np.dtype(DATES): "date"}
 
@@ -44,6 +45,8 @@ def from_frame(
     for name, dtype in zip(names, result.dtypes, strict=True):
         clean = _CLEAN.get(dtype) if isinstance(dtype, np.dtype) else None
         if clean and given.get(name, clean) == clean and name not in endless and not choices.blanks:
+            continue
+        if kind_of(result[name]) in MEDIA:
             continue
         column = _plain(result[name], choices, findings)
         kind = given.get(name) or _declared_kind(column)

@@ -16,7 +16,7 @@ from nnstudio.render.grid import GridView
 from nnstudio.render.table_model import WRITTEN_NUMBER
 from nnstudio.render.theme import theme
 from nnstudio.render.views import body_of
-from nnstudio.sdk import Cell, Diagram, Figures, Grid, HeatMap, Note, Plot, Tree
+from nnstudio.sdk import Cell, Diagram, Figures, Grid, HeatMap, Note, Plot, Tiles, Tree
 from nnstudio.sdk.text import tr, translate
 
 WIDTH, HEIGHT, SHARPNESS = 720, 300, 2.75  # about 300 dots to the inch across a page
@@ -66,7 +66,9 @@ def blocks_of(report: Report, breathe: Callable[[], object]) -> Iterator[Block]:
                 yield Table("", [plain(each.title) for each in view.items], [values], [False] * len(values))
             elif isinstance(view, Grid) and view.rows and not _is_blank_form(view):
                 yield from _tables(view, tr("Table {number}. {title}", number=next(tables), title=view.title))
-            elif isinstance(view, Plot | HeatMap | Diagram | Tree) and (pictures := pictures + 1) <= MOST_FIGURES:
+            elif (
+                isinstance(view, Plot | HeatMap | Diagram | Tree | Tiles) and (pictures := pictures + 1) <= MOST_FIGURES
+            ):
                 title = view.caption if isinstance(view, Diagram) else view.title
                 if translate(title) != translate(section.title):
                     title = tr("{section}: {title}", section=section.title, title=title)
@@ -122,7 +124,7 @@ def _tables(grid: Grid, caption: str) -> Iterator[Block]:
         )
 
 
-def _image(view: Plot | HeatMap | Diagram | Tree) -> QImage:
+def _image(view: Plot | HeatMap | Diagram | Tree | Tiles) -> QImage:
     with theme.on_paper():
         widget = body_of(view)
         assert not isinstance(widget, GridView)
@@ -131,6 +133,8 @@ def _image(view: Plot | HeatMap | Diagram | Tree) -> QImage:
         widget.setFont(font)
         rows = 20 * len(view.categories) + 90 if isinstance(view, Plot) and view.sideways else 0
         tallest = max(rows or HEIGHT, widget.minimumHeight(), 400 * isinstance(view, Diagram))
+        if isinstance(view, Tiles):
+            tallest = widget.heightForWidth(WIDTH)
         widget.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         widget.resize(max(WIDTH, widget.minimumWidth()), min(tallest, 860))
         widget.show()  # only then does a plot lay out its axes

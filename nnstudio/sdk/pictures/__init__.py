@@ -1,0 +1,1 @@
+"""The numerics that steps and models on pictures share."""
