@@ -1,0 +1,97 @@
+"""Pictures brought to one size, and their pixels as inputs."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from math import prod
+from typing import TYPE_CHECKING
+
+from nnstudio import sdk
+from nnstudio.sdk import (
+    Context,
+    Picture,
+    Preprocessor,
+    State,
+    Text,
+    UserError,
+    hookimpl,
+    media_column,
+    names_of,
+    option,
+)
+from nnstudio.sdk.pictures.sizing import Size, pixel_names, sized, stacked, usual_size
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+MOST_NUMBERS = 2 * 10**8  # 1.6 GB as a table
+
+
+class Resize(Preprocessor):
+    id = "resize"
+    title = Text("Resize pictures")
+    summary = Text("Brings all pictures to one size, in their usual proportions, and to colour or grey.")
+    order = 10
+    needs = "picture"
+
+    class Options(sdk.Options):
+        side: int = option(
+            0,
+            Text("Longer side (pixels)"),
+            Text(
+                "0 keeps small pictures as they are, and shrinks others to 32. Twice the side takes four times as long."
+            ),
+            ge=0,
+            le=128,
+        )
+        grey: bool = option(False, Text("Make grey"), Text("Drop the colours, where they say nothing about the class."))
+
+    def fit(self, columns: DataFrame, targets: DataFrame, ctx: Context) -> State:
+        sizes = {name: usual_size(columns[name], self.options.side) for name in names_of(columns, "picture")}
+        return {"sizes": {name: [*size[:2], 1 if self.options.grey else size.channels] for name, size in sizes.items()}}
+
+    def transform(self, state: State, columns: DataFrame) -> DataFrame:
+        result = columns.copy(deep=False)
+        for name, size in state["sizes"].items():
+            result[name] = media_column(
+                replace(cell, pixels=sized(cell.pixels, Size(*size))) if isinstance(cell, Picture) else None
+                for cell in columns[name]
+            )
+        return result
+
+
+class Pixels(Preprocessor):
+    id = "pixels"
+    title = Text("Pixels as inputs")
+    summary = Text("Gives each pixel's brightness, from 0 to 1, an input of its own. A CNN needs this step.")
+    order = 15
+    needs = "picture"
+
+    def fit(self, columns: DataFrame, targets: DataFrame, ctx: Context) -> State:
+        sizes = {}
+        for name in names_of(columns, "picture"):
+            shapes = {cell.pixels.shape for cell in columns[name] if isinstance(cell, Picture)}
+            sizes[name] = list(shapes.pop() if len(shapes) == 1 else usual_size(columns[name]))
+        if (numbers := len(columns) * sum(map(prod, sizes.values()))) > MOST_NUMBERS:
+            message = Text(
+                "These pictures come to {count} million numbers, and at most {most} million fit. "
+                "Resize them to a shorter side, or use fewer.",
+                count=round(numbers / 1e6),
+                most=MOST_NUMBERS // 10**6,
+            )
+            raise UserError(message)
+        return {"sizes": sizes}
+
+    def transform(self, state: State, columns: DataFrame) -> DataFrame:
+        import pandas as pd
+
+        parts = [columns]
+        for name, size in state["sizes"].items():
+            values = stacked(columns[name], Size(*size)).reshape(len(columns), prod(size)).astype(float)
+            parts.append(pd.DataFrame(values, columns.index, pixel_names(name, Size(*size)), copy=False))
+        return pd.concat(parts, axis=1)
+
+
+@hookimpl
+def nnstudio_plugins() -> list[type[sdk.Plugin]]:
+    return [Resize, Pixels]
