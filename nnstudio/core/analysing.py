@@ -25,7 +25,8 @@ def analyses_for(study: RunStudy) -> list[type[Analysis]]:
     def applies(cls: type[Analysis]) -> bool:
         try:
             with blame(cls):
-                return cls.serves(study.run.recipe.domain_id) and study.analysis(cls.id).applies(study)
+                serves = cls.serves(study.run.recipe.domain_id, study.media.values())
+                return serves and (cls.suits_media or not study.media) and study.analysis(cls.id).applies(study)
         except UserError:
             return True
 

@@ -23,7 +23,7 @@ def compare_all(table: Table, recipe: Recipe, ctx: Context) -> tuple[list[RunRec
     plan = make_plan(table, recipe)
     if plan.task != "clustering":
         make_splits(plan, recipe)  # a fault here is the table's, not that of each model in turn
-    models = [cls for cls in offered_models(recipe) if not cls.wrong_task(plan.task)]
+    models = [cls for cls in offered_models(recipe, table) if not cls.wrong_task(plan.task)]
     return _train_each(table, [recipe.changed(model=cls.id, task=plan.task) for cls in models], recipe.model.id, ctx)
 
 
@@ -37,8 +37,9 @@ def compare_presets(table: Table, recipe: Recipe, ctx: Context) -> tuple[list[Ru
     return _train_each(table, [recommended, *(with_preset(recipe, id) for id in domain.comparison)], None, ctx)
 
 
-def offered_models(recipe: Recipe) -> list[type[Learner]]:
-    return [cls for cls in registry().of_kind("model") if cls.offered and cls.serves(recipe.domain_id)]
+def offered_models(recipe: Recipe, table: Table | None) -> list[type[Learner]]:
+    media = table.media if table else ()
+    return [cls for cls in registry().of_kind("model") if cls.offered and cls.serves(recipe.domain_id, media)]
 
 
 def _train_each(

@@ -11,7 +11,7 @@ from nnstudio.core.domains import domain_class
 from nnstudio.core.names import find_columns, listed
 from nnstudio.core.reading import label_key
 from nnstudio.core.recipe import Recipe
-from nnstudio.sdk import Role, Text, UserError, kind_of
+from nnstudio.sdk import Role, Text, UserError, kind_of, media_names
 from nnstudio.sdk.text import translate
 
 GENERAL = ("target", "time", "series")  # the recipe has a field for each of these
@@ -59,6 +59,9 @@ def with_found_roles(recipe: Recipe, frame: DataFrame) -> Recipe:
                 found[role.id] = (*found.get(role.id, ()), *names)
                 taken.update(names)
     found = {id: tuple(name for name in keys if name in names) for id, names in found.items()}
+    if not recipe.targets and recipe.task != "clustering" and (media := media_names(frame)):
+        others = [name for name in keys if name not in (*taken, *media) and kind_of(frame[name]) != "date"]
+        found = {"target": tuple(others)} | found if len(others) == 1 else found
     return recipe.changed(
         targets=found.pop("target", recipe.targets),
         time=found.pop("time", [recipe.time])[0],

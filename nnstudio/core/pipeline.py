@@ -44,9 +44,13 @@ def prepare(plan: Plan, rows: Array, recipe: Recipe, ctx: Context) -> Prepared:
     fitted, columns = without_previews(fitted), measured(columns)
     if columns.empty:
         raise UserError(Text("The preprocessing steps left no input. Remove a step, or add input columns."))
-    groups, names = group_numbers(plan, recipe), tuple(str(name) for name in columns.columns)
-    data = Dataset(matrix(columns), plan.Y[rows], plan.task, names, plan.outputs, plan.times is not None)
-    data = replace(data, groups=None if groups is None else groups[rows], x_units=_units(inputs, names, data.X))
+    if plan.windows:
+        groups: Array | None = plan.windows.take(rows).groups()
+    else:
+        groups = None if (numbers := group_numbers(plan, recipe)) is None else numbers[rows]
+    names, ordered = tuple(str(name) for name in columns.columns), plan.times is not None and not plan.windows
+    data = Dataset(matrix(columns), plan.Y[rows], plan.task, names, plan.outputs, ordered)
+    data = replace(data, groups=groups, x_units=_units(inputs, names, data.X))
     if plan.task != "regression":
         return Prepared(Preparation(fitted, ()), data)
     fitted_targets, scaled = fit_steps(recipe.target_steps, answers, answers, ctx, targets=True)

@@ -18,6 +18,7 @@ from nnstudio.core.registry import registry
 from nnstudio.core.run import Timeline
 from nnstudio.core.table import Table
 from nnstudio.core.targets import ClassValue, as_classes, as_numbers, task_of
+from nnstudio.core.windows import Windows
 from nnstudio.sdk import Array, Setup, Task, Text, UserError, kind_of, media_names
 
 FEWEST_ROWS, FEWEST_GROUPS = 10, 3
@@ -44,6 +45,7 @@ class Plan:
     timeline: Timeline | None = None
     lattice: Lattice | None = None  # of a forecast
     cells: Array | None = None  # each row's place in it
+    windows: Windows | None = None  # if rows were cut from the same recording, and no column splits them
 
     @property
     def targets(self) -> tuple[str, ...]:
@@ -96,9 +98,10 @@ def plan_of(layout: Layout, recipe: Recipe) -> Plan:
     marks = layout.given[recipe.split_column].iloc[positions] if recipe.split_column else None
     if marks is None and times is None:
         marks = _repeats(frame.iloc[rows], layout.recipe)
+    windows = Windows.among(given, Y.argmax(axis=1) if classes else None) if marks is None else None
     return Plan(
         layout, setup, task, outputs, classes, positions, as_floats(given), inputs, Y, targets, times, marks,
-        tuple(notes), leaks, timeline, lattice, rows if lattice else None,
+        tuple(notes), leaks, timeline, lattice, rows if lattice else None, windows,
     )  # fmt: skip
 
 

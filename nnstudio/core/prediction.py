@@ -129,7 +129,7 @@ def _columns(run: RunRecord, frame: DataFrame, Y: Array) -> dict[str, Any]:
 def _of_analyses(run: RunRecord, frame: DataFrame, Y: Array, study: Study) -> dict[str, Any]:
     added: dict[str, Any] = {}
     for cls in analyses_allowed(run.recipe):
-        if cls.serves(run.recipe.domain_id) and cls.columns is not Analysis.columns:
+        if cls.serves(run.recipe.domain_id, study.media.values()) and cls.columns is not Analysis.columns:
             with blame(analysis := study.analysis(cls.id)):
                 added |= analysis.columns(study, frame, Y) if analysis.applies(study) else {}
     return added

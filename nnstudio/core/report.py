@@ -15,6 +15,7 @@ from nnstudio.core.study import FORECAST_TAB, RunStudy
 from nnstudio.core.summary import KIND_TITLES, describe_source
 from nnstudio.core.verdict import key_figures, purpose, verdict
 from nnstudio.sdk import Analysis, Choice, Forecaster, Grid, Input, Note, Options, Text, UserError, View, show
+from nnstudio.sdk.media import MEDIA
 from nnstudio.sdk.text import translate
 
 SCORES_TAB = "scores"
@@ -109,6 +110,8 @@ def _extent(seen: Input) -> str:
         return f"= {seen.formula}"
     if seen.kind == "text":
         return ", ".join([*seen.labels[:6], *["…"] * (len(seen.labels) > 6)])
+    if seen.kind in MEDIA:
+        return ""
     low, high = (np.datetime64(int(end), "us") if seen.kind == "date" else end for end in (seen.low, seen.high))
     return Text("{low} to {high}", low=low, high=high)
 

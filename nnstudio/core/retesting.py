@@ -68,7 +68,7 @@ def relearn(run: RunRecord, plan: Plan, share: float, ctx: Context) -> tuple[int
         else:
             labels = plan.Y[split.train].argmax(axis=1) if plan.classes else None
             order = spread_order(len(split.train), labels, part.rng())
-            train = np.sort(split.train[order[:count]]) if plan.times is None else split.train[-count:]
+            train = np.sort(split.train[order[:count]]) if plan.times is None or plan.windows else split.train[-count:]
             trial = run_trial(plan, recipe, Split(train, split.test), part, bare=True)
             results.append((plan.Y[trial.test], trial.predicted))
         counts.append(count)

@@ -38,12 +38,17 @@ def make_splits(plan: Plan, recipe: Recipe) -> list[Split]:
         validation = validation.changed(method="kfold", folds=min(count, 100))
     if plan.lattice:
         return _backtests(plan, validation)
+    if plan.windows and plan.windows.scarce().any():
+        train, test = plan.windows.split(validation.test_share, np.random.default_rng(recipe.seed))
+        if min(len(train), len(test)) < 2:
+            raise UserError(Text("The recordings are too short to test on. Give more of them, or use shorter windows."))
+        return [Split(train, test)]
     few = count < FEW_ROWS or (groups is not None and groups.max() < FEW_GROUPS)
     folded = validation.method == "kfold" or (validation.method != "holdout" and few)
     held = min(max(round(count * validation.test_share), 2), count - 4)
     if validation.method == "auto":
         held = min(held, ENOUGH_TO_SCORE)
-    if plan.times is not None:
+    if plan.times is not None and not plan.windows:
         if groups is not None:
             raise UserError(Text("Rows can be split by time or by groups, but not by both. Choose one."))
         cuts = np.linspace(count / 2, count, validation.folds + 1) if folded else np.array([count - held, count])
@@ -56,6 +61,8 @@ def make_splits(plan: Plan, recipe: Recipe) -> list[Split]:
 
 
 def group_numbers(plan: Plan, recipe: Recipe) -> Array | None:
+    if plan.windows:
+        return plan.windows.sources
     if plan.marks is None or recipe.validation.method == "column":
         return None
     groups = plan.marks.factorize(use_na_sentinel=False)[0]
@@ -119,6 +126,14 @@ def describe(tests: list[Array], plan: Plan, recipe: Recipe) -> str:
         return Text("Tested by forecasting the last {count} {periods}, up to {horizon} at a time.", **values)
     if recipe.split_column and recipe.validation.method == "column":
         return Text("Tested on the {count} rows that “{name}” marks.", count=tested, name=recipe.split_column)
+    if plan.windows and plan.windows.scarce().any():
+        return Text(
+            "Tested on {count} windows. A class with only one recording was tested on its end, after a gap, so "
+            "another machine or day may score lower.",
+            count=tested,
+        )
+    if plan.windows:
+        return Text("Tested on {count} windows, from recordings that were not learned.", count=tested)
     if plan.marks is not None:
         return Text(
             "Tested on {count} rows, from groups of “{name}” that were not learned.",

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 from nnstudio.core.source import Source
+from nnstudio.sdk import Kind, kind_of, media_names
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -17,7 +18,7 @@ class Table:
     """Never changed in place, so undo and worker threads can share it.
 
     `frame` has a RangeIndex and unique str names. Each column is a number (finite float64 or int64), text (a
-    category of str) or a date (datetime64[us], no time zone).
+    category of str), a date (datetime64[us], no time zone), or recordings or pictures (see sdk/media.py).
     """
 
     frame: DataFrame
@@ -26,3 +27,8 @@ class Table:
     excluded: tuple[int, ...] = ()  # rows of `frame` that do not train, in order
     pasted: str = ""  # the text of rows that came from the clipboard
     revision: str = field(default_factory=lambda: uuid4().hex)  # new with each reading and edit
+
+    @property
+    def media(self) -> set[Kind]:
+        """Which of "recording" and "picture" it holds."""
+        return {kind_of(self.frame[name]) for name in media_names(self.frame)}

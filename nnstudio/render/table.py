@@ -12,8 +12,10 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QTableView, QT
 from nnstudio.render.painted import LEFT, RIGHT, write
 from nnstudio.render.table_model import WRITTEN_NUMBER, FrameModel
 from nnstudio.render.theme import draw_icon, theme
-from nnstudio.sdk import Array, names_of
+from nnstudio.render.thumbnails import THUMBNAIL
+from nnstudio.sdk import Array, media_names, names_of
 from nnstudio.sdk.formats import guarded
+from nnstudio.sdk.media import Media
 from nnstudio.sdk.text import tr
 
 ROW_HEIGHT = 26
@@ -72,6 +74,7 @@ class FrameView(QTableView):
     def show_frame(self, frame: DataFrame, narrowest: int = 72, widest: int = 280) -> None:
         before = self.source.names
         self.source.show_frame(frame)
+        self.verticalHeader().setDefaultSectionSize(THUMBNAIL.height() + 4 if any(self.source.media) else ROW_HEIGHT)
         if self.source.names != before:
             self.fit_columns(narrowest, widest)
 
@@ -81,7 +84,8 @@ class FrameView(QTableView):
         sample = range(min(len(frame), 1 + 600 // max(frame.shape[1], 1), 30))
         for index, name in enumerate(self.source.names):
             needed = max([measure(name) + 12, *(measure(self.source.text(row, index)) for row in sample)]) + 28
-            self.setColumnWidth(index, max(min(max(needed, narrowest), widest), grow * self.columnWidth(index)))
+            needed = min(max(needed, narrowest), widest) + THUMBNAIL.width() * self.source.media[index]
+            self.setColumnWidth(index, max(needed, grow * self.columnWidth(index)))
 
     def selected(self) -> tuple[Array, Array]:
         """The frame's rows, in the order shown, and its columns, that have a selected cell."""
@@ -121,10 +125,11 @@ def copied_block(text: str) -> list[list[str]]:
 
 def copy_frame(frame: DataFrame, names: bool = True) -> None:
     safe = frame.rename(columns=_inert)
-    for name in names_of(safe, "text"):
+    for name in (*names_of(safe, "text"), *media_names(safe)):
         safe[name] = safe[name].map(_inert)
     QGuiApplication.clipboard().setText(safe.to_csv(sep="\t", index=False, header=names, lineterminator="\n"))
 
 
 def _inert(cell: object) -> object:
+    cell = cell.name if isinstance(cell, Media) else cell
     return guarded(cell) if isinstance(cell, str) and not WRITTEN_NUMBER.fullmatch(cell.removesuffix("%")) else cell

@@ -12,15 +12,17 @@ from PySide6.QtGui import QColor
 
 from nnstudio.render.painted import LEFT, RIGHT
 from nnstudio.render.theme import theme
+from nnstudio.render.thumbnails import thumbnail
 from nnstudio.render.widgets import tooltip
 from nnstudio.sdk import Array, kind_of
+from nnstudio.sdk.media import MEDIA
 from nnstudio.sdk.text import date_text
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 DISPLAY, EDIT, TIP = Role.DisplayRole.value, Role.EditRole.value, Role.ToolTipRole.value
 ALIGN, BACKGROUND, FOREGROUND = Role.TextAlignmentRole.value, Role.BackgroundRole.value, Role.ForegroundRole.value
-FONT = Role.FontRole.value
+FONT, DECORATION = Role.FontRole.value, Role.DecorationRole.value
 _ROOT = QModelIndex()
 WRITTEN_NUMBER = re.compile(r"[-+]?[\d,]*\.?\d+(e[-+]?\d+)?(?=%?$)")
 
@@ -47,6 +49,7 @@ class FrameModel(QAbstractTableModel):
             column.to_numpy() if kind_of(column) != "text" else column.array for _, column in frame.items()
         ]
         self.numeric = [kind_of(column) == "number" or _written_numbers(column) for _, column in frame.items()]
+        self.media = [kind_of(column) in MEDIA for _, column in frame.items()]
         if not same:
             self.endResetModel()
         elif self.rows:
@@ -64,7 +67,7 @@ class FrameModel(QAbstractTableModel):
             )
         if isinstance(value, np.datetime64):
             return "" if isna(value) else date_text(value)
-        return str(value)
+        return "" if value is None else str(value)
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return self.rows
@@ -75,6 +78,8 @@ class FrameModel(QAbstractTableModel):
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         if role == DISPLAY:
             return self.text(self.row_of(index.row()), index.column())
+        if role == DECORATION and self.media[index.column()]:
+            return thumbnail(self._columns[index.column()][self.row_of(index.row())])
         if role == ALIGN:
             return RIGHT if self.numeric[index.column()] else LEFT
         if role == BACKGROUND and self.names[index.column()] in self.marked:
@@ -96,6 +101,7 @@ class FrameModel(QAbstractTableModel):
         self.order = None
         if 0 <= column < len(self.names):
             values = self.frame.iloc[:, column].reset_index(drop=True)
+            values = values.map(str) if self.media[column] else values
             if kind_of(values) == "text":
                 texts = values.astype("category")
                 values = texts.cat.reorder_categories(sorted(texts.cat.categories, key=_sort_key), ordered=True)

@@ -89,8 +89,7 @@ class Dataset:
 def hold_out(count: int, held: int, labels: Array | None, groups: Array | None, rng: np.random.Generator) -> Array:
     if groups is None or groups.min() == groups.max():
         return np.sort(spread_order(count, labels, rng)[:held])
-    members = np.unique(groups, return_inverse=True)[1]
-    order = rng.permutation(members.max() + 1)
+    members, order = _shuffled_groups(groups, labels, rng)
     reached = np.cumsum(np.bincount(members)[order])[:-1]
     return np.flatnonzero(np.isin(members, order[: np.abs(reached - held).argmin() + 1]))
 
@@ -98,9 +97,15 @@ def hold_out(count: int, held: int, labels: Array | None, groups: Array | None, 
 def deal(count: int, folds: int, labels: Array | None, groups: Array | None, rng: np.random.Generator) -> list[Array]:
     if groups is None or groups.min() == groups.max():
         return [np.sort(part) for part in np.array_split(spread_order(count, labels, rng), min(folds, count))]
-    members = np.unique(groups, return_inverse=True)[1]
-    order = rng.permutation(members.max() + 1)
+    members, order = _shuffled_groups(groups, labels, rng)
     return [np.flatnonzero(np.isin(members, part)) for part in np.array_split(order, min(folds, len(order)))]
+
+
+def _shuffled_groups(groups: Array, labels: Array | None, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Each row's group from 0, and an order of the groups. If none mixes classes, every stretch has its share of each."""
+    _, first, members = np.unique(groups, return_index=True, return_inverse=True)
+    kinds = labels[first] if labels is not None and (labels[first][members] == labels).all() else None
+    return members, spread_order(len(first), kinds, rng)
 
 
 def _unscaled(values: Array | float, units: Units | None, column: int | slice) -> Array:

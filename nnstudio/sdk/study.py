@@ -12,6 +12,7 @@ from nnstudio.sdk.clock import Clock
 from nnstudio.sdk.columns import Kind
 from nnstudio.sdk.context import Context
 from nnstudio.sdk.formula.recorded import RunFormula
+from nnstudio.sdk.media import MEDIA
 from nnstudio.sdk.options import StepChoice
 from nnstudio.sdk.plugin import State
 from nnstudio.sdk.result import Result
@@ -77,6 +78,11 @@ class Study(ABC):
     concluded: State  # by the domain's `conclude`
     ctx: Context
     notes: list[str]  # gathered while it is used: cells that were unreadable, series that were left out
+
+    @property
+    def media(self) -> dict[str, Kind]:
+        """The inputs that hold recordings or pictures."""
+        return {seen.name: seen.kind for seen in self.inputs if seen.kind in MEDIA}
 
     # The rows
 

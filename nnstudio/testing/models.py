@@ -11,7 +11,7 @@ from nnstudio.sdk import Array, Cancelled, Dataset, Stopped, Task, View
 from nnstudio.sdk.neural import Limits, Network, predict_network, train_network
 from nnstudio.testing.comparing import reopened, require, saved
 from nnstudio.testing.problems import easy_problem
-from nnstudio.testing.runs import context_for, example_data
+from nnstudio.testing.runs import context_for, example_data, homes
 
 SHAPES: tuple[tuple[Task, int], ...] = (
     ("regression", 1),
@@ -26,14 +26,14 @@ def learns(plugin: Any) -> None:
     """Fits are the cost, so each serves every check that it can."""
     for number, data in enumerate(_problems(plugin)):
         before, model = saved([data.X, data.Y]), _new(plugin)
-        unseen = data if plugin.domains else easy_problem(data.task, len(data.outputs) or 3, seed=1)
+        unseen = data if homes(plugin) else easy_problem(data.task, len(data.outputs) or 3, seed=1)
         state = model.fit(data, context_for(plugin))
         require(saved([data.X, data.Y]) == before, "fit changed its data. Work on a copy.")
         kept, rows = saved(state), unseen.X.copy()
         predicted = model.predict(state, rows)
         unchanged = saved(state) == kept and np.array_equal(rows, unseen.X)
         require(unchanged, "predict changed its state or its rows. Work on a copy.")
-        _judge(predicted, unseen, easy=not plugin.domains)
+        _judge(predicted, unseen, easy=not homes(plugin))
         views = _new(plugin).views(state, data)
         require(all(isinstance(view, View) for view in views) and saved(views), "views must return the SDK's views.")
         alone = model.predict(state, rows[:1])
@@ -74,8 +74,8 @@ def _new(plugin: Any) -> Any:
 
 
 def _problems(plugin: Any) -> Iterator[Dataset]:
-    if plugin.domains:
-        return iter([example_data(plugin.domains[0])])
+    if homes(plugin):
+        return iter([example_data(homes(plugin)[0])])
     problems = [easy_problem(task, outputs) for task, outputs in SHAPES if task in plugin.tasks]
     suitable = [data for data in problems if not _new(plugin).unsuitable(data.shape, new_context())]
     require(

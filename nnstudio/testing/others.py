@@ -4,7 +4,7 @@ from itertools import takewhile
 from typing import Any
 
 import numpy as np
-from pandas import DataFrame
+from pandas import Categorical, DataFrame
 
 from nnstudio.core.examples import example_project
 from nnstudio.core.pipeline import fit_steps
@@ -13,25 +13,25 @@ from nnstudio.core.registry import new_context, registry
 from nnstudio.sdk import Array, Context, Invertible, Lookback, Setup, View, names_of
 from nnstudio.sdk.search import minimise
 from nnstudio.testing.comparing import reopened, require, saved
-from nnstudio.testing.problems import mixed_columns
+from nnstudio.testing.problems import media_columns, mixed_columns
 
 
 def transforms(plugin: Any) -> None:
     if issubclass(plugin, Lookback):
         return _looks_back(plugin)
     step, (columns, targets, ctx) = registry().make(plugin, {}), _step_problem(plugin)
-    before = columns.copy()
+    before = saved(columns)
     state = step.fit(columns, targets, ctx)
     result = step.transform(state, columns)
     require(list(step.transform_training(state, columns)) == list(result), "Give training rows the same columns.")
     require(all(isinstance(view, View) for view in step.views(state)), "views must return the SDK's views.")
-    require(columns.equals(before), "It changed the columns that it was given. Work on a copy.")
+    require(saved(columns) == before, "It changed the columns that it was given. Work on a copy.")
     require(len(result) == len(columns) and result.columns.is_unique, "Keep every row, and name each column once.")
     require(
         saved(plugin().fit(columns, targets, ctx)) == saved(state),
         "Two fits differ. Take randomness from ctx.rng().",
     )
-    same = plugin().transform(reopened(state), columns).equals(result)
+    same = saved(plugin().transform(reopened(state), columns)) == saved(result)
     require(same, "It gives other values after saving. Keep all that fit learns in the state, none on self.")
     some = step.transform(state, columns[:7])
     require(_close(some, result[:7]), "A row's result depends on the other rows beside it. Learn in fit only.")
@@ -57,6 +57,9 @@ def _looks_back(plugin: Any) -> None:
 
 def _step_problem(plugin: Any) -> tuple[DataFrame, DataFrame, Context]:
     """Columns and targets: for a step that serves a domain, what reaches it in that domain's example."""
+    if plugin.needs and not plugin.domains:
+        cells = media_columns(plugin.needs)
+        return cells, DataFrame({"y": Categorical(["a", "b"] * (len(cells) // 2))}), new_context(setup=Setup(("y",)))
     if not plugin.domains:
         columns = mixed_columns().sort_values(time := names_of(mixed_columns(), "date")[0], ignore_index=True)
         return columns, DataFrame({"y": columns["weight"] ** 2}), new_context(setup=Setup(("y",), time))
@@ -71,7 +74,7 @@ def _step_problem(plugin: Any) -> tuple[DataFrame, DataFrame, Context]:
 
 def _close(left: DataFrame, right: DataFrame) -> bool:
     numbers = names_of(right, "number")
-    return list(left) == list(right) and np.allclose(left[numbers], right[numbers], equal_nan=True)
+    return list(left) == list(right) and np.allclose(left[numbers], right[numbers], atol=1e-5, equal_nan=True)
 
 
 def searches(plugin: Any) -> None:

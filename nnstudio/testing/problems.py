@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from nnstudio.sdk import Dataset, Task
+from nnstudio.sdk import Dataset, Picture, Recording, Task, media_column
 
 
 def easy_problem(task: Task, outputs: int, rows: int = 300, seed: int = 0) -> Dataset:
@@ -34,3 +34,16 @@ def mixed_columns(rows: int = 120) -> pd.DataFrame:
     )
     frame.loc[5::17, ["size", "colour", "day"]] = np.nan
     return frame
+
+
+def media_columns(kind: str, rows: int = 20) -> pd.DataFrame:
+    """Recordings of two lengths, or pictures of mixed sizes and colours, with one blank, beside a column of numbers."""
+    rng, cells = np.random.default_rng(0), list[Recording | Picture | None]()
+    for row in range(rows):
+        if kind == "recording":
+            times = np.arange(512 + 128 * (row % 2)) / 200
+            cells.append(Recording(str(row), np.sin((8 + row) * times) + rng.normal(0, 0.1, len(times)), 200.0))
+        else:
+            cells.append(Picture(str(row), rng.integers(0, 256, (24 + row, 32, 1 + 2 * (row % 2)), np.uint8)))
+    cells[5] = None
+    return pd.DataFrame({"sample": media_column(cells), "size": rng.uniform(1, 9, rows)})

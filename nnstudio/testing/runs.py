@@ -56,10 +56,10 @@ def exports(plugin: Any) -> None:
 
 def has_example(plugin: Any) -> None:
     example = plugin().example()
-    require(example.table.equals(plugin().example().table), "Its example differs from one call to the next. Seed it.")
+    require(saved(example.table) == saved(plugin().example().table), "Its example differs from one call to the next. Seed it.")
     project = trained_example(plugin.id)
     assert project.table
-    require(project.table.frame.equals(from_frame(example.table).frame), "tidy changed its table. Work on a copy.")
+    require(saved(project.table.frame) == saved(from_frame(example.table).frame), "tidy changed its table. Work on a copy.")
     compare(project.runs)
     study = _study(project)
     rows = study.forecast(future=study.future_from(from_frame(example.new_rows))) if study.clock else None
@@ -71,6 +71,12 @@ def has_example(plugin: Any) -> None:
         make_plan(project.table, with_settings(project.recipe, preset.settings))
     for id in plugin.comparison:
         with_preset(project.recipe, id)
+
+
+def homes(plugin: Any) -> tuple[str, ...]:
+    """The domains on whose examples a plugin is checked, if ordinary rows will not do."""
+    domains = registry().of_kind("domain") if plugin.needs else []
+    return plugin.domains or tuple(cls.id for cls in domains if cls.default_for == plugin.needs)
 
 
 def trained_example(domain: str) -> Project:
@@ -96,7 +102,7 @@ def _planned(domain: Any) -> Plan:
 
 
 def context_for(plugin: Any) -> Context:
-    return new_context(setup=example_plan(plugin.domains[0]).setup) if plugin.domains else new_context()
+    return new_context(setup=example_plan(homes(plugin)[0]).setup) if homes(plugin) else new_context()
 
 
 def example_data(domain: str) -> Any:
@@ -107,7 +113,7 @@ def example_data(domain: str) -> Any:
 
 
 def _projects(plugin: Any, tasks: tuple[Task, ...]) -> list[Project]:
-    return [*map(trained_example, plugin.domains)] or [*map(_ordinary, tasks)]
+    return [*map(trained_example, homes(plugin))] or [*map(_ordinary, tasks)]
 
 
 def _study(project: Project) -> RunStudy:

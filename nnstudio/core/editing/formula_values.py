@@ -11,6 +11,7 @@ from nnstudio.core.editing.formula_syntax import Call, Column, Node
 from nnstudio.core.names import find_columns
 from nnstudio.core.reading import convert, label_key
 from nnstudio.sdk import Array, Text, UserError, kind_of
+from nnstudio.sdk.media import MEDIA
 
 DAY = np.timedelta64(86_400_000_000, "us")
 MANY = 255
@@ -63,6 +64,8 @@ def evaluate(node: Node, frame: DataFrame) -> Array:
     """One value for each row: float64, datetime64, or objects that are str or None."""
     if isinstance(node, Column):
         column = frame[find_columns([node.name], list(frame.columns))[0]]
+        if kind_of(column) in MEDIA:  # a formula can take a class, say, from their names
+            column = column.map(str, na_action="ignore")
         if kind_of(column) == "text":
             return np.where(column.isna(), np.array(None), column.to_numpy(object))
         return column.to_numpy(float if kind_of(column) == "number" else None)

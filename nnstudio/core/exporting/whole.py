@@ -33,6 +33,8 @@ Ahead = tuple[DataFrame, DataFrame | None, int | None]
 
 
 def run_formula(run: RunRecord, study: Study) -> RunFormula:
+    if study.media:
+        raise NoFormula(Text("A model of recordings or pictures cannot be exported. Use “nnstudio predict” or Python."))
     if run.result.task == "clustering":
         raise NoFormula(Text("A model that finds groups cannot be exported. Save its groups from the Use page."))
     if run.timeline:
@@ -51,10 +53,11 @@ def run_portable(run: RunRecord, study: Study, ahead: Ahead | None) -> RowModel 
     if ahead:
         return forecast_model(run, study, *ahead)
     try:
+        formula = study.formula()
         given = tuple(each for each in known_columns(run) if each.name in kinds_of(run.given))
-        return RowModel(given, sum(band_names(run).values(), ()), study.formula())
+        return RowModel(given, sum(band_names(run).values(), ()), formula)
     except NoFormula:
-        if run.result.task == "clustering":
+        if run.result.task == "clustering" or study.media:
             raise
     return _time_model(run, study)
 

@@ -27,6 +27,7 @@ SHARES = (0.125, 0.25, 0.5)
 
 class Importance(HeldOutAnalysis):
     id = "importance"
+    suits_media = False
     title = Text("Importance")
     summary = Text("How much worse the unseen rows are predicted when one input is shuffled. Twins share their credit.")
     tasks = ("regression", "classification", "forecasting")

@@ -24,6 +24,7 @@ TELLING = 0.4  # deviations from the average, for a trait to be named
 
 class Segments(sdk.Analysis):
     id = "segments"
+    suits_media = False
     title = Text("Segments")
     summary = Text("Groups of rows with similar inputs, and how the target differs between them.")
     order = 31

@@ -39,6 +39,7 @@ MOST_BARS = 10
 
 class Why(Analysis):
     id = "why"
+    suits_media = False
     title = Text("Why")
     summary = Text("What each input adds to one row's prediction, or takes from it, compared with a typical row.")
     order = 40

@@ -16,6 +16,7 @@ from nnstudio.core.summary import Summary, describe_source, summarise
 from nnstudio.core.table import Table
 from nnstudio.gui.banner import Banner, Message
 from nnstudio.gui.forms import OptionsForm
+from nnstudio.gui.pages.data.browser import Browser
 from nnstudio.gui.pages.data.changes import Changes
 from nnstudio.gui.pages.data.job_panel import JobPanel
 from nnstudio.gui.pages.data.plots import Plots
@@ -56,8 +57,11 @@ class DataPage(Page):
             toggle.setCheckable(True)
         self.reload = button(tr("Reload"), changes.reload, "quiet", "reload")
         self.tabs = QTabWidget()
-        for widget, title in ((self.sheet, tr("Table")), (self.plots, tr("Plots")), (self.problems, tr("Problems"))):
-            self.tabs.addTab(widget, title)
+        self.browser = Browser(self.space)
+        self.tabs.addTab(self.sheet, tr("Table"))
+        self.tabs.addTab(self.browser, tr("Browse"))
+        self.tabs.addTab(self.plots, tr("Plots"))
+        self.tabs.addTab(self.problems, tr("Problems"))
         tools = row(
             button(
                 tr("Add a column"), changes.add_column, "quiet", "formula", tr("Work out a new column from a formula.")
@@ -95,6 +99,7 @@ class DataPage(Page):
             self.hint = tr("Click the column that you want to predict.")
         if table is not self._table:
             self._show_table(table)
+        self.browser.refresh()
         self._show_outlook()
 
     def take(self, source: Path | str) -> bool:
@@ -145,6 +150,7 @@ class DataPage(Page):
         self._show_panels()
         self.sheet.show_table(table)
         self.plots.show_table(table)
+        self.tabs.setTabVisible(self.tabs.indexOf(self.browser), bool(table.media))
 
         def work(ctx: Context) -> tuple[dict[str, Summary], list[Problem]]:
             return summarise(table.frame, ctx), find_problems(table, ctx)
@@ -170,7 +176,8 @@ class DataPage(Page):
         else:
             self.obstacle.say(Message([*(outlook.warnings if outlook else ()), *in_brief(leaks)], "warning"))
         count = self.problems.show_problems(leaks)
-        self.tabs.setTabText(2, tr("Problems ({count})", count=count) if count else tr("Problems"))
+        title = tr("Problems ({count})", count=count) if count else tr("Problems")
+        self.tabs.setTabText(self.tabs.indexOf(self.problems), title)
 
     def _jump(self, problem: Problem, index: int) -> None:
         self.tabs.setCurrentWidget(self.sheet)

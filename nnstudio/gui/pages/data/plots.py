@@ -12,7 +12,7 @@ from nnstudio.gui.worker import Worker
 from nnstudio.gui.workspace import Workspace
 from nnstudio.render.board import Board
 from nnstudio.render.widgets import STRETCH, Picker, clear, column, label, row, scrolled
-from nnstudio.sdk import Note, Text, View, names_of
+from nnstudio.sdk import Note, Text, View, media_names, names_of
 from nnstudio.sdk.text import tr
 
 KINDS = {
@@ -56,7 +56,7 @@ class Plots(QWidget):
             return
         frame, recipe = document.table.frame, document.recipe
         numbers, dates = names_of(frame, "number"), names_of(frame, "date")
-        ups = list(frame.columns) if kind == "histogram" else numbers
+        ups = list(frame.columns.drop(media_names(frame))) if kind == "histogram" else numbers
         up = next((name for name in (self.up.value(), *recipe.targets, *ups[::-1]) if name in ups), None)
         self.up.offer(((name, name) for name in ups), up)
         acrosses: list[tuple[str | None, str]] = [(name, name) for name in (*numbers, *dates)]

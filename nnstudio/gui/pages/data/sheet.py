@@ -21,6 +21,7 @@ from nnstudio.render.table_model import DISPLAY, EDIT, FONT, FOREGROUND, FrameMo
 from nnstudio.render.theme import theme
 from nnstudio.render.widgets import literal
 from nnstudio.sdk import Array, Text, UserError, kind_of
+from nnstudio.sdk.media import MEDIA
 from nnstudio.sdk.text import tr
 
 EDITABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
@@ -37,7 +38,7 @@ class SheetModel(FrameModel):
         self._struck.setStrikeOut(True)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
-        return EDITABLE
+        return EDITABLE & ~Qt.ItemFlag.ItemIsEditable if self.media[index.column()] else EDITABLE
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
         if role == EDIT:
@@ -157,11 +158,8 @@ class Sheet(FrameView):
             )
         menu.addSeparator()
         for kind, title in KIND_TITLES.items():
-            tick(
-                title,
-                kind == kind_now,
-                partial(self._changes.set_kind, name, kind),
-            )
+            if kind not in MEDIA and kind_now not in MEDIA:
+                tick(title, kind == kind_now, partial(self._changes.set_kind, name, kind))
         menu.addSeparator()
         menu.addAction(tr("Remove this column"), partial(self._changes.remove_column, name))
         menu.addSeparator()

@@ -10,7 +10,7 @@ from nnstudio.gui.document import Document
 from nnstudio.gui.pages.data.job_panel import ColumnsButton
 from nnstudio.render.flow import Flow
 from nnstudio.render.widgets import Picker, box, column, label, row, tooltip
-from nnstudio.sdk import Task, Text, kind_of
+from nnstudio.sdk import Task, Text, kind_of, media_names
 from nnstudio.sdk.text import tr, translate
 
 NO_TARGET = object()
@@ -69,13 +69,13 @@ class TargetBar(QFrame):
         several = [(None, in_short(recipe.targets) or tr("Choose a column"))] * (
             len(recipe.targets) != 1 and not grouping
         )
-        choices = [*several, *((name, name) for name in frame.columns), (NO_TARGET, tr("Nothing: find groups"))]
+        choices = [*several, *((name, name) for name in frame.columns.drop(media_names(frame))), (NO_TARGET, tr("Nothing: find groups"))]
         self.target.offer(choices, NO_TARGET if grouping else None if several else recipe.targets[0])
         self.task.offer(TASKS.items(), "forecasting" if recipe.forecasts else recipe.task or (outlook and outlook.task))
         self.task.setVisible(bool(recipe.targets))
         others = [name for name in frame.columns if name not in recipe.targets]
         self._time = next((name for name, role in roles.items() if role.name == "time"), recipe.time)
-        times = [(name, name) for name in others if kind_of(frame[name]) != "text" or name == self._time]
+        times = [(name, name) for name in others if kind_of(frame[name]) in ("number", "date") or name == self._time]
         self.time.offer([(None, tr("None")), *times], self._time)
         series = recipe.series or tuple(name for name, role in roles.items() if role.name == "series")
         self.series.offer([name for name in others if name != self._time], series)

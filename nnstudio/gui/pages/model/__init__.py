@@ -101,7 +101,7 @@ class ModelPage(Page):
     def show_project(self) -> None:
         recipe = self.document.recipe
         self.hint = tr("Auto suits most tables, with nothing here changed.") if recipe.model.id == "auto" else ""
-        self._models = offered_models(recipe)
+        self._models = offered_models(recipe, self.document.table)
         listed = any(cls.id == recipe.model.id for cls in self._models)
         missing = [] if listed else [(recipe.model.id, registry().title(recipe.model))]
         self.picker.offer([*missing, *((cls.id, cls.title) for cls in self._models)], recipe.model.id)

@@ -48,8 +48,9 @@ class StepList(QWidget):
     def refresh(self) -> None:
         position, steps = self.list.currentRow(), self._steps
         self._menu.clear()
+        domain, media = self._document.recipe.domain_id, self._document.table.media if self._document.table else ()
         for cls in registry().of_kind(Preprocessor.kind):
-            if cls.serves(self._document.recipe.domain_id) and (self._field == "steps" or issubclass(cls, Invertible)):
+            if cls.serves(domain, media) and (self._field == "steps" or issubclass(cls, Invertible)):
                 self._menu.addAction(literal(cls.title), partial(self._add, cls.id)).setToolTip(tooltip(cls.summary))
         self.list.blockSignals(True)
         self.list.clear()

@@ -15,6 +15,7 @@ from nnstudio.gui.pages.page import Page, Step
 from nnstudio.gui.pages.use.batch import Batch
 from nnstudio.gui.pages.use.one_case import OneCase
 from nnstudio.render.widgets import column
+from nnstudio.sdk.media import MEDIA
 from nnstudio.sdk.text import tr
 
 if TYPE_CHECKING:
@@ -37,6 +38,8 @@ class UsePage(Page):
         assert run
         self.hint = purpose(run)
         rows: dict[QWidget, str] = {self.batch: tr("Many rows"), self.one_case: tr("One case")}
+        if any(seen.kind in MEDIA for seen in run.given):
+            del rows[self.one_case]  # nobody can type one
         self.tabs.show_run({} if run.timeline else rows, {self.exports: tr("Export")})
         self._show_own()
 

@@ -122,6 +122,7 @@ class Space:
 
 
 class OnCases(Analysis):
+    suits_media = False
     page = "use"
     in_report = False
 

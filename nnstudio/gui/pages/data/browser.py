@@ -1,0 +1,54 @@
+"""Looking through a table's recordings or pictures, class by class."""
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QSpinBox, QWidget
+
+from nnstudio.core.browsing import classes_in, page_count, views_of
+from nnstudio.gui.worker import Worker
+from nnstudio.gui.workspace import Workspace
+from nnstudio.render.board import Board
+from nnstudio.render.widgets import STRETCH, Picker, column, label, row, scrolled
+from nnstudio.sdk import kind_of, media_names
+from nnstudio.sdk.signals.browsing import WAYS
+from nnstudio.sdk.text import tr
+
+
+class Browser(QWidget):
+    def __init__(self, space: Workspace) -> None:
+        super().__init__()
+        self._document, self._worker, self.board = space.document, Worker(self, space.fail), Board([], space.save_table)
+        self._shown: object = None
+        self.channel, self.group, self.way = (
+            Picker(name, lambda _: self.refresh()) for name in (tr("Column"), tr("Class"), tr("Plot"))
+        )
+        self.way.offer(WAYS.items())
+        self.number, self._count = QSpinBox(minimum=1), label(look="muted")
+        self.number.setAccessibleName(tr("Number"))
+        self.number.valueChanged.connect(lambda _: self.refresh())
+        self.board.row_wanted.connect(space.row_wanted)
+        for picker in (self.group, self.way):
+            picker.setMinimumWidth(176)
+        tools = row(self.channel, self.group, self.way, self.number, self._count, STRETCH)
+        self.setLayout(column(tools, scrolled(self.board)))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def refresh(self) -> None:
+        table = self._document.table
+        if not (self.isVisible() and table and (names := media_names(table.frame))):
+            return
+        classes = classes_in(table.frame, self._document.recipe.targets)
+        self.channel.offer(((name, name) for name in names), self.channel.value())
+        self.channel.setVisible(len(names) > 1)
+        self.group.offer([(None, tr("All classes")), *((c, c) for c in sorted(set(classes)) if c)], self.group.value())
+        cells, picked = table.frame[self.channel.value()], self.group.value()
+        self.way.setVisible(kind_of(cells) == "recording")
+        self.number.blockSignals(True)
+        self.number.setMaximum(count := page_count(cells, classes, picked))
+        self.number.blockSignals(False)
+        self._count.setText(tr("of {count}", count=count))
+        way, number = self.way.value(), self.number.value()
+        if (wanted := (table, self._document.recipe.targets, cells.name, picked, way, number)) != self._shown:
+            self._shown = wanted
+            self._worker.restart(lambda ctx: views_of(cells, classes, way, picked, number), self.board.show_views)
