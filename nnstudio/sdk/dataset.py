@@ -102,7 +102,7 @@ def deal(count: int, folds: int, labels: Array | None, groups: Array | None, rng
 
 
 def _shuffled_groups(groups: Array, labels: Array | None, rng: np.random.Generator) -> tuple[Array, Array]:
-    """Each row's group from 0, and an order of the groups. If none mixes classes, every stretch has its share of each."""
+    """Each row's group from 0, and an order of the groups that, unless they mix classes, spreads each class."""
     _, first, members = np.unique(groups, return_index=True, return_inverse=True)
     kinds = labels[first] if labels is not None and (labels[first][members] == labels).all() else None
     return members, spread_order(len(first), kinds, rng)

@@ -56,10 +56,15 @@ def exports(plugin: Any) -> None:
 
 def has_example(plugin: Any) -> None:
     example = plugin().example()
-    require(saved(example.table) == saved(plugin().example().table), "Its example differs from one call to the next. Seed it.")
+    require(
+        saved(example.table) == saved(plugin().example().table),
+        "Its example differs from one call to the next. Seed it.",
+    )
     project = trained_example(plugin.id)
     assert project.table
-    require(saved(project.table.frame) == saved(from_frame(example.table).frame), "tidy changed its table. Work on a copy.")
+    require(
+        saved(project.table.frame) == saved(from_frame(example.table).frame), "tidy changed its table. Work on a copy."
+    )
     compare(project.runs)
     study = _study(project)
     rows = study.forecast(future=study.future_from(from_frame(example.new_rows))) if study.clock else None

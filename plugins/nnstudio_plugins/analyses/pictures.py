@@ -7,7 +7,23 @@ import numpy as np
 
 from nnstudio import sdk
 from nnstudio.sdk import (
-    Array, HeldOut, Note, Picture, Plot, Series, Slot, Study, Text, Tile, Tiles, View, hookimpl, media_names, names_of, option, percent,
+    Array,
+    HeldOut,
+    Note,
+    Picture,
+    Plot,
+    Series,
+    Slot,
+    Study,
+    Text,
+    Tile,
+    Tiles,
+    View,
+    hookimpl,
+    media_names,
+    names_of,
+    option,
+    percent,
 )
 
 MOST_TILES, MOST_BARS = 120, 8
@@ -17,7 +33,9 @@ NEW_PICTURES = Slot("new-pictures", Text("New pictures"), Text("One picture, or 
 class Mistakes(sdk.HeldOutAnalysis):
     id = "mistakes"
     title = Text("Mistakes")
-    summary = Text("Unseen pictures that were given the wrong class, the surest first. Some may be in the wrong folder.")
+    summary = Text(
+        "Unseen pictures that were given the wrong class, the surest first. Some may be in the wrong folder."
+    )
     tasks = ("classification",)
     needs = "picture"
     in_report = False  # it would hand over the pictures themselves
@@ -79,7 +97,9 @@ class ClassifyPicture(sdk.Analysis):
         names = tuple(classes[k] for k in best)
         return [
             Tiles(Text("Picture"), tiles, 280, wide=False),
-            Plot(Text("Probabilities"), Text("Class"), Text("Probability (%)"), (bars,), categories=names, sideways=True),
+            Plot(
+                Text("Probabilities"), Text("Class"), Text("Probability (%)"), (bars,), categories=names, sideways=True
+            ),
         ]
 
 

@@ -7,7 +7,20 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from nnstudio import sdk
-from nnstudio.sdk import Array, Context, Picture, Preprocessor, State, Text, Tile, Tiles, View, hookimpl, names_of, option
+from nnstudio.sdk import (
+    Array,
+    Context,
+    Picture,
+    Preprocessor,
+    State,
+    Text,
+    Tile,
+    Tiles,
+    View,
+    hookimpl,
+    names_of,
+    option,
+)
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -23,7 +36,9 @@ MEASURES = (
 class Silhouette(Preprocessor):
     id = "silhouette"
     title = Text("Silhouette measures")
-    summary = Text("Finds the one object on a plain background, such as a vehicle from the side, and measures its shape.")
+    summary = Text(
+        "Finds the one object on a plain background, such as a vehicle from the side, and measures its shape."
+    )
     needs = "picture"
     order = 14
 
@@ -41,7 +56,7 @@ class Silhouette(Preprocessor):
         return {"names": names, "preview": [cell.pixels for cell in cells[:: len(cells) // 12 + 1]]}
 
     def transform(self, state: State, columns: DataFrame) -> DataFrame:
-        made, wanted = {}, MEASURES if self.options.measures == "all" else CLASSIC
+        made, wanted = dict[str, Array](), MEASURES if self.options.measures == "all" else CLASSIC
         for name in state["names"]:
             values = np.full((len(columns), len(MEASURES)), np.nan)
             for row, cell in enumerate(columns[name]):
@@ -90,8 +105,8 @@ def measures(shape: Array) -> list[float]:
     middle = roof.mean() + 0.5
     return [
         len(roof) / length, len(roof) / height, middle / (length - middle), height / length, shape.mean(),
-        16 * len(down) / edges**2, np.sqrt(long / thin), (across.mean() + 0.5) / length, 1 - (down.mean() + 0.5) / height,
-        *heights[((np.arange(HEIGHTS) + 0.5) * length / HEIGHTS).astype(int)],
+        16 * len(down) / edges**2, np.sqrt(long / thin), (across.mean() + 0.5) / length,
+        1 - (down.mean() + 0.5) / height, *heights[((np.arange(HEIGHTS) + 0.5) * length / HEIGHTS).astype(int)],
     ]  # fmt: skip
 
 

@@ -29,7 +29,7 @@ class Browser(QWidget):
         for picker in (self.group, self.way):
             picker.setMinimumWidth(176)
         tools = row(self.channel, self.group, self.way, self.number, self._count, STRETCH)
-        self.setLayout(column(tools, scrolled(self.board)))
+        self.setLayout(column(tools, scrolled(column(self.board))))
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()

@@ -69,7 +69,11 @@ class TargetBar(QFrame):
         several = [(None, in_short(recipe.targets) or tr("Choose a column"))] * (
             len(recipe.targets) != 1 and not grouping
         )
-        choices = [*several, *((name, name) for name in frame.columns.drop(media_names(frame))), (NO_TARGET, tr("Nothing: find groups"))]
+        choices = [
+            *several,
+            *((name, name) for name in frame.columns.drop(media_names(frame))),
+            (NO_TARGET, tr("Nothing: find groups")),
+        ]
         self.target.offer(choices, NO_TARGET if grouping else None if several else recipe.targets[0])
         self.task.offer(TASKS.items(), "forecasting" if recipe.forecasts else recipe.task or (outlook and outlook.task))
         self.task.setVisible(bool(recipe.targets))
