@@ -51,6 +51,7 @@ def prepare(plan: Plan, rows: Array, recipe: Recipe, ctx: Context) -> Prepared:
     names, ordered = tuple(str(name) for name in columns.columns), plan.times is not None and not plan.windows
     data = Dataset(matrix(columns), plan.Y[rows], plan.task, names, plan.outputs, ordered)
     data = replace(data, groups=groups, x_units=_units(inputs, names, data.X))
+    data = replace(data, media={name: inputs[name].to_numpy() for name in media_names(inputs)})
     if plan.task != "regression":
         return Prepared(Preparation(fitted, ()), data)
     fitted_targets, scaled = fit_steps(recipe.target_steps, answers, answers, ctx, targets=True)

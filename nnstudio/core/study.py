@@ -24,6 +24,7 @@ from nnstudio.core.reading import from_frame, match_names
 from nnstudio.core.registry import BadOption, blame, registry
 from nnstudio.core.retesting import relearn, retest
 from nnstudio.core.run import RunRecord
+from nnstudio.core.splits import make_splits
 from nnstudio.core.stacking import merged
 from nnstudio.core.table import Table
 from nnstudio.sdk import ACTUALS, FUTURE, Array, Context, Result, Slot, Study, Text, UserError
@@ -160,6 +161,13 @@ class RunStudy(Study):
     def remembered(self, key: str, work: Callable[[], Any]) -> Any:
         fresh = self.project.table is not None and self.project.table.revision == self.run.revision
         return remembered(self.run, (key, fresh), work)
+
+    def tested(self) -> list[tuple[Fitted, DataFrame]]:
+        plan, table = self._plan(), self.table()
+        return [
+            (Fitted(registry().create(check.model), check.state), table.loc[plan.rows[split.test]])
+            for check, split in zip(self.run.checks, make_splits(plan, self.run.recipe), strict=False)
+        ]
 
     def retest(self, shuffled: str | None, repeat: int, most: int) -> tuple[Array, Array]:
         return retest(self.run, self._plan(), shuffled, most, replace(self.ctx, seed=(*self.ctx.seed, repeat)))

@@ -1,6 +1,7 @@
 """Rows as a model sees them: numbers only, with no blanks among the inputs."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal, Self
 
 import numpy as np
@@ -43,6 +44,7 @@ class Dataset:
     groups: Array | None = None  # (rows,) numbers; rows that share one stay on the same side of a split
     x_units: Units | None = None
     y_units: Units | None = None
+    media: Mapping[str, Array] = field(default_factory=dict)  # (rows,) recordings or pictures, before any step
 
     @property
     def shape(self) -> Shape:
@@ -67,7 +69,9 @@ class Dataset:
         return _unscaled(values, self.y_units, column)
 
     def take(self, rows: Array) -> Self:
-        return replace(self, X=self.X[rows], Y=self.Y[rows], groups=None if self.groups is None else self.groups[rows])
+        groups = None if self.groups is None else self.groups[rows]
+        media = {name: cells[rows] for name, cells in self.media.items()}
+        return replace(self, X=self.X[rows], Y=self.Y[rows], groups=groups, media=media)
 
     def split(self, share: float, rng: np.random.Generator) -> tuple[Array, Array]:
         """Rows to learn from and rows to validate on: the latest, or a random share of each class or of the groups."""

@@ -180,6 +180,10 @@ class Study(ABC):
     def remembered(self, key: str, work: Callable[[], Any]) -> Any:
         """What `work` gave the first time, for as long as the run and its table stay the same."""
 
+    @abstractmethod
+    def tested(self) -> list[tuple[Fitted, DataFrame]]:
+        """The model of each split, or of the first few, with the rows of `table()` that it had not seen."""
+
     # The test again. Both give actual and predicted values, like those of `result.held_out`.
 
     @abstractmethod

@@ -23,13 +23,22 @@ class AdaBoost(Boosting):
         trees: int | None = trees_option()
         depth: int | None = model.depth_option(None, Span(1, 8))
         rate: float = rate_option(0.5, Span(0.05, 1.0))
+        features: int | None = sdk.option(
+            None,
+            Text("Inputs per split"),
+            Text("How many inputs, drawn at random, each question chooses from. Left empty, all. Fewer are quicker."),
+            ge=1,
+            advanced=True,
+        )
 
     def rounds(self, data: Dataset, ctx: Context) -> Iterator[Trees]:
         """SAMME (Zhu, Zou, Rosset and Hastie, 2009), which for two classes is AdaBoost.M1."""
         rng, labels, depth = ctx.rng(), data.Y.argmax(axis=1), self._depth(data.shape)
         weights, rivals = np.full(len(labels), 1 / len(labels)), max(len(np.unique(labels)) - 1, 1)
         while True:
-            tree = grow(data, ctx, weights, max_depth=depth, random_state=new_seed(rng))
+            tree = grow(
+                data, ctx, weights, max_depth=depth, max_features=self._tried(data.shape), random_state=new_seed(rng)
+            )
             votes = tree.value.argmax(axis=1)
             wrong = votes[tree.leaves(data.X)[0]] != labels
             error = weights @ wrong if wrong.any() else 0.5 / len(labels)
@@ -44,5 +53,8 @@ class AdaBoost(Boosting):
         """Enough leaves to name every class, and more as the rows allow."""
         return self.options.depth or int(np.ceil(np.log2(len(shape.outputs))) + max(np.log10(shape.rows) - 1, 0))
 
+    def _tried(self, shape: Shape) -> int:
+        return min(self.options.features or len(shape.inputs), len(shape.inputs))
+
     def seconds(self, shape: Shape, ctx: Context) -> float:
-        return self.rounds_grown(shape) * growing_seconds(shape.rows, len(shape.inputs), self._depth(shape))
+        return self.rounds_grown(shape) * growing_seconds(shape.rows, self._tried(shape), self._depth(shape))
