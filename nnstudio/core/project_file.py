@@ -6,6 +6,7 @@ import zlib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 from zipfile import BadZipFile
 
@@ -26,7 +27,7 @@ from nnstudio.sdk import Text, UserError
 FORMAT = 1
 _DAMAGE = (
     BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, AttributeError, RuntimeError, MemoryError,
-    OverflowError, OSError,
+    OverflowError, OSError, TokenError, SyntaxError,
 )  # fmt: skip
 
 
