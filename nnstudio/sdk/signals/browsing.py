@@ -1,8 +1,9 @@
 """Recordings by class, in four ways."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from nnstudio.sdk.arrays import Array
 from nnstudio.sdk.media import Recording
 from nnstudio.sdk.signals.batches import Usual, batches, centred, comparable, shares, usual_of
 from nnstudio.sdk.signals.plots import FEWEST_SAMPLES, nothing_in, time_frequency, trace, waveform
-from nnstudio.sdk.signals.spectra import band_powers, power_spectrum
+from nnstudio.sdk.signals.spectra import band_powers, line_edges, power_spectrum
 from nnstudio.sdk.signals.units import units_of
 from nnstudio.sdk.signals.wavelets import packet_energies
 from nnstudio.sdk.text import Label, Text
@@ -60,8 +61,8 @@ def _one(members: list[Recording], way: str, number: int) -> View:
         return time_frequency(cell.name, cell)
     if way == "waveform":
         if (mean := _common_shape(members, cell)) is None:
-            return waveform(cell.name, cell, trace(cell.samples, cell.rate))
-        return waveform(cell.name, cell, trace(mean, cell.rate, average, 1), trace(cell.samples, cell.rate, this))
+            return waveform(cell.name, cell.rate, trace(cell.samples, cell.rate))
+        return waveform(cell.name, cell.rate, trace(mean, cell.rate, average, 1), trace(cell.samples, cell.rate, this))
     groups: Groups = {this: [cell], average: members} if len(members) > 1 else {"": [cell]}
     plot = _overlaid(cell.name, groups, way, usual_of([cell]))
     return plot if plot.series and plot.series[0].name != average else nothing_in(cell)
@@ -75,33 +76,36 @@ def _side_by_side(groups: Groups, way: str, number: int) -> list[View]:
     views: list[View] = []
     for colour, (label, members) in enumerate(groups.items()):
         cell = _numbered(members, number)
-        title = cell.name if cell.name.startswith(label) else Text("{label}: {name}", label=label, name=cell.name)
+        named = cell.name if cell.name.startswith(label) else Text("{label}: {name}", label=label, name=cell.name)
         if way == "waveform":
-            views.append(waveform(title, cell, trace(cell.samples, cell.rate, colour=colour)))
+            views.append(waveform(named, cell.rate, trace(cell.samples, cell.rate, colour=colour)))
         else:
-            views.append(time_frequency(title, cell))
+            views.append(time_frequency(named, cell))
     return views
 
 
 def _overlaid(title: Label, groups: Groups, way: str, usual: Usual) -> Plot:
-    units, spectrum = units_of(usual.rate), way == "spectrum"
-    count = int(np.clip(usual.length // 2, 1, MOST_LINES)) if spectrum else BANDS
-    edges, series = np.linspace(0, 0.5, count + 1), []
-    x = (edges[1:] + edges[:-1]) / 2 * units.frequency if spectrum else np.arange(count)
+    units = units_of(usual.rate)
+    if way == "band-energies":
+        lines = _averages(groups, usual, np.arange(BANDS), lambda X: 100 * shares(packet_energies(centred(X))))
+        bands = tuple(units.between(*ends) for ends in pairwise(np.linspace(0, 0.5, BANDS + 1)))
+        return Plot(title, units.frequency_axis, Text("Share of energy (%)"), lines, categories=bands, wide=True)
+    length = np.clip(usual.length, 2, 2 * MOST_LINES)
+    edges, x = line_edges(length), np.fft.rfftfreq(length) * units.frequency
+    widths = np.diff(edges) * units.frequency
+    lines = _averages(groups, usual, x, lambda X: band_powers(power_spectrum(X), X.shape[1], edges) / widths)
+    return Plot(title, units.frequency_axis, Text("Power density"), lines, log_y=True, wide=True)
+
+
+def _averages(groups: Groups, usual: Usual, x: Array, measure: Callable[[Array], Array]) -> tuple[Series, ...]:
+    lines = []
     for colour, (label, members) in enumerate(groups.items()):
-        parts = [
-            band_powers(power_spectrum(X), X.shape[1], edges) if spectrum else shares(packet_energies(centred(X)))
-            for _, X in batches(_pieces(members, usual.rate), usual.rate)
-            if X.shape[1] >= FEWEST_SAMPLES
-        ]
-        rows = np.concatenate([np.empty((0, count)), *parts])
+        stacks = (X for _, X in batches(_pieces(members, usual.rate), usual.rate) if X.shape[1] >= FEWEST_SAMPLES)
+        rows = np.concatenate([np.empty((0, len(x))), *map(measure, stacks)])
         if len(rows := rows[np.isfinite(rows).all(axis=1) & rows.any(axis=1)]):
-            y = rows.mean(axis=0) * (1 / (edges[1] * units.frequency) if spectrum else 100)
-            series.append(Series("line", label, x, np.maximum(y, 1e-10 * y.max()), colour=colour))
-    if spectrum:
-        return Plot(title, units.frequency_axis, Text("Power density"), tuple(series), log_y=True, wide=True)
-    bands = tuple(units.between(*edges[n : n + 2]) for n in range(count))
-    return Plot(title, units.frequency_axis, Text("Share of energy (%)"), tuple(series), categories=bands, wide=True)
+            y = rows.mean(axis=0)
+            lines.append(Series("line", label, x, np.maximum(y, 1e-10 * y.max()), colour=colour))
+    return tuple(lines)
 
 
 def _common_shape(members: list[Recording], cell: Recording) -> Array | None:

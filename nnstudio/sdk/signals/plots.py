@@ -4,28 +4,22 @@ import numpy as np
 
 from nnstudio.sdk.arrays import Array
 from nnstudio.sdk.media import Recording
-from nnstudio.sdk.signals.batches import centred
 from nnstudio.sdk.signals.spectra import band_powers, power_spectrum, stretch_length, stretches
 from nnstudio.sdk.signals.units import units_of
 from nnstudio.sdk.text import Label, Text
 from nnstudio.sdk.views import Field, Note, Plot, Series, View
 
-MOST_POINTS, MOST_STRETCHES, MOST_BANDS = 4000, 240, 128
+MOST_STRETCHES, MOST_BANDS = 240, 128
 FEWEST_SAMPLES = 16
 DEPTH = 50  # decibels below the strongest, where the picture's scale ends
 
 
 def trace(samples: Array, rate: float, name: Label = "", colour: int = 0) -> Series:
-    """A long recording keeps the lowest and highest sample of each stretch, so that no spike is lost."""
-    places = np.arange(0, len(samples), -(-2 * len(samples) // MOST_POINTS) if len(samples) > MOST_POINTS else 1)
-    if len(places) < len(samples):
-        ends = np.minimum.reduceat(samples, places), np.maximum.reduceat(samples, places)
-        places, samples = places.repeat(2), np.column_stack(ends).ravel()
-    return Series("line", name, places * units_of(rate).time, samples, colour=colour)
+    return Series("line", name, np.arange(len(samples)) * units_of(rate).time, samples, colour=colour)
 
 
-def waveform(title: Label, cell: Recording, *series: Series) -> Plot:
-    return Plot(title, units_of(cell.rate).time_axis, Text("Value"), series)
+def waveform(title: Label, rate: float, *series: Series) -> Plot:
+    return Plot(title, units_of(rate).time_axis, Text("Value"), series)
 
 
 def time_frequency(title: Label, cell: Recording) -> View:
@@ -36,7 +30,7 @@ def time_frequency(title: Label, cell: Recording) -> View:
     length = stretch_length(X.size)
     hop = max(length // 8, -(-(X.size - length) // MOST_STRETCHES))
     edges = np.linspace(0, 0.5, min(length // 2, MOST_BANDS) + 1)
-    power = band_powers(power_spectrum(centred(stretches(X, length, hop)[0]), "hann"), length, edges).T
+    power = band_powers(power_spectrum(stretches(X, length, hop)[0], "hann"), length, edges).T
     if not 0 < power.max() < np.inf:
         return nothing_in(cell)
     decibels = 10 * np.log10(np.maximum(power / power.max(), 10 ** (-DEPTH / 10)))

@@ -35,8 +35,12 @@ def power_spectrum(X: Array, window: Window = "tukey") -> Array:
 
 def band_powers(power: Array, length: int, edges: Array) -> Array:
     """(..., bands): the area between the edges, under spectra of `length` samples."""
-    cells = np.clip((np.arange(power.shape[-1] + 1) - 0.5) / length, 0, 0.5)
-    return areas(power, cells, edges)
+    return areas(power, line_edges(length), edges)
+
+
+def line_edges(length: int) -> Array:
+    """Half way between the frequencies of a spectrum of `length` samples."""
+    return np.clip((np.arange(length // 2 + 2) - 0.5) / length, 0, 0.5)
 
 
 def areas(heights: Array, cells: Array, edges: Array) -> Array:

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nnstudio.sdk import Array, Context, Preprocessor, State, Text, UserError, fresh_name, option
+from nnstudio.sdk import Array, Context, Preprocessor, State, Text, UserError, View, fresh_name, option
 from nnstudio.sdk.signals.batches import Usual, batches, logarithms, shares, usual_of
 from nnstudio.sdk.signals.units import units_of
 from nnstudio.sdk.steps import chosen
+from nnstudio_plugins.preprocessing.signals.previews import classes_of, feature_views
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -57,7 +58,7 @@ class Measuring(Preprocessor):
                 )
                 raise UserError(message)
             learned[name], values[name] = {"usual": list(usual), "features": list(features)}, features
-        return {"columns": learned, "preview": {"values": values}}
+        return {"columns": learned, "preview": {"values": values, "classes": classes_of(targets) if values else {}}}
 
     def transform_training(self, state: State, columns: DataFrame) -> DataFrame:
         return _beside(columns, state, state["preview"]["values"])
@@ -68,6 +69,10 @@ class Measuring(Preprocessor):
             for name, learned in state["columns"].items()
         }
         return _beside(columns, state, values)
+
+    def views(self, state: State) -> list[View]:
+        values, classes = state["preview"]["values"], state["preview"]["classes"]
+        return [view for name, features in values.items() for view in feature_views(name, features, classes)]
 
     def _measured(self, cells: Array, usual: Usual, check: Callable[[], None] = lambda: None) -> Features:
         features, fewest = Features(), self.fewest(usual)

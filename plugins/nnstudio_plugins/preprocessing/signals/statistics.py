@@ -14,7 +14,7 @@ class SignalStatistics(Measuring):
     id = "signal-statistics"
     title = Text("Recording statistics")
     summary = Text("Measures each recording's mean, RMS, range, slope, skewness, kurtosis and crest factor.")
-    order = 5
+    order = 4
 
     class Options(sdk.Options):
         columns: list[str] = columns_option()
