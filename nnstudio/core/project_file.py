@@ -22,6 +22,7 @@ from nnstudio.core.recipe import Recipe
 from nnstudio.core.run import RunRecord
 from nnstudio.core.source import Source
 from nnstudio.core.table import Table
+from nnstudio.core.verdict import verdict
 from nnstudio.sdk import Text, UserError
 
 FORMAT = 1
@@ -81,6 +82,8 @@ def open_project(path: Path) -> Project:
             )
             raise UserError(message)
         content = _checker().validate_python(tree)
+        for run in content.runs:
+            verdict(run)  # every page that shows a run begins with this
         table = _table(content.table) if content.table else None
         attached = {slot: _table(each) for slot, each in content.attached.items()}
     except _DAMAGE as error:

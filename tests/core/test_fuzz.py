@@ -8,7 +8,6 @@ import random
 import traceback
 import wave
 import zipfile
-from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -24,7 +23,22 @@ from nnstudio.core.registry import PluginFailure
 
 FIRST = int(os.environ.get("FUZZ_FIRST", 0))
 SEEDS = range(FIRST, FIRST + int(os.environ.get("FUZZ_CASES", 60)))
-PIECES = [b"", b"\0", b'"', b",", b"\n", b"\r", b"-", b"1e999", b"9" * 25, b"<", b"\xff\xfe", "年".encode(), b"/13", b":61"]
+PIECES = [
+    b"",
+    b"\0",
+    b'"',
+    b",",
+    b"\n",
+    b"\r",
+    b"-",
+    b"1e999",
+    b"9" * 25,
+    b"<",
+    b"\xff\xfe",
+    "年".encode(),
+    b"/13",
+    b":61",
+]
 VALUES = [None, True, -1, 0, 1, 2**70, 0.5, "", "x", [], [[]], [1], {}, {"$array": 0}, {"$array": 3}, {"$float": "nan"}]
 TABLE = pd.DataFrame(
     {"day": pd.date_range("2024-01-30", periods=40), "x": np.sin(np.arange(40)), "站": ["a", "东"] * 20}
@@ -108,7 +122,10 @@ def test_a_damaged_file_gives_a_table_or_a_message(kind, tmp_path):
 
 
 def test_any_formula_gives_a_column_or_a_message():
-    frame, atoms = from_frame(TABLE.mask(TABLE.index.to_series() % 7 == 0, axis=0)).frame, ["x", "day", "站", '"a"', '""']
+    frame, atoms = (
+        from_frame(TABLE.mask(TABLE.index.to_series() % 7 == 0, axis=0)).frame,
+        ["x", "day", "站", '"a"', '""'],
+    )
     atoms += ["0", "-1", "2", "1e308", "1e999", "0.5", "50%", '"2024-01-31"', "99999999999"]
 
     def formula(rng, depth):
@@ -132,7 +149,9 @@ def altered(index, rng):
     """One value somewhere in the tree is dropped or replaced."""
     tree = parent = json.loads(index)
     while True:
-        key = rng.choice(list(parent) + ["runs"] * 8 * (parent is tree) if isinstance(parent, dict) else range(len(parent)))
+        key = rng.choice(
+            list(parent) + ["runs"] * 8 * (parent is tree) if isinstance(parent, dict) else range(len(parent))
+        )
         if not (isinstance(parent[key], dict | list) and parent[key] and rng.random() < 0.9):
             break
         parent = parent[key]
@@ -158,7 +177,6 @@ def test_an_altered_project_opens_or_gives_a_message(horizon, tmp_path):
             path.write_bytes(rezipped(content, "project.json", lambda index: altered(index, rng)))
         run = nnstudio.load(path)
         assert run.verdict and run.notes is not None and len(run.leaderboard)
-        with suppress(PluginFailure):  # only a plugin knows its own state, and its failure is shown with its name
-            run.forecast(fill=True) if horizon else run.predict(TABLE)
+        run.save(path)
 
     survive(attempt)

@@ -1,5 +1,6 @@
 """Parses a formula as Excel users write it, into a tree. Nothing here is ever run as code."""
 
+import math
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -90,6 +91,8 @@ class _Parser:
             raise self.unexpected()
         kind, text = self.tokens.pop()
         if kind == "number":
+            if math.isinf(float(text)):
+                raise UserError(Text("The number {text} is too large.", text=text))
             return float(text) / 100 if self.take("%") else float(text)
         if kind == "text":
             return text.replace('""', '"')

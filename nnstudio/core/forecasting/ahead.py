@@ -87,7 +87,9 @@ def _forecast(run: RunRecord, lattice: Lattice, coming: Array, rows: DataFrame, 
     lattice = replace(lattice, frame=frame).with_inputs(timeline, lookbacks(run.recipe.steps))
     known = lattice.periods - lattice.horizon
     floors, latest = _floors(lattice, timeline), neighbours(lattice.values(targets))[0][:, -1]
-    if (memory := model.memory(run.state)) is not None:
+    with blame(model):
+        memory = model.memory(run.state)
+    if memory is not None:
         # Far enough back to reach each series' latest value too.
         start = max(min(known - memory, latest[latest >= 0].min()), 0)
         lattice, known = lattice.cut(np.arange(len(lattice.keys)), start), known - start

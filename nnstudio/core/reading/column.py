@@ -107,7 +107,7 @@ class Column:
     def _holds_numbered_items(self) -> bool:
         """Item 1.10 is not item 1.1. Spelling a column again is slow, so its name or its values must suggest this."""
         first = np.append(self._cells.numbers[:5000], [read_number(word)[0] for word in self._cells.words[:100]])
-        first = first[np.isfinite(first)]
+        first = first[np.abs(first) < 1e15]
         whole = first == np.floor(first)
         if whole.all():
             return False

@@ -59,13 +59,11 @@ def importer_for(request: Request) -> Importer:
 
 
 def _unpacked(request: Request, ctx: Context) -> bytes:
-    unpacked = io.BytesIO()
     try:
         with gzip.open(io.BytesIO(request.data)) as packed:
-            while piece := packed.read(1 << 22):
+            while packed.read(1 << 22):  # measured before any of it is kept
                 ctx.check()
-                unpacked.write(piece)
-                request.check_size(unpacked=unpacked.tell())
+                request.check_size(unpacked=packed.tell())
+        return gzip.decompress(request.data)
     except (OSError, EOFError, zlib.error):
         raise request.damaged() from None
-    return unpacked.getvalue()

@@ -15,6 +15,7 @@ from nnstudio.sdk.formats import Request, Sheet
 _MATRIX, _COMPRESSED = 14, 15
 _SORTS = {*range(1, 8), 9, *range(12, 19)}
 _CHAR, _SPARSE, _LAST_NUMERIC, _COMPLEX = 4, 5, 15, 0x800
+_DEEPEST = 50
 _CONTAINERS = (1, 2, 3)  # cell, struct, object
 _DAY_OF_1970 = 719_529  # as MATLAB's datenum counts
 
@@ -76,20 +77,25 @@ def _load(request: Request, ctx: Context) -> dict[str, Any]:
 
 
 def _check(request: Request, ctx: Context) -> None:
-    """SciPy would unpack any amount, and a damaged tag crashes it. Packed variables have a checksum; others do not."""
+    """SciPy would unpack any amount, and a damaged tag or deep nesting crashes it."""
     order, size = "<II" if request.data[126:128] == b"IM" else ">II", 0
-    waiting = [memoryview(request.data)[128:]]
+    waiting = [(memoryview(request.data)[128:], 0)]
     while waiting:
         ctx.check()
-        for sort, content in _elements(waiting.pop(), order):
+        elements, depth = waiting.pop()
+        if depth > _DEEPEST:
+            raise ValueError(depth)
+        for sort, content in _elements(elements, order):
             if sort == _MATRIX:
                 _check_matrix(list(_elements(content, order)), order)
-                waiting.append(content)
-            unpacker = zlib.decompressobj()
-            for start in range(0, len(content), 1 << 15) if sort == _COMPRESSED else ():
-                ctx.check()
-                size += len(unpacker.decompress(content[start : start + (1 << 15)]))
-                request.check_size(unpacked=size)
+                waiting.append((content, depth + 1))
+            elif sort == _COMPRESSED:
+                unpacker = zlib.decompressobj()
+                for start in range(0, len(content), 1 << 15):
+                    ctx.check()
+                    size += len(unpacker.decompress(content[start : start + (1 << 15)]))
+                    request.check_size(unpacked=size)
+                waiting.append((memoryview(zlib.decompress(content)), depth + 1))
 
 
 def _check_matrix(parts: list[tuple[int, memoryview]], order: str) -> None:
