@@ -1,0 +1,1 @@
+"""Physical models that make the examples' recordings."""
