@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from nnstudio.core.comparison import compare
 from nnstudio.core.project import Project
 from nnstudio.core.project_file import open_trained, save_project
 from nnstudio.core.reading import from_frame, match_names, read_table
+from nnstudio.core.reading.starting import first_reading
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.registry import new_context, registry, validated
 from nnstudio.core.run import RunRecord
@@ -23,7 +25,7 @@ from nnstudio.core.study import RunStudy
 from nnstudio.core.summary import grid_frame
 from nnstudio.core.table import Table
 from nnstudio.core.verdict import verdict
-from nnstudio.sdk import Text, UserError, View, kind_of
+from nnstudio.sdk import Text, UserError, View, kind_of, media_names
 from nnstudio.sdk.context import Progress
 from nnstudio.sdk.learning import COLUMNS
 from nnstudio.sdk.options import AnalysisChoice
@@ -105,7 +107,12 @@ class Run:
         """The given rows and columns, with the predictions. `columns` maps a model's input to another column name."""
         rows = self._rows(table, reading, columns)
         predicted = self._study(options).prediction(rows, columns or {})
-        return predicted.beside(table if isinstance(table, DataFrame) else rows.frame)
+        # Samples that were gathered into cells, or cut into windows, are no longer the rows that were given.
+        same = isinstance(table, DataFrame) and (len(table), media_names(table)) == (
+            len(rows.frame),
+            media_names(rows.frame),
+        )
+        return predicted.beside(table if isinstance(table, DataFrame) and same else rows.frame)
 
     def forecast(
         self,
@@ -177,7 +184,7 @@ class Run:
 
 def read(path: FilePath, **reading: Any) -> DataFrame:
     """A file's table, as training would understand it. The keywords are those of docs/data-files.md."""
-    return _table(path, validated(ReadChoices, reading)).frame
+    return _table(path, _choices(path, reading)).frame
 
 
 def train(
@@ -213,6 +220,10 @@ def train(
     given |= {"time": None if time is None else str(time), "series": _names(series)}
     given |= {"roles": {role: _names(names) for role, names in (roles or {}).items()}, "model": model}
     given = {key: value for key, value in given.items() if value and (key, value) != ("model", "all")}
+    choices, labels = _choices(table, reading), tuple(_names(series) or _names((options or {}).get("series")))
+    named = [*_names(target), *_names(ignore), *_names(include), *labels, *chain(*given.get("roles", {}).values())]
+    choices = choices.changed(keep=[*choices.keep, *named]) if domain or choices.gathers else choices
+    rows, domain = first_reading(lambda chosen: _with_labels(table, chosen, labels), choices, domain)
     recipe = with_settings(
         start_recipe(domain), given | {"seed": seed} | ({} if horizon is None else {"horizon": horizon})
     )
@@ -224,7 +235,6 @@ def train(
     }
     recipe = with_preset(recipe, preset) if preset and preset != "all" else recipe
     recipe = with_settings(recipe, {key: value for key, value in (options or {}).items() if key not in later})
-    rows = _with_labels(table, validated(ReadChoices, reading), recipe.series)
     project = analysing.with_analysis_options(Project(rows, recipe), later)
     assert project.table
     several = compare_all if model == "all" else compare_presets if preset == "all" else None
@@ -240,11 +250,14 @@ def load(path: FilePath) -> Run:
     return Run(*open_trained(Path(path)))
 
 
+def _choices(table: Rows, reading: Settings) -> ReadChoices:
+    """The columns of a DataFrame are taken as they are, unless the caller says otherwise."""
+    return validated(ReadChoices, {"join_dates": not isinstance(table, DataFrame), **reading})
+
+
 def _table(table: Rows, choices: ReadChoices) -> Table:
     if isinstance(table, DataFrame):
-        return from_frame(
-            table, choices.kinds, choices.changed(**{"join_dates": False} | choices.model_dump(exclude_unset=True))
-        )
+        return from_frame(table, choices.kinds, choices)
     if not isinstance(table, str | PathLike):
         raise UserError(Text("A table must be a DataFrame or a path, not a {kind}.", kind=type(table).__name__))
     return read_table(Path(table), choices, new_context())

@@ -19,16 +19,65 @@ ENCODINGS = {
     "cp1250": Text("Central European (Windows-1250)"),
     "cp1251": Text("Cyrillic (Windows-1251)"),
 }
+FOLDER = Text("Folder of files")  # the format of a folder or a zip
 DATE_ORDERS = {
     "day-first": Text("Day first (31/12/2024)"),
     "month-first": Text("Month first (12/31/2024)"),
     "year-first": Text("Year first (24/12/31)"),
 }
+Layout = Literal["rows", "columns", "log"]
+LAYOUTS = {
+    "rows": Text("One in each row"),
+    "columns": Text("One in each column"),
+    "log": Text("A log, cut into pieces"),
+}
+
+
+class Likeness(Options):
+    """What the recordings or pictures of a table have in common, to which those of new rows are brought."""
+
+    columns: list[str]
+    others: list[str]  # the ordinary columns, which are never taken for samples
+    layout: Layout | None
+    rate: float
+    length: int  # in samples; 0 if they differ
+    levels: tuple[float, float] | None = None  # the numbers that stood for black and white in a table of pixels
 
 
 class ReadChoices(Options):
     """How to read a file. None means: work it out from the content. Rows count from 1, as a spreadsheet shows them."""
 
+    holds: Literal["values", "recordings", "pictures"] | None = option(
+        None,
+        Text("The file holds"),
+        Text("Whether the numbers are ordinary columns, the samples of recordings or the pixels of pictures."),
+        labels={"values": Text("An ordinary table"), "recordings": Text("Recordings"), "pictures": Text("Pictures")},
+    )
+    layout: Layout | None = option(
+        None, Text("Recordings"), Text("How the table holds its recordings."), labels=LAYOUTS
+    )
+    rate: float | None = option(
+        None, Text("Sampling rate (Hz)"), Text("Samples a second, for files that do not give it themselves."), gt=0
+    )
+    window: int | None = option(
+        None,
+        Text("Window (samples)"),
+        Text("Long recordings are cut into rows of this length; 0 keeps them whole."),
+        ge=0,
+    )
+    picture_side: int | None = option(
+        None,
+        Text("Picture size (pixels)"),
+        Text("Larger pictures are shrunk until their longer side is this."),
+        ge=8,
+        le=4096,
+    )
+    classes: Literal["folders", "names"] | None = option(
+        None,
+        Text("Classes from"),
+        Text("What gives each file its class."),
+        labels={"folders": Text("The folders' names"), "names": Text("The files' names")},
+    )
     sheet: str | None = option(None, Text("Sheet"), Text("The sheet or variable that holds the data."))
     encoding: str | None = option(None, Text("Encoding"), Text("How the file stores letters."))
     header: int | None = option(None, Text("Header row"), Text("The row with the column names; 0 for none."), ge=0)
@@ -95,11 +144,27 @@ class ReadChoices(Options):
         advanced=True,
     )
     kinds: dict[str, Kind] = Field(default_factory=dict)  # columns whose kind is given; absent names are passed over
+    keep: list[str] = Field(default_factory=list)  # columns that are never taken for samples or pixels
+    like: Likeness | None = None  # for new rows
     as_written: bool = False  # a column with any unreadable cell stays text, so that it can be written back whole
+
+    @property
+    def gathers(self) -> bool:
+        return self.holds in ("recordings", "pictures")
 
     def for_new_rows(self) -> "ReadChoices":
         """Only what gives cells their meaning, so that another file can be read as this one was."""
-        kept = ("date_order", "time_zones", "blanks", "join_dates", "merge_labels")
+        kept = (
+            "date_order",
+            "time_zones",
+            "blanks",
+            "join_dates",
+            "merge_labels",
+            "holds",
+            "window",
+            "picture_side",
+            "like",
+        )
         return ReadChoices(**{name: getattr(self, name) for name in kept})
 
 

@@ -13,7 +13,7 @@ from nnstudio.core.registry import blame, registry
 from nnstudio.core.source import ReadChoices
 from nnstudio.gui.reading import read_then
 from nnstudio.gui.workspace import Workspace
-from nnstudio.render.dialogs import Place, ask_open, ask_save, readable_filters
+from nnstudio.render.dialogs import Place, ask_folder, ask_open, ask_save, readable_filters
 from nnstudio.sdk import Context, Text, UserError
 from nnstudio.sdk.options import DomainChoice
 from nnstudio.sdk.text import tr, translate
@@ -46,12 +46,16 @@ class Files(QObject):
         if path := ask_open(self.space.window, tr("Open a table or project"), readable_filters(projects=True)):
             self.open(path, domain)
 
+    def choose_folder(self, domain: str | None = None) -> None:
+        if path := ask_folder(self.space.window, tr("Open a folder of pictures or recordings")):
+            self.open(path, domain)
+
     def open(self, source: Path | str, domain: str | None = None) -> None:
-        """A project, a table, or pasted text. Only once it has been read is the user asked to give up the last."""
+        """A project, a file, a folder or pasted text. Only once it is read is the user asked to give up the last."""
         if isinstance(source, Path) and is_project(source):
             self.open_project(source.absolute())
         else:
-            read_then(self.space, source, ReadChoices(), lambda table: self._start(table, domain))
+            read_then(self.space, source, ReadChoices(), lambda table: self._start(table, domain), domain, first=True)
 
     def open_project(self, path: Path) -> None:
         def work(ctx: Context) -> Project:
@@ -157,10 +161,12 @@ class Files(QObject):
     def _start(self, table: Table, domain: str | None) -> None:
         from nnstudio.core.domain_roles import with_found_roles
         from nnstudio.core.project import Project
+        from nnstudio.core.reading.starting import default_domain
         from nnstudio.core.settings import start_recipe
 
         if self.may_close():
-            self.show(Project(table, with_found_roles(start_recipe(domain), table.frame)), None)
+            recipe = start_recipe(domain or default_domain(table))
+            self.show(Project(table, with_found_roles(recipe, table.frame)), None)
 
     def _write(self, path: Path) -> None:
         from nnstudio.core.project_file import save_project

@@ -28,21 +28,39 @@ def read_source(source: Path | str, choices: ReadChoices, ctx: Context) -> Table
     return read_table(source.absolute(), choices, ctx) if isinstance(source, Path) else paste(source, choices, ctx)
 
 
-def read_then(space: Workspace, source: Path | str, choices: ReadChoices, done: Callable[[Table], object]) -> None:
+def read_then(
+    space: Workspace,
+    source: Path | str,
+    choices: ReadChoices,
+    done: Callable[[Table], object],
+    domain: str | None = None,
+    first: bool = False,
+) -> None:
+    """The `first` table of a job is read as its domain asks."""
+
+    def work(ctx: Context) -> Table:
+        from nnstudio.core.reading.starting import first_reading
+
+        read = partial(read_source, source, ctx=ctx)
+        return first_reading(read, choices, domain)[0] if first else read(choices)
+
     def preview() -> None:
+        from nnstudio.core.reading.starting import with_reading_of
         from nnstudio.gui.preview import PreviewDialog
 
-        dialog = PreviewDialog(space, source, choices, tr("Reading options"), tr("Use this table"))
+        dialog = PreviewDialog(
+            space, source, with_reading_of(domain, choices), tr("Reading options"), tr("Use this table")
+        )
         if dialog.ask() and dialog.table:
             done(dialog.table)
 
     def failed(error: BaseException) -> None:
-        buttons = answers(error, choices, lambda settled: read_then(space, source, settled, done))
-        exists = isinstance(source, str) or source.is_file()
+        buttons = answers(error, choices, lambda settled: read_then(space, source, settled, done, domain, first))
+        exists = isinstance(source, str) or source.exists()
         space.fail(error, *buttons or [(tr("Reading options…"), preview)] * exists)
 
     space.said.emit(None)
-    space.chores.start(tr("Reading"), partial(read_source, source, choices), done, failed)
+    space.chores.start(tr("Reading"), work, done, failed)
 
 
 def answers(error: BaseException, choices: ReadChoices, retry: Retry) -> list[Button]:

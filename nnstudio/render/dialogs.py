@@ -25,6 +25,12 @@ def ask_open(parent: QWidget, title: str, filters: Filters) -> Path | None:
     return _answer(dialog)
 
 
+def ask_folder(parent: QWidget, title: str) -> Path | None:
+    dialog = QFileDialog(parent, title, str(Place.folder))
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    return _answer(dialog)
+
+
 def ask_save(parent: QWidget, title: str, name: str, filters: Filters) -> Path | None:
     dialog = _dialog(parent, title, filters)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
@@ -39,8 +45,8 @@ def ask_save(parent: QWidget, title: str, name: str, filters: Filters) -> Path |
 
 
 def readable_filters(projects: bool = False) -> Filters:
-    suffixes = [suffix for cls in registry().of_kind(Importer.kind) for suffix in cls.suffixes]
-    known = {tr("Tables and projects"): [*suffixes, PROJECT_SUFFIX]} if projects else {tr("Tables"): suffixes}
+    suffixes = [suffix for cls in registry().of_kind(Importer.kind) for suffix in cls.suffixes] + [".zip"]
+    known = {tr("Data and projects"): [*suffixes, PROJECT_SUFFIX]} if projects else {tr("Data"): suffixes}
     return known | {tr("All files"): [""]}
 
 

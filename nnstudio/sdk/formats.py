@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from nnstudio.sdk.columns import Kind
 from nnstudio.sdk.context import Context
 from nnstudio.sdk.errors import UserError
+from nnstudio.sdk.media import Media, MediaKind
 from nnstudio.sdk.plugin import Plugin
 from nnstudio.sdk.text import Label, Text
 
@@ -21,6 +23,11 @@ MAX_FILE_BYTES = 1_000_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000
 MAX_CELLS = 100_000_000
 MAX_COLUMNS = 20_000
+PICTURE_SIDE = 128
+# The names under which files keep their samples a second.
+RATE = re.compile(
+    r"(fs|sr|sampl(e|ing)[ _]?(rate|freq(uency)?)|采样频?率)[ _]*([(（]?hz[)）]?)?|rate[ _]*\(?hz\)?", re.I
+)
 
 # Each item is one row, or a DataFrame of many. A cell is None, a str, a number, a bool, a date or a time.
 Rows = Iterable["Sequence[Any] | DataFrame"]
@@ -35,6 +42,7 @@ class Request:
     sheet: str | None = None
     encoding: str | None = None
     separator: str | None = None  # comma, semicolon, tab, bar, wide-comma, spaces or none
+    picture_side: int = PICTURE_SIDE  # the longer side, in pixels, to which a larger picture is shrunk
 
     def decoded(self) -> tuple[str, str]:
         """The file as text, and the name of the encoding that was taken."""
@@ -104,7 +112,7 @@ class Request:
 class Sheet:
     """The cells of a file from its first row on, with any titles, header and footnotes. Only `rows` is needed."""
 
-    rows: Rows
+    rows: Rows = ()
     names: Sequence[str] | None = None  # where the format names its columns; every row is then data
     kinds: Mapping[str, Kind] = field(default_factory=dict)  # where the format declares them
     sheets: Sequence[str] = ()  # all that the user could choose
@@ -113,13 +121,16 @@ class Sheet:
     merged: Sequence[tuple[int, int, int]] | None = None  # cells merged across: row, first and last column, from 0
     # For an importer that parses numbers itself: every cell of one column as it was written, since 1.10 may be a code.
     spelling: Callable[[int], Sequence[Any]] | None = None
+    rate: float = 0.0  # rows a second, where the file says so beside its table
+    media: Mapping[str, Media] = field(default_factory=dict)  # in place of rows: one picture, or a recording by channel
 
 
 class Importer(Plugin, ABC):
     """Importers are asked in `order`. Plain text, which takes nearly anything, comes last."""
 
     kind = "importer"
-    suffixes: ClassVar[tuple[str, ...]]  # for the file dialog only: content decides the format
+    suffixes: ClassVar[tuple[str, ...]]  # for dialogs, and to sort a folder's files: content decides the format
+    holds: ClassVar[MediaKind | None] = None  # if its files are not tables, and it gives `Sheet.media`
 
     @abstractmethod
     def recognises(self, data: bytes) -> bool:

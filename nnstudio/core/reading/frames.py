@@ -16,11 +16,12 @@ from nnstudio.core.reading.date_parts import join_dates
 from nnstudio.core.reading.dates import zone_shift
 from nnstudio.core.reading.findings import Findings
 from nnstudio.core.reading.grid import values_of
+from nnstudio.core.reading.media.gathering import gathered
 from nnstudio.core.reading.names import unique_names
 from nnstudio.core.registry import new_context
 from nnstudio.core.source import ReadChoices, Source
 from nnstudio.core.table import Table
-from nnstudio.sdk import Array, Kind, Text, kind_of
+from nnstudio.sdk import Array, Kind, Text, UserError, kind_of
 from nnstudio.sdk.media import MEDIA
 
 _CLEAN: dict[Any, Kind] = {np.dtype(float): "number", np.dtype(np.int64): "number", np.dtype(DATES): "date"}
@@ -63,6 +64,7 @@ def from_frame(
         result[name] = values
     if choices.join_dates:
         result = join_dates(result, given, findings)
+    result = gathered(Text("Table"), result, choices, findings, ctx)
     return Table(result, findings.added_to(Source(Text("Table")), choices))
 
 
@@ -71,6 +73,14 @@ def convert(column: pd.Series[Any], kind: Kind, choices: ReadChoices | None = No
 
     Raises Ambiguous for dates such as 01/02/2024, unless `choices` give their order.
     """
+    if {kind, kind_of(column)} & {*MEDIA}:
+        if kind != kind_of(column) and column.count():
+            message = Text(
+                "“{name}” cannot be changed in that way: recordings and pictures come only from files.",
+                name=column.name,
+            )
+            raise UserError(message)
+        return column.astype(object), np.empty(0, int)
     choices, findings = choices or ReadChoices(), Findings()
     plain = _plain(column, choices, findings)
     if kind_of(plain) == kind == "date" or (_is_plain_number(plain) and kind == "number" and not choices.blanks):

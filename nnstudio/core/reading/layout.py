@@ -31,8 +31,10 @@ def find_table(
     _tell_about_header(grid, header, choices, findings)
     rows = data_rows(grid, top, header, choices.last_row is not None, findings)
     body = _not_empty(name, grid.take(rows, ctx))
-    if sheet.taken.get("separator") and not choices.columns:
-        _check_lengths(name, body, grid.lengths[header.rows or rows], bool(header.rows), findings)
+    if sheet.taken.get("separator") and not choices.columns and (header.rows or choices.holds != "recordings"):
+        ragged = choices.holds == "recordings"  # they may differ in length
+        lengths = grid.lengths[header.rows or rows]
+        _check_lengths(name, body, lengths, bool(header.rows), Findings() if ragged else findings)
     between = grid.rows[rows[0] : rows[-1] + 1]
     if between[-1] - between[0] >= len(between):
         empty = np.setdiff1d(np.arange(between[0], between[-1]), between, assume_unique=True)

@@ -10,7 +10,8 @@ from pathlib import Path
 from nnstudio.core.registry import PluginFailure, blame, registry
 from nnstudio.core.source import ReadChoices
 from nnstudio.sdk import Context, Importer, Text, UserError
-from nnstudio.sdk.formats import MAX_FILE_BYTES, Request
+from nnstudio.sdk.formats import MAX_FILE_BYTES, PICTURE_SIDE, Request
+from nnstudio.sdk.media import MediaKind
 
 log = logging.getLogger(__name__)
 
@@ -22,12 +23,7 @@ def file_request(path: Path, choices: ReadChoices, ctx: Context) -> Request:
         if not path.is_file():
             raise UserError(Text("“{path}” is not a file. Choose a spreadsheet or a text file.", path=path))
         if path.stat().st_size > MAX_FILE_BYTES:
-            message = Text(
-                "“{name}” is larger than {limit} MB, which is the limit. Split it into smaller files.",
-                name=path.name,
-                limit=MAX_FILE_BYTES // 10**6,
-            )
-            raise UserError(message)
+            raise too_large(path.name)
         data = path.read_bytes()
     except OSError as error:
         message = Text(
@@ -36,26 +32,53 @@ def file_request(path: Path, choices: ReadChoices, ctx: Context) -> Request:
             reason=error.strerror,
         )
         raise UserError(message) from error
+    return request_for(path.name, data, choices, ctx)
+
+
+def request_for(name: str, data: bytes, choices: ReadChoices, ctx: Context) -> Request:
     if not data:
-        raise UserError(Text("“{name}” is empty. Save or export it again.", name=path.name))
-    request = Request(path.name, data, choices.sheet, choices.encoding, choices.separator)
+        raise UserError(Text("“{name}” is empty. Save or export it again.", name=name))
+    side = choices.picture_side or PICTURE_SIDE
+    request = Request(name, data, choices.sheet, choices.encoding, choices.separator, side)
     return replace(request, data=_unpacked(request, ctx)) if data.startswith(b"\x1f\x8b") else request
 
 
-def importer_for(request: Request) -> Importer:
+def too_large(name: str) -> UserError:
+    message = Text(
+        "“{name}” is larger than {limit} MB, which is the limit. Split it into smaller files.",
+        name=name,
+        limit=MAX_FILE_BYTES // 10**6,
+    )
+    return UserError(message)
+
+
+class UnknownFormat(UserError):
+    pass
+
+
+def importer_for(request: Request, holds: MediaKind | None = None) -> Importer:
+    """With `holds`, only one that can give such cells: any table may be a recording."""
     importers: list[type[Importer]] = registry().of_kind(Importer.kind)
     for cls in importers:
+        if holds and (cls.holds or "recording") != holds:
+            continue
         try:
             with blame(cls):
                 if (importer := cls()).recognises(request.data):
                     return importer
         except PluginFailure:  # one broken importer must not keep every other format from opening
             log.warning("Importer %s failed to look at a file", cls.id, exc_info=True)
-    message = Text(
-        "“{name}” is not a table in a format that NN Studio reads. Open it in Excel and save it as .xlsx or .csv.",
-        name=request.name,
-    )
-    raise UserError(message)
+    messages = {
+        None: Text(
+            "“{name}” is not a table in a format that NN Studio reads. Open it in Excel and save it as .xlsx or .csv.",
+            name=request.name,
+        ),
+        "picture": Text("“{name}” is not a picture that NN Studio reads. Save it as PNG or JPEG.", name=request.name),
+        "recording": Text(
+            "“{name}” is not a recording that NN Studio reads. Save it as WAV or CSV.", name=request.name
+        ),
+    }
+    raise UnknownFormat(messages[holds])
 
 
 def _unpacked(request: Request, ctx: Context) -> bytes:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from nnstudio.sdk import Array, Context, Importer, Plugin, Stopped, Text, UserError, hookimpl
-from nnstudio.sdk.formats import Request, Sheet
+from nnstudio.sdk.formats import RATE, Request, Sheet
 
 _MATRIX, _COMPRESSED = 14, 15
 _SORTS = {*range(1, 8), 9, *range(12, 19)}
@@ -32,6 +32,8 @@ class MatImporter(Importer):
         import pandas as pd
 
         variables = dict(_tables(_load(request, ctx), ""))
+        scalars = {name: variables.pop(name).item() for name in list(variables) if variables[name].size == 1}
+        rates = [value for name, value in scalars.items() if RATE.fullmatch(name.rpartition(".")[2]) or name == "rate"]
         if not variables:
             message = Text(
                 "“{name}” holds no vector or matrix. In MATLAB, save a table with writetable, or a matrix with save.",
@@ -58,7 +60,9 @@ class MatImporter(Importer):
         if others := [name for name in variables if name not in sheets[chosen]]:
             notes.append(Text("These variables were not read: {names}.", names=", ".join(others[:20])))
         frame = pd.DataFrame({index: values for index, (_, values) in enumerate(columns)}, copy=False)
-        return Sheet([frame], [name for name, _ in columns], sheets=list(sheets), taken={"sheet": chosen}, notes=notes)
+        rate = next((float(rate) for rate in rates if 0 < rate < np.inf), 0.0)
+        names = [name for name, _ in columns]
+        return Sheet([frame], names, sheets=list(sheets), taken={"sheet": chosen}, notes=notes, rate=rate)
 
 
 def _load(request: Request, ctx: Context) -> dict[str, Any]:
@@ -123,7 +127,7 @@ def _elements(data: memoryview, order: str) -> Iterator[tuple[int, memoryview]]:
 
 
 def _tables(variables: dict[str, Any], prefix: str) -> Iterator[tuple[str, Array]]:
-    """The vectors and matrices of numbers or text, also inside structs."""
+    """The numbers, and the vectors and matrices of numbers or text, also inside structs."""
     for name, value in variables.items():
         if type(value) is not np.ndarray or name.startswith("__"):
             continue
@@ -131,7 +135,7 @@ def _tables(variables: dict[str, Any], prefix: str) -> Iterator[tuple[str, Array
             yield from _tables({field: value[field].item() for field in value.dtype.names}, f"{prefix}{name}.")
         elif value.size > 1 and value.dtype.kind == "U":
             yield prefix + name, value.reshape(-1, 1)
-        elif value.size > 1 and value.ndim == 2 and value.dtype.kind in "fiub":
+        elif value.size and value.ndim == 2 and value.dtype.kind in "fiub":
             yield prefix + name, value
         elif value.size > 1 and value.ndim == 2 and value.dtype.kind == "O" and all(map(_is_cell, value.flat)):
             cells = [cell.item() if cell.size else None for cell in value.flat]

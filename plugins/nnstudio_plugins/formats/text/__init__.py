@@ -6,9 +6,10 @@ from codecs import BOM_UTF8
 from nnstudio.sdk import Context, Importer, Plugin, Text, hookimpl
 from nnstudio.sdk.formats import Request, Sheet
 
-# Web pages and XML that carry the suffix .xls, JSON, PDF and rich text.
+# Web pages and XML that carry the suffix .xls, JSON, PDF, rich text and zips.
 _NOT_A_TABLE = re.compile(
-    rb'(?:\xef\xbb\xbf)?\s*(?:<(?:\?xml|!doctype|html|table|meta|head)|%PDF|\{\\rtf|\[?\s*\{\s*")', re.I
+    rb'(?:\xef\xbb\xbf)?\s*(?:<(?:\?xml|!doctype|html|table|meta|head)|%PDF|PK\x03\x04|PK\x05\x06|\{\\rtf|\[?\s*\{\s*")',
+    re.I,
 )
 _HINT = re.compile(rb'"?sep=(.)"?[,;]*(?=\r?\n)', re.I)
 _LONE_RETURN = re.compile(rb"\r[^\n]")

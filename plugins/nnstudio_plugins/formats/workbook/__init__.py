@@ -13,7 +13,11 @@ class WorkbookImporter(Importer):
     order = 900  # after any plugin whose own format is also a zip
 
     def recognises(self, data: bytes) -> bool:
-        return data.startswith((_ZIP, _OLD_EXCEL))
+        if not data.startswith(_ZIP):
+            return data.startswith(_OLD_EXCEL)
+        from nnstudio_plugins.formats.workbook.zipped import is_document
+
+        return is_document(data)
 
     def read(self, request: Request, ctx: Context) -> Sheet:
         from nnstudio_plugins.formats.workbook import sheets, xls, zipped

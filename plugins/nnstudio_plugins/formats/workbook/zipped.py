@@ -14,6 +14,15 @@ from nnstudio_plugins.formats.workbook.extent import sparse_extent
 from nnstudio_plugins.formats.workbook.sheets import SPARSE_CELLS, Page, protected, stray_cell
 
 
+def is_document(data: bytes) -> bool:
+    """As against a zip of the user's own files. A damaged one is refused later, with the reason."""
+    try:
+        parts = {part.lower().replace("\\", "/") for part in zipfile.ZipFile(io.BytesIO(data)).namelist()}
+    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+        return True
+    return bool(parts & {"[content_types].xml", "content.xml", "xl/workbook.xml", "xl/workbook.bin"})
+
+
 class ZippedBook:
     def __init__(self, request: Request) -> None:
         self.request = request
@@ -24,7 +33,7 @@ class ZippedBook:
         self.is_ods = "content.xml" in parts
         if not self.is_ods and not any("workbook" in part.lower() for part in parts):
             raise UserError(
-                Text("“{name}” is not a workbook. If it is a zip file, unpack it first.", name=request.name)
+                Text("“{name}” is not a workbook. Copy its table into Excel, and save that.", name=request.name)
             )
         with self._reading():
             self.book = CalamineWorkbook.from_filelike(io.BytesIO(request.data))
