@@ -20,6 +20,11 @@ def main() -> None:
         from nnstudio.core.plugin_watch import SAFE_MODE
 
         os.environ[SAFE_MODE] = arguments.pop(0)
+
+    from nnstudio.core.language import spoken, starting_language
+    from nnstudio.sdk.text import set_language, tr
+
+    set_language("en" if "--json" in arguments else starting_language())  # JSON is for programs
     # No command has a dot or a slash in its name.
     if not arguments or (len(arguments) == 1 and arguments[0][:1] != "-" and set(arguments[0]) & set("./\\")):
         sys.exit(_window(Path(arguments[0]) if arguments else None))
@@ -28,25 +33,29 @@ def main() -> None:
 
     from nnstudio.cli import app, run
 
-    @app.command()
+    pictures = typer.Option(help=tr("Save a picture of each page in this folder."))
+    speech = typer.Option(help=tr("The window's language, such as zh_CN."))
+
+    @app.command(help=tr("Drive the real window through a whole job, and say whether it worked."))
     def selftest(
-        screenshots: Annotated[Path | None, typer.Option(help="Save a picture of each page in this folder.")] = None,
-        language: Annotated[str, typer.Option(help="The window's language, such as zh_CN.")] = "en",
+        screenshots: Annotated[Path | None, pictures] = None,
+        language: Annotated[str, speech] = "en",
     ) -> None:
-        """Drive the real window through a whole job, and say whether it worked."""
         if not _has_display():
             os.environ["QT_QPA_PLATFORM"] = "offscreen"
         _need_qt()
         from nnstudio.gui.selftest import run_selftest
 
-        raise typer.Exit(run_selftest(screenshots, language))
+        raise typer.Exit(run_selftest(screenshots, spoken(language)))
 
     run(arguments)
 
 
 def _window(file: Path | None) -> int:
+    from nnstudio.sdk.text import tr
+
     if not _has_display():
-        sys.exit("There is no display, so the window cannot open. Commands work without one: see nnstudio --help.")
+        sys.exit(tr("There is no display, so the window cannot open. Commands work without one: see nnstudio --help."))
     _need_qt()
     from nnstudio.gui.application import run_window
 
@@ -61,7 +70,9 @@ def _need_qt() -> None:
     try:
         import PySide6.QtWidgets  # noqa: F401
     except ImportError as error:
-        sys.exit(f"The window needs a system library that is missing ({error}). The README lists them.")
+        from nnstudio.sdk.text import tr
+
+        sys.exit(tr("The window needs a system library that is missing ({error}). The README lists them.", error=error))
 
 
 if __name__ == "__main__":

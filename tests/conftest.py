@@ -9,8 +9,10 @@ from hypothesis import settings
 
 from nnstudio.core.registry import registry
 from nnstudio.sdk import hookimpl
+from nnstudio.sdk.text import set_language
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+os.environ["NNSTUDIO_LANGUAGE"] = "en"
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=50)
 settings.load_profile("seeded")
 
@@ -19,6 +21,12 @@ settings.load_profile("seeded")
 def private_home(tmp_path, monkeypatch):
     """Settings, logs and autosaves stay out of the user's own folders."""
     monkeypatch.setenv("NNSTUDIO_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture(autouse=True)
+def english():
+    yield
+    set_language("en")
 
 
 @pytest.fixture(scope="session")

@@ -13,6 +13,7 @@ from pydantic import BaseModel
 from nnstudio.core.stored_media import packed, unpacked
 from nnstudio.sdk import Array, Text, UserError, kind_of
 from nnstudio.sdk.media import MEDIA
+from nnstudio.sdk.text import restored
 
 INDEX = "project.json"
 LARGEST_INDEX = 512 * 2**20
@@ -49,9 +50,7 @@ def read_archive(file: IO[bytes]) -> Any:
             if "$frame" in node:
                 return _frame(node["$frame"], node["index"])
             if "$text" in node:
-                text = Text(node["$text"], **node["values"])
-                text.package = str(node["package"])
-                return text
+                return restored(node["$text"], node["values"], str(node["package"]))
             return float(node["$float"]) if "$float" in node else dict(node["$pairs"]) if "$pairs" in node else node
 
         return json.loads(archive.read(INDEX), object_hook=decode)

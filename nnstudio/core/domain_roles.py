@@ -12,7 +12,7 @@ from nnstudio.core.names import find_columns, listed
 from nnstudio.core.reading import label_key
 from nnstudio.core.recipe import Recipe
 from nnstudio.sdk import Role, Text, UserError, kind_of, media_names
-from nnstudio.sdk.text import translate
+from nnstudio.sdk.text import spellings
 
 GENERAL = ("target", "time", "series")  # the recipe has a field for each of these
 
@@ -42,7 +42,7 @@ def with_found_roles(recipe: Recipe, frame: DataFrame) -> Recipe:
     found: dict[str, tuple[str, ...]] = {}
     # A title must be the whole of a column's name, as it is on a blank sheet.
     wanted = sorted(((_key(header), role) for role in roles for header in role.headers), key=lambda p: -len(p[0]))
-    titles = [(_key(title), role) for role in roles for title in (role.title, translate(role.title))]
+    titles = [(_key(title), role) for role in roles for title in spellings(role.title)]
     for whole in (True, False):
         for header, role in titles + wanted if whole else wanted:
             telling = len(header) >= (4 if header.isascii() else 2)

@@ -17,6 +17,7 @@ from nnstudio.core.plugin_loading import LOAD_SECONDS, described, import_file
 from nnstudio.core.plugin_watch import SAFE_MODE
 from nnstudio.core.registry import registry
 from nnstudio.sdk import Text
+from nnstudio.sdk.text import restored
 
 HEAVY = ("pandas", "scipy", "sklearn", "PySide6", "pyqtgraph")
 CRASHED = Text("It crashed or hung while loading. Its author should move work from the top of the file into functions.")
@@ -71,7 +72,7 @@ def _parts(message: str) -> list[Any]:
 
 
 def _text(parts: list[Any]) -> str:
-    return Text(parts[0], **parts[1])
+    return restored(*parts)
 
 
 class HeavyImport(BaseException):

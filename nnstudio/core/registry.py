@@ -22,6 +22,7 @@ from nnstudio.core.plugin_loading import Hung, import_added, import_trouble, in_
 from nnstudio.core.plugin_package import Package
 from nnstudio.core.plugin_watch import SAFE_MODE, watching
 from nnstudio.sdk import Cancelled, Choice, Context, Options, Plugin, Stopped, Text, UserError, plugin
+from nnstudio.sdk.text import joined
 
 log = logging.getLogger(__name__)
 log.addHandler(logging.NullHandler())  # the plugin list shows failures; tracebacks are for the window's log
@@ -214,10 +215,20 @@ def _reason(error: ErrorDetails) -> str:
         "greater_than_equal": Text("It must be at least {limit}.", limit=limits.get("ge")),
         "less_than": Text("It must be below {limit}.", limit=limits.get("lt")),
         "less_than_equal": Text("It must be at most {limit}.", limit=limits.get("le")),
-        "literal_error": Text("It must be {choices}.", choices=limits.get("expected")),
+        "literal_error": Text(
+            "It must be {choices}.", choices=joined(str(limits.get("expected")).split(" or "), Text(" or "))
+        ),
+        "too_short": Text("It needs at least {count} values.", count=limits.get("min_length")),
+        "too_long": Text("It can have at most {count} values.", count=limits.get("max_length")),
+        "string_too_long": Text("It can have at most {count} characters.", count=limits.get("max_length")),
+        **dict.fromkeys(("bool_parsing", "bool_type"), Text("It must be true or false.")),
+        "string_type": Text("It must be text."),
+        "missing": Text("It must be given."),
         **dict.fromkeys(("int_parsing", "int_from_float", "int_type"), Text("It must be a whole number.")),
         **dict.fromkeys(("float_parsing", "float_type", "finite_number"), Text("It must be a number, such as 0.5.")),
     }
+    if isinstance(own := next(iter(getattr(limits.get("error"), "args", ())), None), Text):  # from a validator of ours
+        return own
     return reasons.get(error["type"]) or error["msg"].removeprefix("Value error, ").rstrip(".") + "."
 
 

@@ -122,7 +122,7 @@ class AnalysisTab(QWidget):
             others = registry().of_kind(Analysis.kind) if name in SHARED and isinstance(value, str) else []
             for cls in (self.analysis, *(cls for cls in others if name in cls.Options.model_fields)):
                 project = project.with_options(cls.id, {name: value})
-            self._document.change(tr("changing a view"), project, sequel=(self.analysis.id, name))
+            self._document.change(Text("changing a view"), project, sequel=(self.analysis.id, name))
 
     def _press(self, pressed: Button) -> None:
         if pressed.export:
@@ -151,7 +151,7 @@ class AnalysisTab(QWidget):
             after, message = outcome
             if now := self._document.project:
                 changed = replace(now, analyses=after.analyses, attached=after.attached, recipe=after.recipe)
-                self._document.change(tr("changing “{title}”", title=self.analysis.title), changed)
+                self._document.change(Text("changing “{title}”", title=self.analysis.title), changed)
                 self._space.say(*filter(None, [message]))
 
         self._space.chores.start(tr("Working"), work, done)
@@ -170,5 +170,5 @@ class AnalysisTab(QWidget):
 
     def _attach(self, slot: Slot, table: Table | None) -> None:
         if project := self._document.project:
-            self._document.change(tr("changing “{title}”", title=slot.title), project.with_attached(slot.id, table))
+            self._document.change(Text("changing “{title}”", title=slot.title), project.with_attached(slot.id, table))
             self._space.say(*(table.source.notes if table else ()))

@@ -16,9 +16,11 @@ from nnstudio import __version__
 from nnstudio.core.folders import home
 from nnstudio.core.plugin_watch import watching_window
 from nnstudio.core.registry import registry
+from nnstudio.gui.language import reach_fcitx
 from nnstudio.gui.window import Window
+from nnstudio.render.fonts import with_chinese
 from nnstudio.sdk import UserError
-from nnstudio.sdk.text import translate
+from nnstudio.sdk.text import tr, translate
 from nnstudio_resources import FOLDER
 
 log = logging.getLogger(__name__)
@@ -44,13 +46,14 @@ def start_application() -> QApplication:
     handler = RotatingFileHandler(home() / "nnstudio.log", maxBytes=2**20, backupCount=1, encoding="utf-8", delay=True)
     logging.basicConfig(handlers=[handler], format="%(asctime)s %(name)s: %(message)s")
     qInstallMessageHandler(_qt_message)
+    reach_fcitx()
     application = QApplication(sys.argv[:1])
     application.setApplicationName("NN Studio")
     application.setApplicationVersion(__version__)
     application.setDesktopFileName("nnstudio")  # Wayland takes the icon from the desktop entry
     application.setWindowIcon(QIcon(str(FOLDER / "icons" / "app.svg")))
     application.setStyle("Fusion")
-    font = application.font()
+    font = with_chinese(application.font())
     font.setPointSizeF(max(font.pointSizeF(), 10))
     application.setFont(font)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -80,7 +83,6 @@ def _qt_message(kind: QtMsgType, context: QMessageLogContext, message: str) -> N
     log.warning("Qt: %s", message)
     if kind == QtMsgType.QtFatalMsg and "platform plugin" in message:
         # Qt would abort next.
-        print(
-            f"The window cannot open on this display; {home() / 'nnstudio.log'} says why.", file=sys.stderr, flush=True
-        )
+        why = tr("The window cannot open on this display; {log} says why.", log=home() / "nnstudio.log")
+        print(why, file=sys.stderr, flush=True)
         os._exit(1)

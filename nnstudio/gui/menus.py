@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -11,11 +11,12 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMessageBox
 
 from nnstudio import __version__
+from nnstudio.core.language import SYSTEM, remembered
 from nnstudio.gui import warm_up
 from nnstudio.gui.appearance import THEMES
 from nnstudio.gui.navigation import PAGES
 from nnstudio.render.widgets import literal
-from nnstudio.sdk.text import tr
+from nnstudio.sdk.text import LANGUAGES, tr
 
 if TYPE_CHECKING:
     from nnstudio.gui.plugin_manager import PluginManager
@@ -26,7 +27,7 @@ Keys = QKeySequence.StandardKey
 
 class Menus(QObject):
     def __init__(self, window: Window) -> None:
-        super().__init__(window)
+        super().__init__(window.menuBar())
         self._window, self._document = window, window.space.document
         self.actions: dict[str, QAction] = {}
         bar, files, training = window.menuBar(), window.files, window.training
@@ -53,11 +54,7 @@ class Menus(QObject):
         for number, (page, title) in enumerate(PAGES.items(), 1):
             self._add(menu, page, literal(title), partial(window.show_page, page), f"Ctrl+{number}")
         menu.addSeparator()
-        group = QActionGroup(self)
-        for name, title in THEMES.items():
-            action = group.addAction(self._add(menu, name, literal(title), partial(window.appearance.choose, name)))
-            action.setCheckable(True)
-            action.setChecked(name == window.appearance.chosen)
+        self.actions |= self._one_of(menu, THEMES, window.appearance.chosen, window.appearance.choose)
 
         menu = bar.addMenu(tr("&Run"))
         self._add(menu, "train", tr("&Train"), training.start, "F5")
@@ -69,7 +66,13 @@ class Menus(QObject):
         self._add(menu, "plugins", tr("&Manage plugins…"), self._manage_plugins)
         self._add(menu, "install", tr("&Install a plugin…"), lambda: self._manage_plugins().choose_file())
 
-        self._add(bar.addMenu(tr("&Help")), "about", tr("&About NN Studio"), self._about)
+        # In both languages, so that it can be found by someone who cannot read the present one.
+        menu = bar.addMenu("&Language 语言")
+        self.languages = self._one_of(menu, {SYSTEM: THEMES[SYSTEM], **LANGUAGES}, remembered(), window.language.choose)
+
+        menu = bar.addMenu(tr("&Help"))
+        self._add(menu, "help", tr("&Help on this page"), window.show_help, "F1")
+        self._add(menu, "about", tr("&About NN Studio"), self._about)
         self._document.changed.connect(self._refresh)
         window.space.training.switched.connect(self._refresh)
         window.space.outlook_changed.connect(self._refresh)
@@ -81,6 +84,16 @@ class Menus(QObject):
         action.setShortcuts(QKeySequence.keyBindings(keys) if isinstance(keys, Keys) else [QKeySequence(keys)])
         action.triggered.connect(lambda: act())
         return action
+
+    def _one_of(
+        self, menu: QMenu, titles: Mapping[str, str], chosen: str, choose: Callable[[str], object]
+    ) -> dict[str, QAction]:
+        group, actions = QActionGroup(self), {}
+        for name, title in titles.items():
+            actions[name] = action = group.addAction(menu.addAction(literal(title), partial(choose, name)))
+            action.setCheckable(True)
+            action.setChecked(name == chosen)
+        return actions
 
     def _refresh(self) -> None:
         document, busy = self._document, self._window.space.training.job is not None

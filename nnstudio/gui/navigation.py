@@ -48,6 +48,7 @@ class Navigation(QFrame):
         self.setLayout(column(*self.steps.values(), STRETCH, spacing=4, margin=8))
         self.setFixedWidth(152)
         self._document.changed.connect(self._tick_off)
+        self._tick_off()
 
     def _tick_off(self) -> None:
         chosen = self._document.table is not None and self._document.recipe.has_goal

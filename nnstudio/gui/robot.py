@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdi
 
 from nnstudio.gui.window import Window
 from nnstudio.gui.worker import Worker
-from nnstudio.sdk.text import tr, translate
+from nnstudio.sdk.text import restored, translate
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -48,10 +48,9 @@ class Robot:
         """A widget, or the visible button with this English text or name."""
         if isinstance(target, str):
             buttons = (within or self.window).findChildren(QAbstractButton)
+            name = translate(restored(target, {}))
             named = [
-                b
-                for b in buttons
-                if b.isVisible() and tr(target) in (b.text().replace("&", "").strip(), b.accessibleName())
+                b for b in buttons if b.isVisible() and name in (b.text().replace("&", "").strip(), b.accessibleName())
             ]
             if not named or not named[0].isEnabled():
                 raise LookupError(f"no button “{target}” can be pressed on the {self.window.page_name} page")

@@ -12,6 +12,7 @@ from nnstudio.gui.forms import show_widget
 from nnstudio.gui.workspace import Workspace
 from nnstudio.render.views import ViewCard
 from nnstudio.render.widgets import Elided, button, clear, column, label, tooltip
+from nnstudio.sdk import Text
 from nnstudio.sdk.text import tr, translate
 
 
@@ -76,17 +77,17 @@ class RunsPanel(QFrame):
     def _choose(self, position: int) -> None:
         if (project := self._document.project) and position >= 0:
             run = project.runs[-1 - position]
-            self._document.change(tr("choosing run {number}", number=run.number), replace(project, chosen=run.number))
+            self._document.change(Text("choosing run {number}", number=run.number), replace(project, chosen=run.number))
 
     def _remove(self) -> None:
         if (project := self._document.project) and (run := project.run):
-            self._document.change(tr("removing run {number}", number=run.number), project.without_run(run.number))
+            self._document.change(Text("removing run {number}", number=run.number), project.without_run(run.number))
 
     def _reuse(self) -> None:
         from nnstudio.core.roles import for_columns
 
         if (run := self._document.run) and (table := self._document.table):
-            self._document.set_recipe(tr("changing settings"), for_columns(run.recipe, table.frame))
+            self._document.set_recipe(Text("changing settings"), for_columns(run.recipe, table.frame))
             self._space.go("model")
 
     def show_leaderboard(self) -> None:

@@ -35,6 +35,7 @@ class Status(QStatusBar):
             worker.ticked.connect(self._show_job)
             worker.switched.connect(self._show_job)
         files.document.changed.connect(self._show_state)
+        self._show_state()
 
     def _busy(self) -> Worker | None:
         running = (worker for worker in self._workers if worker.job)

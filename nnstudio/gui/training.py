@@ -98,7 +98,7 @@ class Training(QObject):
     def _done(self, outcome: Outcome) -> None:
         assert self._document.project
         runs, notes = outcome
-        self._document.change(tr("training"), self._document.project.with_runs(runs))
+        self._document.change(Text("training"), self._document.project.with_runs(runs))
         self._space.trained.emit(len(runs))
         self._space.say(*notes)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QMimeData, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QPaintEvent
-from PySide6.QtWidgets import QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QMainWindow, QMenuBar, QStackedWidget
 
 from nnstudio.core.registry import registry
 from nnstudio.gui import warm_up
@@ -16,6 +16,7 @@ from nnstudio.gui.appearance import Appearance
 from nnstudio.gui.autosave import Autosave
 from nnstudio.gui.banner import Banner, Message
 from nnstudio.gui.files import Files
+from nnstudio.gui.language import Language
 from nnstudio.gui.menus import Menus
 from nnstudio.gui.navigation import PAGES, Navigation
 from nnstudio.gui.pages.page import Page
@@ -27,6 +28,7 @@ from nnstudio.render.widgets import Elided, box, button, column, label, literal,
 from nnstudio.sdk.text import tr, translate
 
 if TYPE_CHECKING:
+    from nnstudio.gui.help import Help
     from nnstudio.gui.runs_panel import RunsPanel
 
 
@@ -39,10 +41,28 @@ class Window(QMainWindow):
         self.files = Files(self.space)
         self.training = Training(self.files)
         self.autosave = Autosave(self.files)
+        self.language = Language(self)
+        self.language.changed.connect(self._rebuild)
+        self.page_name, self._painted = "start", False
+        self._help: Help | None = None
+        self._build()
+        self.space.page_wanted.connect(self.show_page)
+        self.space.row_wanted.connect(self._show_row)
+        self.space.trained.connect(self._trained)
+        self.space.document.changed.connect(self._refresh)
+        self.space.training.switched.connect(self._refresh)
+        self.space.outlook_changed.connect(self._refresh)
+        self._restore_place()
+        if broken := [entry.name for entry in registry().entries if entry.error]:
+            lines = [tr("Some plugins did not load: {names}. The rest work as usual.", names=", ".join(broken))]
+            self.banner.say(Message(lines, "warning", [(tr("Show why"), self.menus.actions["plugins"].trigger)]))
+
+    def _build(self) -> None:
+        """Everything that has words on it. Qt deletes the widgets that these replace."""
+        self.setMenuBar(QMenuBar())
         self.menus = Menus(self)
         self.navigation, self.banner, self.status = Navigation(self.space), Banner(), Status(self.files, self.training)
         self.pages: dict[str, Page] = {}
-        self.page_name = "start"
         self.runs: RunsPanel | None = None
         self._stack, self._title, self._hint = QStackedWidget(), label(look="title"), Elided("muted")
         self.next = button("", self._go_on)
@@ -54,18 +74,13 @@ class Window(QMainWindow):
         self.setCentralWidget(box(self._across))
         self.setStatusBar(self.status)
         self.space.said.connect(self.banner.say)
-        self.space.page_wanted.connect(self.show_page)
-        self.space.row_wanted.connect(self._show_row)
-        self.space.trained.connect(self._trained)
-        self.space.document.changed.connect(self._refresh)
-        self.space.training.switched.connect(self._refresh)
-        self.space.outlook_changed.connect(self._refresh)
-        self._restore_place()
-        self.show_page("start")
-        self._painted = False
-        if broken := [entry.name for entry in registry().entries if entry.error]:
-            lines = [tr("Some plugins did not load: {names}. The rest work as usual.", names=", ".join(broken))]
-            self.banner.say(Message(lines, "warning", [(tr("Show why"), self.menus.actions["plugins"].trigger)]))
+        self.show_page(self.page_name)
+
+    def _rebuild(self) -> None:
+        """In another language. The project, its undo steps and any training are not in the widgets, and go on."""
+        self.space.take_in_typing()
+        self.space.saving.finish()
+        self._build()
 
     @property
     def page(self) -> Page:
@@ -83,6 +98,15 @@ class Window(QMainWindow):
         self.navigation.steps[name].setChecked(True)
         self._stack.setCurrentWidget(self.page)
         self._refresh()
+        if self._help and self._help.isVisible():
+            self.show_help()
+
+    def show_help(self) -> None:
+        from nnstudio.gui.help import Help
+
+        self._help = self._help or Help(self)
+        self._help.explain(self.page_name, self.page)
+        self._help.show()
 
     def paste(self) -> None:
         self._take(QGuiApplication.clipboard().mimeData())

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -49,6 +50,7 @@ class Application(Domain):
     few_rows = 40
     defaults: ClassVar[Mapping[str, Any]] = {}  # with the keys of `--set`
     new_rows: ClassVar[int] = 5  # the simulator's last rows, which lose their targets and are the ones to predict
+    simulated_words: ClassVar[tuple[Label, ...]] = ()  # the Texts in its cells, which the example translates
 
     @abstractmethod
     def simulate(self, rng: np.random.Generator) -> Mapping[str, Any]:
@@ -82,6 +84,6 @@ class Application(Domain):
         new_rows = table[known:].drop(columns=targets).reset_index(drop=True)
         forecasts = self.settings().get("task") == "forecasting" or "horizon" in self.settings()
         tables = {"future": new_rows} if forecasts else {}
-        return Example(
-            Text("{title} (simulated)", title=self.title), table[:known], tuple(targets), new_rows, settings, tables
-        )
+        name = Text("{title} (simulated)", title=self.title)
+        example = Example(name, table[:known], tuple(targets), new_rows, settings, tables)
+        return example.translated([*chain(*columns.values()), *self.simulated_words])

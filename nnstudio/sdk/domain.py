@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from nnstudio.sdk.arrays import Array
-from nnstudio.sdk.columns import Kind
+from nnstudio.sdk.columns import Kind, names_of
 from nnstudio.sdk.formula import Columns, NoFormula
 from nnstudio.sdk.model import Preset
 from nnstudio.sdk.options import Options, option
@@ -53,6 +53,22 @@ class Example:
     new_rows: DataFrame  # rows to predict, without the targets; for a forecast, the future drivers
     settings: dict[str, Any] = field(default_factory=dict)  # with the keys of `--set`: time, series, roles, ...
     tables: dict[str, DataFrame] = field(default_factory=dict)  # by slot, so that the analyses have something to show
+
+    def translated(self, words: Iterable[Label]) -> Example:
+        """With each heading, cell and setting that is one of these Texts in the user's language."""
+        said = {str(word): translate(word) for word in words if translate(word) != word}
+
+        def say(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {key: say(each) for key, each in value.items()}
+            if isinstance(value, list | tuple):
+                return type(value)(map(say, value))
+            if hasattr(value, "columns"):
+                cells = {name: value[name].map(say) for name in names_of(value, "text")}
+                return value.assign(**cells).rename(columns=said)
+            return said.get(value, value) if isinstance(value, str) else value
+
+        return Example(**say(vars(self))) if said else self
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ class Scale(Options):
     @model_validator(mode="after")
     def _in_order(self) -> Self:
         if not 0 < len(self.edges) == len(self.names) - 1 or any(a >= b for a, b in pairwise(self.edges)):
-            raise ValueError("give rising edges, and one more name than edges")
+            raise ValueError(Text("Give rising edges, and one more name than edges."))
         return self
 
     def grades(self, values: Any) -> Any:

@@ -4,6 +4,7 @@ import gettext
 import math
 import re
 import sys
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from functools import cache
 from numbers import Integral, Real
@@ -15,6 +16,7 @@ from pydantic import SkipValidation
 
 import nnstudio_resources
 
+LANGUAGES = {"en": "English", "zh_CN": "简体中文"}  # each named in its own words
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _language = "en"
 
@@ -38,6 +40,19 @@ class Text(str):
         text.template, text.values = template, shown
         text.package = sys._getframe(1).f_globals.get("__name__", "").partition(".")[0]
         return text
+
+
+def restored(template: str, values: Mapping[str, object], package: str = "nnstudio") -> Text:
+    """A Text whose template was marked somewhere else, such as one from a project file."""
+    text = Text(template, **values)
+    text.package = package
+    return text
+
+
+def joined(parts: Iterable[str], separator: str = "") -> Text:
+    """Unlike `str.join`, it keeps each part translatable. The separator is a comma unless one is given."""
+    values = {str(place): part for place, part in enumerate(parts)}
+    return restored("{and}".join(f"{{{place}}}" for place in values), values | {"and": separator or Text(", ")})
 
 
 def show(value: object) -> str:
@@ -72,12 +87,17 @@ def percent(share: float, digits: int = 1) -> str:
     return "–" if math.isnan(share) else f"{share:,.{digits}%}"
 
 
-def translate(label: str) -> str:
-    """A Text in the chosen language; any other str unchanged."""
+def translate(label: str, language: str = "") -> str:
+    """A Text in this language, or else the chosen one; any other str unchanged."""
     if not isinstance(label, Text):
         return label
-    template = _catalogue(label.package, _language).gettext(label.template) if label.template else ""
-    return _fill(template, {name: translate(value) for name, value in label.values.items()})
+    template = _catalogue(label.package, language or _language).gettext(label.template) if label.template else ""
+    return _fill(template, {name: translate(value, language) for name, value in label.values.items()})
+
+
+def spellings(label: str) -> tuple[str, ...]:
+    """In every language, to recognise words that were saved while another one was chosen."""
+    return tuple(dict.fromkeys(translate(label, language) for language in LANGUAGES))
 
 
 def tr(template: str, /, **values: object) -> str:
@@ -88,6 +108,10 @@ def tr(template: str, /, **values: object) -> str:
 def set_language(language: str) -> None:
     global _language
     _language = language
+
+
+def current_language() -> str:
+    return _language
 
 
 def _fill(template: str, values: dict[str, str]) -> str:

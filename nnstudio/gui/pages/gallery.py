@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import chain
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QPaintEvent
@@ -10,7 +11,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QWidget
 from nnstudio.core.registry import registry
 from nnstudio.render.widgets import STRETCH, button, card, label, row, tooltip
 from nnstudio.sdk import Domain
-from nnstudio.sdk.text import tr, translate
+from nnstudio.sdk.text import spellings, tr
 
 ABREAST = 2
 MAIN = 10  # domains whose `order` is lower come first, with no heading
@@ -67,7 +68,7 @@ class Gallery(QWidget):
     def _matches(self, domain: type[Domain]) -> bool:
         """Its columns' usual headers count too, so that it is found in Chinese or by what it needs."""
         texts = [domain.title, domain.summary, domain.group, *(t for r in domain.roles for t in (r.title, *r.headers))]
-        words = " ".join([domain.id, *texts, *map(translate, texts)]).casefold() if self._wanted else ""
+        words = " ".join([domain.id, *chain(*map(spellings, texts))]).casefold() if self._wanted else ""
         return all(word in words for word in self._wanted.casefold().split())
 
     def _card(self, domain: type[Domain]) -> QFrame:

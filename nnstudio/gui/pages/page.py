@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLayout, QStackedLayout, QWidget
+from PySide6.QtWidgets import QLayout, QStackedLayout, QTabWidget, QWidget
 
 from nnstudio.gui.workspace import Workspace
 from nnstudio.render.theme import icon
 from nnstudio.render.widgets import STRETCH, Roomy, box, button, column, label, literal, row
-from nnstudio.sdk import Text
+from nnstudio.sdk import Analysis, Text
 from nnstudio.sdk.text import translate
 
 Step = tuple[str, str]  # a page, and the words on the button that leads there
@@ -61,6 +61,10 @@ class Page(QWidget):
 
     def show_row(self, row: int) -> None:
         """Of the table, if this page has it."""
+
+    def analysis_shown(self) -> type[Analysis] | None:
+        tabs = [getattr(tabs.currentWidget(), "analysis", None) for tabs in self.findChildren(QTabWidget)]
+        return next(filter(None, tabs), None)
 
     def lacking_table(self) -> tuple[str, Step | None] | None:
         if self.document.project is None:

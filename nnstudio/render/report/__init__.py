@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from nnstudio.core.atomic import replacing
 from nnstudio.core.report import Report
+from nnstudio.render.fonts import with_chinese
 from nnstudio.render.report.pages import write_html, write_pdf
 from nnstudio.render.report.word import write_word
 from nnstudio.sdk import Text, UserError
@@ -33,5 +34,6 @@ def write_offscreen(report: Report, path: Path) -> None:
     if sys.platform == "linux":  # elsewhere that platform finds no fonts, and a display is always there
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
     application = QApplication.instance() or QApplication([])
+    QApplication.setFont(with_chinese(QApplication.font()))
     write_report(report, path)
     del application

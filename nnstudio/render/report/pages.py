@@ -20,6 +20,7 @@ from PySide6.QtGui import (
 
 from nnstudio.core.report import Report
 from nnstudio.render.report.blocks import Picture, blocks_of, plain
+from nnstudio.sdk.text import current_language
 from nnstudio_resources import FOLDER
 
 WIDTH, FOOTER = 680, 28  # in pixels of the layout, which is then scaled to the paper
@@ -78,6 +79,7 @@ def _html(report: Report, breathe: Callable[[], object], source: Callable[[Pictu
         source=source,
         width=WIDTH,
         browser=browser,
+        language=current_language().replace("_", "-"),
     )
 
 

@@ -32,6 +32,7 @@ def write_word(report: Report, path: Path, breathe: Callable[[], object]) -> Non
     properties = document.core_properties
     properties.title, properties.author, properties.comments = plain(report.title)[:255], "", ""
     document.styles["Normal"].font.size = Pt(10)
+    _prefer_chinese(document)
     document.add_heading(plain(report.title), 0)
     document.add_paragraph(plain(report.subtitle))
     for block in blocks_of(report, breathe):
@@ -83,6 +84,17 @@ def _shares(block: Table) -> list[float]:
         for name, *cells in zip(block.header, *block.rows, strict=True)
     ]
     return [need / sum(needs) for need in needs]
+
+
+def _prefer_chinese(document: Any) -> None:
+    """The template leaves Han characters to a Japanese font, which lacks many of the simplified ones."""
+    from docx.oxml.ns import qn
+
+    for fonts in document.styles.element.xpath("//w:rFonts"):
+        fonts.attrib.pop(qn("w:eastAsiaTheme"), None)
+        fonts.set(qn("w:eastAsia"), "Microsoft YaHei")
+    for language in document.styles.element.xpath("//w:lang"):
+        language.set(qn("w:eastAsia"), "zh-CN")
 
 
 def _number_pages(page: Any) -> None:

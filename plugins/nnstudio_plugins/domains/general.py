@@ -6,6 +6,10 @@ from nnstudio import sdk
 from nnstudio.sdk import Domain, Example, Text, hookimpl
 
 TARGET = "Strength (MPa)"
+WORDS = (
+    Text("Sample no."), Text("Cement (kg/m³)"), Text("Fly ash (kg/m³)"), Text("Water (kg/m³)"), Text("Age (days)"),
+    Text("Temperature (°C)"), Text("Curing"), Text("moist"), Text("air"), Text("Strength (MPa)"),
+)  # fmt: skip
 
 
 class General(Domain):
@@ -43,7 +47,7 @@ class General(Domain):
             }
         )
         new_rows = table[1200:].drop(columns=TARGET).reset_index(drop=True)
-        return Example(Text("Concrete strength (simulated)"), table[:1200], (TARGET,), new_rows)
+        return Example(Text("Concrete strength (simulated)"), table[:1200], (TARGET,), new_rows).translated(WORDS)
 
 
 @hookimpl

@@ -51,7 +51,7 @@ class Cascade(sdk.Model):
         @model_validator(mode="after")
         def _rising(self) -> Self:
             if self.lower is not None and self.upper is not None and self.lower > self.upper:
-                raise ValueError("The threshold to reject must not be above the threshold to accept")
+                raise ValueError(Text("The threshold to reject must not be above the threshold to accept."))
             return self
 
     def fit(self, data: Dataset, ctx: Context) -> State:

@@ -46,7 +46,7 @@ class Stepwise(NetworkModel):
         @model_validator(mode="after")
         def _settles(self) -> Self:
             if self.remove is not None and self.remove < self.enter:
-                raise ValueError("The p-value to leave must be at least the p-value to enter")
+                raise ValueError(Text("The p-value to leave must be at least the p-value to enter."))
             return self
 
     def network(self, shape: Shape) -> Network:

@@ -38,7 +38,7 @@ class Scale(Invertible):
         @model_validator(mode="after")
         def _rising(self) -> Self:
             if self.low >= self.high:
-                raise ValueError("The smallest value must be below the largest")
+                raise ValueError(Text("The smallest value must be below the largest."))
             return self
 
     def fit(self, columns: DataFrame, targets: DataFrame, ctx: Context) -> State:

@@ -17,7 +17,7 @@ from nnstudio.core.settings import with_domain
 from nnstudio.gui.document import Document
 from nnstudio.gui.forms import OptionsForm
 from nnstudio.render.widgets import STRETCH, Picker, clear, column, label, literal, restyle, scrolled, tooltip
-from nnstudio.sdk import Domain, Options, Role, UserError, kind_of
+from nnstudio.sdk import Domain, Options, Role, Text, UserError, kind_of
 from nnstudio.sdk.text import tr, translate
 
 LABEL_WIDTH = 128
@@ -128,15 +128,15 @@ class JobPanel(QFrame):
     def _pick(self, role: Role, names: tuple[str, ...]) -> None:
         assert self._document.table
         recipe = with_found_roles(self._document.recipe, self._document.table.frame)
-        self._document.set_recipe(tr("changing a role"), with_columns_in_role(recipe, role.id, names))
+        self._document.set_recipe(Text("changing a role"), with_columns_in_role(recipe, role.id, names))
 
     def _pick_domain(self, id: str) -> None:
         assert self._document.table
         if id != self._document.recipe.domain_id:
             recipe = with_found_roles(with_domain(self._document.recipe, id), self._document.table.frame)
-            self._document.set_recipe(tr("choosing the kind of job"), recipe)
+            self._document.set_recipe(Text("choosing the kind of job"), recipe)
 
     def _configure(self, values: dict[str, Any]) -> None:
         if domain := self._document.recipe.domain:
             recipe = self._document.recipe.changed(domain=domain.changed(options=values))
-            self._document.set_recipe(tr("changing settings"), recipe)
+            self._document.set_recipe(Text("changing settings"), recipe)

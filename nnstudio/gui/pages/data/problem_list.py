@@ -13,6 +13,7 @@ from nnstudio.core.roles import with_role
 from nnstudio.gui.pages.data.changes import Changes
 from nnstudio.render.theme import icon
 from nnstudio.render.widgets import STRETCH, box, button, clear, column, label, row, scrolled
+from nnstudio.sdk import Text
 from nnstudio.sdk.text import tr
 
 MOST_SHOWN = 60
@@ -66,4 +67,4 @@ class ProblemList(QWidget):
 
     def _ignore(self, name: str) -> None:
         document = self._changes.document
-        document.set_recipe(tr("changing a role"), with_role(document.recipe, name, "ignored"))
+        document.set_recipe(Text("changing a role"), with_role(document.recipe, name, "ignored"))

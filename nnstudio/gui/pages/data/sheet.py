@@ -174,7 +174,7 @@ class Sheet(FrameView):
         recipe = self._document.recipe
         if add:
             recipe = with_role(recipe, name, "input" if name in recipe.targets else "target")
-        self._document.set_recipe(tr("choosing the target"), recipe if add else with_target(recipe, name))
+        self._document.set_recipe(Text("choosing the target"), recipe if add else with_target(recipe, name))
 
     def _blank(self) -> None:
         rows, columns = self.selected()

@@ -96,25 +96,25 @@ class TargetBar(QFrame):
     def _pick_target(self, name: object) -> None:
         if name is NO_TARGET:
             recipe = self._document.recipe.changed(targets=(), task="clustering", horizon=None)
-            self._document.set_recipe(tr("choosing the task"), recipe)
+            self._document.set_recipe(Text("choosing the task"), recipe)
         elif isinstance(name, str):
-            self._document.set_recipe(tr("choosing the target"), with_target(self._document.recipe, name))
+            self._document.set_recipe(Text("choosing the target"), with_target(self._document.recipe, name))
 
     def _pick_task(self, task: Task) -> None:
         horizon = self._document.recipe.horizon if task == "forecasting" else None
-        self._document.set_recipe(tr("choosing the task"), self._document.recipe.changed(task=task, horizon=horizon))
+        self._document.set_recipe(Text("choosing the task"), self._document.recipe.changed(task=task, horizon=horizon))
 
     def _pick_horizon(self, horizon: int) -> None:
-        self._document.set_recipe(tr("choosing the horizon"), self._document.recipe.changed(horizon=horizon))
+        self._document.set_recipe(Text("choosing the horizon"), self._document.recipe.changed(horizon=horizon))
 
     def _pick_series(self, names: tuple[str, ...]) -> None:
-        self._document.set_recipe(tr("changing a role"), with_columns_in_role(self._document.recipe, "series", names))
+        self._document.set_recipe(Text("changing a role"), with_columns_in_role(self._document.recipe, "series", names))
 
     def _pick_time(self, name: str | None) -> None:
         column = name or self._time
         if column:
             recipe = with_role(self._document.recipe, column, "time" if name else "input")
-            self._document.set_recipe(tr("choosing the time order"), recipe)
+            self._document.set_recipe(Text("choosing the time order"), recipe)
 
 
 def _group(*widgets: QWidget | QLabel) -> QFrame:

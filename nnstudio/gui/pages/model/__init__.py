@@ -25,7 +25,7 @@ from nnstudio.gui.status import duration
 from nnstudio.render.diagram import DiagramView
 from nnstudio.render.flow import Flow
 from nnstudio.render.widgets import STRETCH, Picker, box, button, card, clear, column, label, row, scrolled, tooltip
-from nnstudio.sdk import Forecaster, ModelChoice, Options, UserError
+from nnstudio.sdk import Forecaster, ModelChoice, Options, Text, UserError
 from nnstudio.sdk.forecaster import Lagging
 from nnstudio.sdk.model import Learner
 from nnstudio.sdk.text import tr, translate
@@ -184,7 +184,7 @@ class ModelPage(Page):
         fresh = (
             with_preset(recipe, preset) if preset else with_defaults(recipe, None if recommended else recipe.model.id)
         )
-        self.document.set_recipe(tr("changing settings"), fresh)
+        self.document.set_recipe(Text("changing settings"), fresh)
 
     def _pick(self, id: str) -> None:
         before = self.document.recipe.model
@@ -197,7 +197,7 @@ class ModelPage(Page):
 
     def _set(self, **values: Any) -> None:
         if self.document.project:
-            self.document.set_recipe(tr("changing settings"), self.document.recipe.changed(**values))
+            self.document.set_recipe(Text("changing settings"), self.document.recipe.changed(**values))
 
 
 make_page = ModelPage

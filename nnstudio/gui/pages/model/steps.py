@@ -12,7 +12,7 @@ from nnstudio.gui.forms import OptionsForm
 from nnstudio.gui.pages.model.step_preview import preview
 from nnstudio.gui.workspace import Workspace
 from nnstudio.render.widgets import STRETCH, button, column, label, literal, row, tooltip
-from nnstudio.sdk import Invertible, Options, Preprocessor, StepChoice, UserError
+from nnstudio.sdk import Invertible, Options, Preprocessor, StepChoice, Text, UserError
 from nnstudio.sdk.text import tr, translate
 
 
@@ -106,5 +106,5 @@ class StepList(QWidget):
             self._set(steps, position)
 
     def _set(self, steps: list[StepChoice], position: int) -> None:
-        self._document.set_recipe(tr("changing the steps"), self._document.recipe.changed(**{self._field: steps}))
+        self._document.set_recipe(Text("changing the steps"), self._document.recipe.changed(**{self._field: steps}))
         self.list.setCurrentRow(position)

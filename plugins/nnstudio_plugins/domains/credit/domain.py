@@ -10,6 +10,7 @@ from pydantic import field_validator
 from nnstudio import sdk
 from nnstudio.sdk import Conclusion, Example, Label, Preset, Setup, State, Study, Text, Tidied, option, percent
 from nnstudio.sdk.formula import Columns
+from nnstudio.sdk.text import translate
 from nnstudio_plugins.domains.credit.conclusion import conclude
 from nnstudio_plugins.domains.credit.deciding import decision_formula, finish
 from nnstudio_plugins.domains.credit.example import LEAK, loans_example
@@ -99,7 +100,7 @@ class CreditDefault(sdk.Domain):
         return loans_example()
 
     def blank_sheet(self) -> DataFrame:
-        return super().blank_sheet().drop(columns=LEAK)
+        return super().blank_sheet().drop(columns=translate(LEAK))
 
     def settings(self) -> dict[str, Any]:
         return {"steps": ["calendar", "fill", "ratios", "encode", "scale"], "model": "risk-networks"}

@@ -12,7 +12,15 @@ from nnstudio.sdk.risk import FALLING, RISING, chance
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-TARGET, DATE, LEAK = "Outcome", "Application date", "Sent to collections"
+TARGET, DATE, LEAK = "Outcome", "Application date", Text("Sent to collections")
+WORDS = (
+    Text("Loan ID"), Text("Application date"), Text("Gender"), Text("female"), Text("male"), Text("Age"),
+    Text("Marital status"), Text("married"), Text("single"), Text("Years in job"), Text("Education"), Text("school"),
+    Text("college"), Text("bachelor"), Text("master"), Text("Own income"), Text("Family income"),
+    Text("Financial assets"), Text("Fixed assets"), Text("Past arrears"), Text("Collateral"), Text("property"),
+    Text("none"), Text("Loan-to-deposit ratio"), Text("Loan amount"), Text("yes"), Text("no"), Text("Outcome"),
+    Text("default"), Text("repaid"),
+)  # fmt: skip
 ACCOUNTS, APPLICANTS, DAYS = 6000, 600, 4 * 365
 
 
@@ -23,14 +31,15 @@ def loans_example() -> Example:
     table.insert(1, DATE, np.datetime64("2021-01-01", "us") + days * np.timedelta64(1, "D"))
     # A loan that goes bad does so in its first year, so the latest have not all shown it yet.
     bad = (rng.random(ACCOUNTS) < risk) & (rng.uniform(60, 365, ACCOUNTS) < DAYS - days)
-    table[LEAK] = np.where(bad & (rng.random(ACCOUNTS) < 0.7), "yes", "no")
+    table[str(LEAK)] = np.where(bad & (rng.random(ACCOUNTS) < 0.7), "yes", "no")
     table[TARGET] = np.where(bad, "default", "repaid")
     new_rows = applicants(APPLICANTS, rng, first=ACCOUNTS, appetite=1.45)[0]
     settings = {
         "domain.bad_class": "default",
         "roles": {RISING: ["Past arrears"], FALLING: ["Years in job", "Financial assets"]},
     }
-    return Example(Text("Personal loans (simulated)"), table, (TARGET,), new_rows, settings, {NEW_ROWS.id: new_rows})
+    name, tables = Text("Personal loans (simulated)"), {NEW_ROWS.id: new_rows}
+    return Example(name, table, (TARGET,), new_rows, settings, tables).translated([LEAK, *WORDS])
 
 
 def applicants(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nnstudio.sdk import Example, State, Text
+from nnstudio.sdk.text import tr, translate
 from nnstudio_plugins.domains.dam import simulation
 from nnstudio_plugins.domains.dam.readings import NEW_READINGS
 from nnstudio_plugins.domains.dam.simulation import AIR, DATE, LEVEL, RAIN, Instrument
@@ -22,6 +23,11 @@ INSTRUMENTS = {
     "Joint opening (mm)": Instrument(water=4, warmth=-1.2, thickness=30, noise=0.04, closes=True),
 }
 RESET: State = {"instrument": "Base pendulum (mm)", "date": "2018-06-01", "size": -1.5}
+WORDS = (
+    Text("Date"), Text("Water level (m)"), Text("Air temperature (°C)"), Text("Rainfall (mm)"),
+    Text("Crest pendulum (mm)"), Text("Mid pendulum (mm)"), Text("Left pendulum (mm)"), Text("Base pendulum (mm)"),
+    Text("Joint opening (mm)"),
+)  # fmt: skip
 
 
 def example() -> Example:
@@ -39,10 +45,13 @@ def example() -> Example:
         "domain.jumps": [RESET],
     }
     name, loads = Text("Arch dam (simulated)"), later.drop(columns=list(INSTRUMENTS))
-    return Example(name, table[days < 0], tuple(INSTRUMENTS), loads, settings, {NEW_READINGS.id: later})
+    return Example(name, table[days < 0], tuple(INSTRUMENTS), loads, settings, {NEW_READINGS.id: later}).translated(
+        WORDS
+    )
 
 
 def blank_sheet() -> DataFrame:
     import pandas as pd
 
-    return pd.DataFrame(columns=[DATE, LEVEL, AIR, RAIN, *(f"Displacement {number} (mm)" for number in (1, 2, 3))])
+    loads = [translate(word) for word in WORDS if word in (DATE, LEVEL, AIR, RAIN)]
+    return pd.DataFrame(columns=[*loads, *(tr("Displacement {number} (mm)", number=number) for number in (1, 2, 3))])

@@ -23,6 +23,7 @@ class PowerLoad(DayAhead):
     order = 24
     score = "mape"
     total = "energy"
+    simulated_words = (Text("sunny"), Text("cloudy"), Text("rain"))
     guide = (
         Text("For a grid operator or a retailer who needs tomorrow's load curve, its peak and its energy."),
         Text(
@@ -69,5 +70,5 @@ class PowerLoad(DayAhead):
         load = 2400 * hours.demand() * (1 + weather + 0.012 * sky * hours.peak(13, 4) + hours.swings(0.012, 8))
         return {
             "time": hours.times, "target": load.round(), "temperature": temperature.round(1),
-            "weather": np.array(["sunny", "cloudy", "rain"])[sky],
+            "weather": np.array(self.simulated_words)[sky],
         }  # fmt: skip

@@ -3,10 +3,15 @@
 import numpy as np
 
 from nnstudio.sdk import ACTUALS, FUTURE, Example, Text
+from nnstudio.sdk.text import translate
 from nnstudio_plugins.domains.gas.curve import Curve, day_numbers, day_of_year
 from nnstudio_plugins.domains.gas.record import AHEAD, ISSUED, ISSUED_AT
 
-DATE, LOAD, MEAN = "Date", "Load (10⁴ m³)", "Mean temperature (°C)"
+DATE, LOAD, MEAN = "Date", Text("Load (10⁴ m³)"), "Mean temperature (°C)"
+WORDS = (
+    Text("Date"), Text("Mean temperature (°C)"), Text("Lowest temperature (°C)"), Text("Highest temperature (°C)"),
+    Text("Wind (m/s)"), Text("Weather"), Text("Sunny"), Text("Cloudy"), Text("Overcast"), Text("Snow"), Text("Rain"),
+)  # fmt: skip
 HORIZON, LATER_DAYS = 7, 10
 SPRING_FESTIVALS = np.array(["2023-01-22", "2024-02-10", "2025-01-29", "2026-02-17"], "datetime64[D]")
 
@@ -36,7 +41,7 @@ def example() -> Example:
     load = ((75 + industry + heating) * np.exp(0.05 * np.arange(count) / 365 + drift)).round(1)
     load[[260, 611]], load[905], load[1040:1045] = 0, load[905] * 2.1, load[1039]  # the meter's faults
     weather = {MEAN: mean, "Lowest temperature (°C)": mean - swing, "Highest temperature (°C)": mean + swing}
-    table = pd.DataFrame({DATE: dates, LOAD: load, **weather, "Wind (m/s)": wind, "Weather": sky})
+    table = pd.DataFrame({DATE: dates, str(LOAD): load, **weather, "Wind (m/s)": wind, "Weather": sky})
     table = table.round(dict.fromkeys([*weather, "Wind (m/s)"], 1))
     now, trained = count - HORIZON, count - HORIZON - LATER_DAYS
     future = table[now:].drop(columns=LOAD).reset_index(drop=True)
@@ -47,7 +52,7 @@ def example() -> Example:
         ahead = np.arange(1, HORIZON + 1)
         expected = (mean[origin : origin + HORIZON] + rng.normal(0, 0.5 * np.sqrt(ahead))).round(1)
         band = {
-            f"{LOAD}_{part}": (line(expected) * k).round(1)
+            f"{translate(LOAD)}_{part}": (line(expected) * k).round(1)
             for part, k in (("predicted", 1), ("lower", 0.88), ("upper", 1.12))
         }
         when = {ISSUED_AT: dates[origin] - pd.Timedelta(hours=9), DATE: dates[origin : origin + HORIZON], AHEAD: ahead}
@@ -58,4 +63,5 @@ def example() -> Example:
         ISSUED.id: pd.concat(issued, ignore_index=True),
     }
     settings = {"time": DATE, "horizon": HORIZON, "domain.country": "CN"}
-    return Example(Text("City gas load (simulated)"), table[:trained], (LOAD,), future, settings, tables)
+    name = Text("City gas load (simulated)")
+    return Example(name, table[:trained], (str(LOAD),), future, settings, tables).translated([LOAD, *WORDS])

@@ -85,7 +85,7 @@ class CustomerSegments(RiskRating):
         ),
     )
     comparison = tuple(preset.id for preset in presets)
-    simulated_rows, simulated_classes = 2005, ("stayed", "left")
+    simulated_rows, simulated_words = 2005, (Text("stayed"), Text("left"))
 
     def tab_options(self, setup: Setup) -> dict[str, dict[str, Any]]:
         return {SEGMENTS: {"mark": True}}

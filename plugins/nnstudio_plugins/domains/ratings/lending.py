@@ -60,7 +60,7 @@ class SmallLoanRisk(RiskRating):
         ),
     )  # fmt: skip
     comparison = ("classic",)
-    simulated_classes = ("repaid", "default")
+    simulated_words = (Text("repaid"), Text("default"))
 
 
 def _judged(id: str, title: str, help: str, header: str, effect: float) -> Indicator:
@@ -101,4 +101,4 @@ class SupplyChainRisk(RiskRating):
         ),
     )  # fmt: skip
     comparison = ("classic", "hard")
-    simulated_classes = ("repaid", "default")
+    simulated_words = (Text("repaid"), Text("default"))

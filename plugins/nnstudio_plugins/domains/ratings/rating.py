@@ -111,12 +111,11 @@ class ScoreRating(Rating):
 
 
 class RiskRating(Rating):
-    """The target has two values, of which one is bad."""
+    """The target has two values, of which one is bad. `simulated_words` begin with the good one and the bad."""
 
     score = "auc"
     scale = Scale(names=[Text("Low"), Text("Watch"), Text("High"), Text("Very high")], edges=[0.05, 0.2, 0.5])
     simulated_rows, simulated_step = 605, 3
-    simulated_classes: ClassVar[tuple[str, str]]  # the good one, then the bad
 
     class Options(sdk.Options):
         bad_class: str | None = sdk.option(
@@ -192,4 +191,5 @@ class RiskRating(Rating):
         return values | {"target": self.outcomes(level, rng)}
 
     def outcomes(self, level: Array, rng: np.random.Generator) -> Array:
-        return np.where(rng.random(len(level)) < chance(3.5 * level - 2.5), *self.simulated_classes[::-1])
+        good, bad = self.simulated_words[:2]
+        return np.where(rng.random(len(level)) < chance(3.5 * level - 2.5), bad, good)

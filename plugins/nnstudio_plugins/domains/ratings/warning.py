@@ -11,6 +11,10 @@ from nnstudio_plugins.domains.ratings.rating import FIRM, Indicator, RiskRating,
 
 _DISTRESS_BP = {"model.epochs": 200, "model.goal": 1e-7}
 
+# What each adds to a simulated platform's risk.
+OWNERS = {Text("private"): 0.6, Text("venture"): 0, Text("listed"): -0.5, Text("state"): -0.8}
+PROVINCES = {Text("Beijing"): -0.3, Text("Guangdong"): 0, Text("Shandong"): 0.5, Text("Zhejiang"): 0.2}
+
 
 class FinancialDistress(RiskRating):
     id = "financial-distress"
@@ -87,7 +91,7 @@ class FinancialDistress(RiskRating):
         ),
     )
     comparison = ("classic", "classic-lm")
-    simulated_classes = ("healthy", "distressed")
+    simulated_words = (Text("healthy"), Text("distressed"))
 
 
 class LendingPlatformRisk(RiskRating):
@@ -236,15 +240,11 @@ class LendingPlatformRisk(RiskRating):
         ),
     )
     comparison = ("classic", "twelve")
-    simulated_classes = ("normal", "trouble")
+    simulated_words = (Text("normal"), Text("trouble"), *OWNERS, *PROVINCES)
 
     def simulate(self, rng: np.random.Generator) -> dict[str, Any]:
         values, level = self.indicators(rng)
-        effects = {
-            "ownership": {"private": 0.6, "venture": 0, "listed": -0.5, "state": -0.8},
-            "province": {"Beijing": -0.3, "Guangdong": 0, "Shandong": 0.5, "Zhejiang": 0.2},
-        }
-        for id, own in effects.items():
+        for id, own in (("ownership", OWNERS), ("province", PROVINCES)):
             values[id] = rng.choice(list(own), len(level))
             level = level + np.array([own[label] for label in values[id]])
         return values | {"target": self.outcomes(level, rng)}

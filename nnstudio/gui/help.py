@@ -1,0 +1,57 @@
+"""F1: what the present page is for, what to do next, and what its words mean."""
+
+from collections.abc import Iterator, Mapping
+from html import escape
+
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QWidget
+
+from nnstudio.core.registry import registry
+from nnstudio.gui.help_pages import HELP
+from nnstudio.gui.navigation import PAGES
+from nnstudio.gui.pages.page import Page
+from nnstudio.render.widgets import column
+from nnstudio.sdk import Text
+from nnstudio.sdk.text import tr, translate
+
+
+class Help(QDialog):
+    """It stays open beside the work, and turns to each page as the window does."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self.text = QTextBrowser()
+        self.text.document().setDocumentMargin(16)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons.rejected.connect(self.close)
+        self.setLayout(column(self.text, buttons, margin=8))
+        self.resize(640, min(640, window.height()))
+
+    def explain(self, name: str, page: Page) -> None:
+        self.setWindowTitle(tr("Help: {page}", page=PAGES[name]))
+        self.text.setHtml("".join(_sections(name, page)))
+
+
+def _sections(name: str, page: Page) -> Iterator[str]:
+    yield _section(PAGES[name], HELP[name].purpose)
+    yield _section(Text("What to do next"), HELP[name].next)
+    if analysis := page.analysis_shown():
+        yield _section(Text("This tab: {title}", title=analysis.title), analysis.summary)
+    yield _section(Text("Words on this page")) + _glossary(HELP[name].words)
+    choice = page.document.project and page.document.recipe.domain
+    if choice and name != "start" and registry().has(choice):
+        domain = registry().find(choice.kind, choice.id)
+        yield _section(Text("This job: {title}", title=domain.title), *(domain.guide or [domain.summary]))
+        yield _glossary({role.title: role.help for role in domain.roles if role.help and name == "data"})
+
+
+def _section(title: str, *paragraphs: str) -> str:
+    return f"<h3>{_html(title)}</h3>" + "".join(f"<p>{_html(each)}</p>" for each in paragraphs)
+
+
+def _glossary(words: Mapping[str, str]) -> str:
+    rows = (f"<tr><td width=130><b>{_html(word)}</b></td><td>{_html(words[word])}</td></tr>" for word in words)
+    return f"<table cellpadding=4>{''.join(rows)}</table>"
+
+
+def _html(text: str) -> str:
+    return escape(translate(text))
