@@ -69,7 +69,7 @@ def test_a_class_with_one_recording_is_tested_on_its_end_after_a_gap():
 
 def test_a_log_is_tested_on_the_latest_windows_of_each_class():
     cells = media_column(Recording("", np.zeros(8), 1.0, "log", 8 * at) for at in range(40))
-    plan, _, (split,) = planned(pd.DataFrame({"Recording": cells, "Class": ["sound"] * 20 + ["faulty"] * 20}))
+    (split,) = planned(pd.DataFrame({"Recording": cells, "Class": ["sound"] * 20 + ["faulty"] * 20}))[2]
     assert split.train.tolist() == [*range(16), *range(20, 36)]
     assert split.test.tolist() == [17, 18, 37, 38, 39]
 

@@ -84,7 +84,7 @@ def importer_for(request: Request, holds: MediaKind | None = None) -> Importer:
 def _unpacked(request: Request, ctx: Context) -> bytes:
     try:
         with gzip.open(io.BytesIO(request.data)) as packed:
-            while packed.read(1 << 22):  # measured before any of it is kept
+            while packed.read(1 << 20):  # measured before any of it is kept
                 ctx.check()
                 request.check_size(unpacked=packed.tell())
         return gzip.decompress(request.data)

@@ -1,13 +1,13 @@
 """Looking through a table's recordings or pictures, class by class."""
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QSpinBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from nnstudio.core.browsing import classes_in, page_count, views_of
 from nnstudio.gui.worker import Worker
 from nnstudio.gui.workspace import Workspace
 from nnstudio.render.board import Board
-from nnstudio.render.widgets import STRETCH, Picker, column, label, row, scrolled
+from nnstudio.render.widgets import STRETCH, Picker, button, column, label, row, scrolled
 from nnstudio.sdk import kind_of, media_names
 from nnstudio.sdk.signals.browsing import WAYS
 from nnstudio.sdk.text import tr
@@ -22,13 +22,13 @@ class Browser(QWidget):
             Picker(name, lambda _: self.refresh()) for name in (tr("Column"), tr("Class"), tr("Plot"))
         )
         self.way.offer(WAYS.items())
-        self.number, self._count = QSpinBox(minimum=1), label(look="muted")
-        self.number.setAccessibleName(tr("Number"))
-        self.number.valueChanged.connect(lambda _: self.refresh())
+        self._number, self._place = 1, label(look="muted")
+        self.earlier = button(tr("Previous"), lambda: self._turn(-1), "quiet")
+        self.later = button(tr("Next"), lambda: self._turn(1), "quiet")
         self.board.row_wanted.connect(space.row_wanted)
         for picker in (self.group, self.way):
             picker.setMinimumWidth(176)
-        tools = row(self.channel, self.group, self.way, self.number, self._count, STRETCH)
+        tools = row(self.channel, self.group, self.way, self.earlier, self._place, self.later, STRETCH)
         self.setLayout(column(tools, scrolled(column(self.board))))
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -44,11 +44,15 @@ class Browser(QWidget):
         self.group.offer([(None, tr("All classes")), *((c, c) for c in sorted(set(classes)) if c)], self.group.value())
         cells, picked = table.frame[self.channel.value()], self.group.value()
         self.way.setVisible(kind_of(cells) == "recording")
-        self.number.blockSignals(True)
-        self.number.setMaximum(count := page_count(cells, classes, picked))
-        self.number.blockSignals(False)
-        self._count.setText(tr("of {count}", count=count))
-        way, number = self.way.value(), self.number.value()
+        way, count = self.way.value(), page_count(cells, classes, picked)
+        self._number = number = min(self._number, count)
+        self._place.setText(tr("{number} of {count}", number=number, count=count))
+        self.earlier.setEnabled(number > 1)
+        self.later.setEnabled(number < count)
         if (wanted := (table, self._document.recipe.targets, cells.name, picked, way, number)) != self._shown:
             self._shown = wanted
             self._worker.restart(lambda ctx: views_of(cells, classes, way, picked, number), self.board.show_views)
+
+    def _turn(self, by: int) -> None:
+        self._number += by
+        self.refresh()
