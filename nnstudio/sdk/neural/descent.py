@@ -10,7 +10,7 @@ from nnstudio.sdk.learning import Criterion
 from nnstudio.sdk.neural.objective import Objective
 from nnstudio.sdk.neural.record import approaching
 from nnstudio.sdk.neural.trainer import Epoch, Trainer
-from nnstudio.sdk.options import option
+from nnstudio.sdk.options import Options, option
 from nnstudio.sdk.text import Text
 
 FLAT = Text("The slope is flat: this network has learned all that it can from these rows.")
@@ -44,6 +44,12 @@ class GradientTrainer(Trainer):
 
     def criteria(self, latest: Epoch) -> tuple[Criterion, ...]:
         return (approaching(Text("Gradient"), 1, latest.gradient, self.options.min_gradient),)
+
+
+class Momentum(Options):
+    momentum: float = option(
+        0.9, Text("Momentum (mc)"), Text("The share of each step that repeats the one before."), ge=0, lt=1
+    )
 
 
 def mean_error(objective: Objective, weights: Array, loss: float) -> float:

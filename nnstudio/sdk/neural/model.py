@@ -55,16 +55,18 @@ def network_state(*members: tuple[Network, Array]) -> State:
     return {"members": [{"network": network.state(), "weights": weights} for network, weights in members]}
 
 
-def predict_network(network: Network, weights: Array, X: Array) -> Array:
+def predict_network(
+    network: Network, weights: Array, X: Array, pass_kind: type[Pass] = Pass, block_rows: int = BLOCK_ROWS
+) -> Array:
     """(rows, outputs), in float64 so that a saved model gives the same numbers on every machine."""
     layers, loss = network.layers(weights), loss_for(network)
     result = np.empty((len(X), 2 if network.classes and network.outputs == 1 else network.outputs))
     run = None
-    for start in range(0, len(X), BLOCK_ROWS):
-        block = X[start : start + BLOCK_ROWS]
+    for start in range(0, len(X), block_rows):
+        block = X[start : start + block_rows]
         if run is None or run.rows != len(block):
-            run = Pass(network, len(block), float)
-        result[start : start + BLOCK_ROWS] = loss.predict(run.forward(layers, with_bias(block, float))).T
+            run = pass_kind(network, len(block), float)
+        result[start : start + block_rows] = loss.predict(run.forward(layers, with_bias(block, float))).T
     return result
 
 

@@ -18,12 +18,14 @@ BLOCK_CELLS = 3 * 2**18
 KEPT_CELLS = 2**23
 THREAD_WORK = 1.5e7  # multiplications below which handing work to a thread costs more than it saves
 Work = Callable[[int, Pass, Array, Array], Any]
+Blocks = list[tuple[Array, Array]]  # inputs as `Pass` takes them, and targets as a `Loss` does
 
 
 class Objective:
     """X is (rows, inputs) and Y is as in Dataset. `decay` times the sum of squared weights is for trainers to add."""
 
     stack: tuple[int, ...] = ()  # see Bag
+    pass_kind: type[Pass] = Pass
 
     def __init__(
         self,
@@ -60,10 +62,13 @@ class Objective:
         def work(lane: int, run: Pass, X: Array, Y: Array) -> float:
             return self.loss.total(run.forward(layers, X, weights), Y)
 
-        return float(self._sum(work, self._forward_cost))
+        return float(self._sum(work, self._forward_cost, self._blocks))
 
     def gradient(self, weights: Array) -> tuple[float, Array]:
         """The loss and half its gradient."""
+        return self._gradient(weights, self._blocks)
+
+    def _gradient(self, weights: Array, blocks: Blocks) -> tuple[float, Array]:
         layers = self.layers(weights)
 
         def work(lane: int, run: Pass, X: Array, Y: Array) -> Array:
@@ -72,7 +77,7 @@ class Objective:
             run.gradient(layers, run.output, self.network.layers(both))
             return both
 
-        both = self._sum(work, 2 * self._forward_cost)
+        both = self._sum(work, 2 * self._forward_cost, blocks)
         return float(both[-1]), both[:-1]
 
     def curvature(self, weights: Array) -> Curvature:
@@ -91,7 +96,7 @@ class Objective:
 
         if few:
             return InResiduals(work(0, self._pass(0, self.rows), *self._blocks[0]))
-        total = self._sum(work, product_cost(self.network))
+        total = self._sum(work, product_cost(self.network), self._blocks)
         return InWeights(next(iter(self._jacobians.values())).unpack(total.astype(self.dtype)))
 
     def batches(self, weights: Array, slope: Array, size: int, rng: np.random.Generator) -> Iterator[float]:
@@ -130,7 +135,7 @@ class Objective:
         return rows
 
     @cached_property
-    def _blocks(self) -> list[tuple[Array, Array]]:
+    def _blocks(self) -> Blocks:
         """Small enough to stay in the cache and to let Stop be quick, and in an even number for two threads."""
         most = np.clip(BLOCK_CELLS // (self.network.size * self.network.outputs), 256, 8192)
         count = -(-self.rows // most)
@@ -144,15 +149,18 @@ class Objective:
 
     def _pass(self, key: int, rows: int) -> Pass:
         if (key, rows) not in self._passes:
-            self._passes[key, rows] = Pass(self.network, rows, self.dtype, self.stack)
+            self._passes[key, rows] = self.pass_kind(self.network, rows, self.dtype, self.stack)
         return self._passes[key, rows]
 
-    def _sum(self, work: Work, cost_per_row: float) -> Any:
+    def _kept(self, rows: int) -> int:
+        """How many blocks keep their own hidden units, which the next call will often want again."""
+        return KEPT_CELLS // (rows * (sum(self.network.hidden) + self.network.inputs))
+
+    def _sum(self, work: Work, cost_per_row: float, blocks: Blocks) -> Any:
         """`work` on every block, added up in float64."""
-        blocks = self._blocks
-        lanes = min(self.threads, len(blocks)) if cost_per_row * self.rows > THREAD_WORK else 1
-        # While they fit, each block keeps its own hidden units, which the next call will often want again.
-        kept = KEPT_CELLS // (blocks[0][0].shape[1] * (sum(self.network.hidden) + self.network.inputs))
+        rows = blocks[0][0].shape[1]
+        lanes = min(self.threads, len(blocks)) if cost_per_row * rows * len(blocks) > THREAD_WORK else 1
+        kept = self._kept(rows)
 
         def lane_sum(lane: int) -> Any:
             total: Any = np.float64(0)

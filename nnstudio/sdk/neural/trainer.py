@@ -30,6 +30,7 @@ class Trainer(Plugin, ABC):
     kind = "trainer"
     validates: ClassVar[bool] = True  # False if it needs no validation rows to avoid overfitting
     descends: ClassVar[bool] = False  # every epoch is better, by its own measure, than the one before
+    needs_curvature: ClassVar[bool] = False  # it calls `Objective.curvature`, which not every network has
 
     @abstractmethod
     def epochs(self, objective: Objective, weights: Array, limit: int, rng: np.random.Generator) -> Epochs:

@@ -1,6 +1,6 @@
 """The one loop that trains every network: epochs, stop criteria, best weights and progress."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -31,13 +31,30 @@ def train_network(
     start: Array | None = None,
 ) -> Array:
     """The best weights found. After Stop it still returns them, unless no epoch had ended."""
+
+    def objective(part: Dataset, threads: int) -> Objective:
+        return Objective(network, part.X, part.Y, decay, ctx.check, threads)
+
+    return train_on(objective, network, data, trainer, limits, ctx, start)
+
+
+def train_on(
+    objective: Callable[[Dataset, int], Objective],
+    network: Network,
+    data: Dataset,
+    trainer: Trainer,
+    limits: Limits,
+    ctx: Context,
+    start: Array | None = None,
+) -> Array:
+    """The same, for a network with its own kind of objective, which is made from some rows and a number of threads."""
     rng = ctx.rng()
     drawn = trainer.start(network, rng)  # even if unused, so that the validation rows are the same either way
     if not trainer.validates:
         limits = replace(limits, max_fail=0)
     parts = [data.take(rows) for rows in data.split(limits.validation_share, rng)] if limits.max_fail else [data]
     with fast_arithmetic() as threads:
-        objectives = [Objective(network, part.X, part.Y, decay, ctx.check, threads) for part in parts]
+        objectives = [objective(part, threads) for part in parts]
         weights = drawn if start is None else start
         epochs = trainer.epochs(objectives[0], weights, limits.epochs, rng)
         return run_epochs(epochs, weights, objectives, trainer, limits, data, ctx)

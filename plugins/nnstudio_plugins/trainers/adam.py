@@ -1,34 +1,28 @@
 """Adam (Kingma and Ba, 2015) on mini-batches, in float32 and in place."""
 
 from itertools import count
-from math import cos, pi, sqrt
+from math import sqrt
 
 import numpy as np
 
 from nnstudio import sdk
 from nnstudio.sdk import Array, Text, hookimpl, option
-from nnstudio.sdk.neural import Epoch, Epochs, Network, Objective, Trainer
+from nnstudio.sdk.neural import Epoch, Epochs, Objective
+from nnstudio.sdk.neural.batches import FLUSH_STEPS, BatchTrainer, anneal_option, batch_size_option, rate_option
 
 MEAN_MEMORY = 0.9
 
 
-class Adam(Trainer):
+class Adam(BatchTrainer):
     id = "adam"
     title = Text("Adam")
     summary = Text("Learns from small batches of rows. For large tables and large networks.")
     order = 3
 
     class Options(sdk.Options):
-        rate: float = option(0.003, Text("Learning rate"), Text("How far each step moves a weight."), gt=0)
-        batch_size: int = option(
-            200, Text("Rows per batch"), Text("How many rows each step looks at."), ge=1, le=65536, advanced=True
-        )
-        anneal: bool = option(
-            False,
-            Text("Slow down to the end"),
-            Text("Raise the rate briefly, then lower it smoothly to zero at the last epoch."),
-            advanced=True,
-        )
+        rate: float = rate_option(0.003)
+        batch_size: int = batch_size_option(200)
+        anneal: bool = anneal_option(False)
         memory: float = option(
             0.999,
             Text("Memory (beta 2)"),
@@ -53,9 +47,6 @@ class Adam(Trainer):
             advanced=True,
         )
 
-    def start(self, network: Network, rng: np.random.Generator) -> Array:
-        return network.glorot(rng)
-
     def epochs(self, objective: Objective, weights: Array, limit: int, rng: np.random.Generator) -> Epochs:
         options, weights = self.options, weights.astype(np.float32)
         size, memory = min(options.batch_size, objective.rows), options.memory
@@ -70,7 +61,7 @@ class Adam(Trainer):
             for batch_loss, step in zip(objective.batches(weights, slope, size, rng), steps, strict=False):
                 loss += batch_loss
                 done = step / last_step
-                rate = options.rate * (min(1, 20 * done) * cos(pi / 2 * done) ** 2 if options.anneal else 1)
+                rate = self.rate_at(done)
                 if objective.decay:
                     slope += decay * weights
                 mean *= mean_memory
@@ -90,15 +81,11 @@ class Adam(Trainer):
                     # Brought in slowly: at the start no weight has a steady gradient, and all would be lost.
                     pull = rate * options.sparsity * min(1, 5 * done)
                     from_inputs -= from_inputs.clip(-pull, pull)
-                if step % 128 == 0:
-                    # The averages of a dead unit would fade to denormal numbers, which are very slow.
+                if step % FLUSH_STEPS == 0:
                     mean[np.abs(mean) < 1e-20] = 0
                     np.maximum(square, 1e-30, out=square)
             typical = sqrt(float(square.sum()) * (1 - memory) / (1 - memory**step))  # of the recent batches' gradients
             yield Epoch(weights.copy(), loss, 2 * typical / (size * objective.network.outputs))
-
-    def epoch_seconds(self, network: Network, rows: int) -> float:
-        return rows * (4e-5 / self.options.batch_size + 1.5e-10 * (network.size + 500))
 
 
 @hookimpl

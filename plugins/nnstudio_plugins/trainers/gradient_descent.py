@@ -8,7 +8,7 @@ import numpy as np
 from nnstudio import sdk
 from nnstudio.sdk import Array, Text, hookimpl, option
 from nnstudio.sdk.neural import Epochs, Objective
-from nnstudio.sdk.neural.descent import FLAT, STALLED, GradientTrainer, Point, min_gradient_option
+from nnstudio.sdk.neural.descent import FLAT, STALLED, GradientTrainer, Momentum, Point, min_gradient_option
 
 RISES = 4  # in a row, far above the first error: soon enough to be said before the validation rows end training
 SMALLEST_RATE = 1e-30
@@ -17,12 +17,6 @@ SMALLEST_RATE = 1e-30
 class Descent(sdk.Options):
     rate: float = option(0.01, Text("Learning rate (lr)"), Text("How far each step follows the slope."), gt=0)
     min_gradient: float = min_gradient_option(1e-5)
-
-
-class Momentum(sdk.Options):
-    momentum: float = option(
-        0.9, Text("Momentum (mc)"), Text("The share of each step that repeats the one before."), ge=0, lt=1
-    )
 
 
 class Scheduled(Descent):

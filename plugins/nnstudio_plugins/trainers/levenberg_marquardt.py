@@ -26,6 +26,7 @@ class LevenbergMarquardt(GradientTrainer):
     summary = Text("The quickest and most exact for networks of up to about a thousand weights.")
     order = 1
     descends = True
+    needs_curvature = True
 
     class Options(sdk.Options):
         mu: float = option(0.001, *MU, gt=0, advanced=True)

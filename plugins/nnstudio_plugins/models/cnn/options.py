@@ -1,0 +1,76 @@
+"""What a CNN lets the user choose."""
+
+from typing import Annotated
+
+from pydantic import Field, field_validator
+
+from nnstudio import sdk
+from nnstudio.sdk import Text, TrainerChoice, option
+
+ADAM = {"id": "adam", "options": {"batch_size": 32, "anneal": True, "shrink": 1}}
+
+
+class ConvOptions(sdk.Options):
+    filters: list[Annotated[int, Field(ge=1, le=512)]] = option(
+        [16, 32, 64],
+        Text("Filters"),
+        Text("How many patterns each convolution layer looks for: 16, 32 for two layers."),
+        min_length=1,
+        max_length=8,
+        tune=[[8, 16], [16, 32], [16, 32, 64], [32, 64, 64]],
+    )
+    hidden: list[Annotated[int, Field(ge=1, le=4096)]] = option(
+        [64],
+        Text("Dense units"),
+        Text("How many units each ordinary layer after the filters has. Leave it empty for none."),
+        max_length=4,
+    )
+    mirror: bool = option(
+        False,
+        Text("Mirror pictures"),
+        Text("Also learn from each picture flipped left to right. It helps with photos, and harms digits and letters."),
+    )
+    trainer: TrainerChoice = option(ADAM, Text("Trainer"), Text("The rule that adjusts the weights."))
+    epochs: int = option(
+        0,
+        Text("Epochs"),
+        Text("Passes over the pictures. 0 chooses: 100 for a few, down to 10 for many."),
+        ge=0,
+        le=10**5,
+    )
+    shift: float = option(
+        0.12,
+        Text("Largest shift"),
+        Text("In training, each picture is moved at random by up to this share of its side."),
+        ge=0,
+        le=0.5,
+        advanced=True,
+    )
+    kernel: int = option(
+        3, Text("Filter size"), Text("The side of each filter in pixels: an odd number."), ge=1, le=11, advanced=True
+    )
+    pool: int = option(
+        2,
+        Text("Pooling size"),
+        Text("After each convolution, only the strongest of a square of this side is kept. 1 keeps all."),
+        ge=1,
+        le=4,
+        advanced=True,
+    )
+    max_fail: int = option(
+        0,
+        Text("Patience (max_fail)"),
+        Text("Stop after this many epochs with no gain on the validation rows. 0 sets no rows aside."),
+        ge=0,
+        advanced=True,
+    )
+    time_limit: float = option(
+        0, Text("Time limit (seconds)"), Text("For each network. 0 means no limit."), ge=0, advanced=True
+    )
+
+    @field_validator("kernel")
+    @classmethod
+    def _odd(cls, kernel: int) -> int:
+        if kernel % 2 == 0:
+            raise ValueError("A filter needs a middle pixel, so its size must be odd")
+        return kernel
