@@ -8,6 +8,7 @@ import typer
 
 from nnstudio import __version__
 from nnstudio.cli import models, plugins, tables, using
+from nnstudio.cli.help import run_translated
 from nnstudio.cli.output import explain
 from nnstudio.sdk import UserError
 
@@ -44,6 +45,6 @@ def run(arguments: list[str]) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a console may lack the letters of a column's name
     try:
-        app(arguments, prog_name="nnstudio")
+        run_translated(app, arguments)
     except UserError as error:
         sys.exit(explain(error))

@@ -15,7 +15,7 @@ from nnstudio.core.registry import new_context, validated
 from nnstudio.core.source import ReadChoices
 from nnstudio.sdk import Text, UserError, show
 from nnstudio.sdk.scores import SCORES
-from nnstudio.sdk.text import tr
+from nnstudio.sdk.text import tr, translate
 
 if TYPE_CHECKING:
     from nnstudio.api import Run
@@ -150,7 +150,7 @@ def example(
         write_table(frame, file, ctx)
     run.save(files[-1])
     if not as_json:
-        print(sample.name)
+        print(translate(sample.name))
     _print_run(run, files, as_json)
 
 

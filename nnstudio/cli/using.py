@@ -8,6 +8,7 @@ import typer
 from nnstudio.cli import arguments
 from nnstudio.cli.arguments import AnalysisSettings, Encoding, Header, Json, Read, Sheet, Tables, Write, check_output
 from nnstudio.cli.output import ProgressLines, print_json, print_notes, print_table
+from nnstudio.core.language import spoken
 from nnstudio.core.registry import new_context
 from nnstudio.sdk import Figures, Grid, HeatMap, Note, Plot, Text, UserError, show
 from nnstudio.sdk.text import set_language, tr, translate
@@ -123,7 +124,7 @@ def report(
     project: Path,
     output: Annotated[Path, typer.Option("-o", "--output", help="The .html, .pdf or .docx file to write.")],
     settings: AnalysisSettings = None,
-    language: Annotated[str, typer.Option(help="The report's language, such as zh_CN.")] = "en",
+    language: Annotated[str | None, typer.Option(help="The report's language, such as zh_CN.")] = None,
 ) -> None:
     """Write a report on the data, the method and the results."""
     from nnstudio.core.analysing import with_analysis_options
@@ -134,7 +135,8 @@ def report(
 
     check_output(output, project)
     check_report_path(output)
-    set_language(language)
+    if language:
+        set_language(spoken(language))
     opened, run = open_trained(project)
     study = RunStudy(
         with_analysis_options(opened, arguments.settings(settings)), run, new_context(listener=ProgressLines())
