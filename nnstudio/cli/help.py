@@ -42,7 +42,7 @@ def run_translated(app: typer.Typer, arguments: list[str]) -> None:
         if hasattr(part, "get_help"):
             part.get_help = lambda ctx, original=part.get_help: _reworded(original(ctx))
     try:
-        sys.exit(command.main(arguments, "nnstudio", standalone_mode=False))
+        sys.exit(command.main(arguments, "nnstudio", standalone_mode=False) or 0)
     except typer.TyperException as error:
         usage_error: Any = error
         usage_error.show(shown := StringIO())
