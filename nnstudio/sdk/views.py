@@ -33,6 +33,7 @@ class Field:
     y: Array
     values: Array  # (y, x)
     unsupported: Array  # the same shape: true where there are no data
+    smooth: bool = False  # drawn as even shading without contours, as a time-frequency picture is
 
 
 @dataclass(frozen=True)

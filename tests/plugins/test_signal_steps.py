@@ -105,6 +105,13 @@ def test_a_frequency_out_of_reach_is_refused(rate, cause):
         measured("spectrum-bands", noise(100), rate=rate, split=10)
 
 
+def test_the_envelope_gives_the_rate_at_which_a_tone_swells():
+    x = 7 + (1 + 0.6 * tone(30, 4000, 4000)) * tone(900, 4000, 4000)
+    found = measured("spectrum-bands", x, rate=4000, envelope=True, log=False).iloc[0]
+    assert found["envelope main frequency, Hz"] == pytest.approx(30)
+    assert found["envelope power 1: 0–125 Hz"] == pytest.approx(0.6**2 / 2, rel=0.01)
+
+
 def test_short_time_fourier_follows_a_stepped_tone():
     x = np.concatenate([tone((band + 0.5) / 16, 1024) for band in (1, 6, 3, 3)])
     found = measured("short-time-fourier", x, log=False).iloc[0]
@@ -202,6 +209,13 @@ def test_a_wave_that_is_not_there_is_blank_and_a_shoulder_counts():
     assert list(found["dicrotic wave over main peak"].notna()) == [True, False, True, False, True]
     assert np.allclose(found["period, s"], 0.8, atol=0.002)
     assert found["main peak height"][3] == pytest.approx(2, rel=0.03)
+
+
+def test_strong_later_waves_and_a_jolt_are_not_taken_for_beats():
+    jolted = pulse()[0] + 5 * (np.arange(2240) == 1084)
+    found = measured("peaks", pulse(tidal=0.1, dicrotic=0.8, jitter=0.02)[0], pulse(tidal=1.4)[0], jolted, rate=200)
+    assert np.allclose(found["period, s"], 0.8, atol=0.015)
+    assert found["dicrotic wave over main peak"][0] == pytest.approx(0.8, abs=0.05)
 
 
 def test_an_irregular_pulse_and_a_single_beat():

@@ -21,7 +21,7 @@ def test_each_class_peaks_at_its_own_frequency_whatever_its_length_and_rate():
         assert series.x[series.y.argmax()] == pytest.approx(frequency, abs=2)
         assert series.y.sum() * np.diff(series.x)[0] == pytest.approx(0.51, abs=0.02)
     (bands,) = recording_views(cells, classes, "band-energies", None, 1)
-    assert [bands.categories[series.y.argmax()] for series in bands.series] == ["312.5–375", "62.5–125"]
+    assert [list(line.x[line.y == line.y.max()]) for line in bands.series] == [[312.5, 375], [62.5, 125]]
 
 
 def test_the_time_frequency_picture_follows_a_sweep():

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 
@@ -63,9 +62,10 @@ def _one(members: list[Recording], way: str, number: int) -> View:
         if (mean := _common_shape(members, cell)) is None:
             return waveform(cell.name, cell.rate, trace(cell.samples, cell.rate))
         return waveform(cell.name, cell.rate, trace(mean, cell.rate, average, 1), trace(cell.samples, cell.rate, this))
-    groups: Groups = {this: [cell], average: members} if len(members) > 1 else {"": [cell]}
-    plot = _overlaid(cell.name, groups, way, usual_of([cell]))
-    return plot if plot.series and plot.series[0].name != average else nothing_in(cell)
+    plot = _overlaid(cell.name, {this: [cell], average: members if len(members) > 1 else []}, way, usual_of([cell]))
+    if not any(series.name == this for series in plot.series):
+        return nothing_in(cell)
+    return replace(plot, series=plot.series[::-1])
 
 
 def _side_by_side(groups: Groups, way: str, number: int) -> list[View]:
@@ -87,11 +87,12 @@ def _side_by_side(groups: Groups, way: str, number: int) -> list[View]:
 def _overlaid(title: Label, groups: Groups, way: str, usual: Usual) -> Plot:
     units = units_of(usual.rate)
     if way == "band-energies":
-        lines = _averages(groups, usual, np.arange(BANDS), lambda X: 100 * shares(packet_energies(centred(X))))
-        bands = tuple(units.between(*ends) for ends in pairwise(np.linspace(0, 0.5, BANDS + 1)))
-        return Plot(title, units.frequency_axis, Text("Share of energy (%)"), lines, categories=bands, wide=True)
+        x = np.linspace(0, units.frequency / 2, BANDS + 1).repeat(2)[1:-1]  # a step across each band
+        lines = _averages(groups, usual, x, lambda X: 100 * shares(packet_energies(centred(X))).repeat(2, axis=1))
+        lopsided = any(line.y.max() > 80 for line in lines)  # the other bands would lie on the axis
+        return Plot(title, units.frequency_axis, Text("Share of energy (%)"), lines, log_y=lopsided, wide=True)
     length = np.clip(usual.length, 2, 2 * MOST_LINES)
-    edges, x = line_edges(length), np.fft.rfftfreq(length) * units.frequency
+    edges, x = line_edges(length)[1:], np.fft.rfftfreq(length)[1:] * units.frequency
     widths = np.diff(edges) * units.frequency
     lines = _averages(groups, usual, x, lambda X: band_powers(power_spectrum(X), X.shape[1], edges) / widths)
     return Plot(title, units.frequency_axis, Text("Power density"), lines, log_y=True, wide=True)
@@ -104,7 +105,7 @@ def _averages(groups: Groups, usual: Usual, x: Array, measure: Callable[[Array],
         rows = np.concatenate([np.empty((0, len(x))), *map(measure, stacks)])
         if len(rows := rows[np.isfinite(rows).all(axis=1) & rows.any(axis=1)]):
             y = rows.mean(axis=0)
-            lines.append(Series("line", label, x, np.maximum(y, 1e-10 * y.max()), colour=colour))
+            lines.append(Series("line", label, x, np.maximum(y, 1e-8 * y.max()), colour=colour))
     return tuple(lines)
 
 

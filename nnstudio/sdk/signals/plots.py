@@ -11,7 +11,7 @@ from nnstudio.sdk.views import Field, Note, Plot, Series, View
 
 MOST_STRETCHES, MOST_BANDS = 240, 128
 FEWEST_SAMPLES = 16
-DEPTH = 50  # decibels below the strongest, where the picture's scale ends
+DEPTH = 45  # decibels below the strongest, where the picture's scale ends
 
 
 def trace(samples: Array, rate: float, name: Label = "", colour: int = 0) -> Series:
@@ -36,7 +36,7 @@ def time_frequency(title: Label, cell: Recording) -> View:
     decibels = 10 * np.log10(np.maximum(power / power.max(), 10 ** (-DEPTH / 10)))
     times = (hop * np.arange(power.shape[1]) + length / 2) * units.time
     frequencies = (edges[1:] + edges[:-1]) / 2 * units.frequency
-    field = Field(times, frequencies, decibels, np.zeros(power.shape, bool))
+    field = Field(times, frequencies, decibels, np.zeros(power.shape, bool), smooth=True)
     return Plot(Text("{title} (dB)", title=title), units.time_axis, units.frequency_axis, (), field=field)
 
 

@@ -33,6 +33,13 @@ def power_spectrum(X: Array, window: Window = "tukey") -> Array:
     return np.asarray(lines.real**2 + lines.imag**2)
 
 
+def envelope(X: Array) -> Array:
+    """The size of the swing about the mean at each moment, by the Hilbert transform."""
+    from scipy.signal import hilbert
+
+    return np.asarray(np.abs(hilbert(centred(X))))
+
+
 def band_powers(power: Array, length: int, edges: Array) -> Array:
     """(..., bands): the area between the edges, under spectra of `length` samples."""
     return areas(power, line_edges(length), edges)

@@ -15,10 +15,7 @@ class Units:
     frequency_axis: Text
 
     def band(self, low: float, high: float) -> str:
-        return f"{self.between(low, high)} {self.frequency_unit}"
-
-    def between(self, low: float, high: float) -> str:
-        return f"{show(low * self.frequency)}–{show(high * self.frequency)}"
+        return f"{show(low * self.frequency)}–{show(high * self.frequency)} {self.frequency_unit}"
 
 
 def units_of(rate: float) -> Units:

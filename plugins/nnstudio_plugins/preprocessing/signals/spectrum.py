@@ -8,7 +8,7 @@ from pydantic import Field, field_validator
 from nnstudio import sdk
 from nnstudio.sdk import Array, Text, UserError, option, show
 from nnstudio.sdk.signals.batches import Usual, logarithms, ratio, shares
-from nnstudio.sdk.signals.spectra import Window, band_powers, power_spectrum
+from nnstudio.sdk.signals.spectra import Window, band_powers, envelope, power_spectrum
 from nnstudio.sdk.signals.units import units_of
 from nnstudio.sdk.steps import columns_option
 from nnstudio_plugins.preprocessing.signals.measuring import (
@@ -43,6 +43,9 @@ class SpectrumBands(Measuring):
             Text("Adds the energy below this frequency over that above. In Hz, or cycles per day for slow logs."),
             gt=0,
         )
+        envelope: bool = option(
+            False, Text("Of the envelope"), Text("Measure how often knocks repeat, as is usual for bearings and gears.")
+        )
         normalise: bool = normalise_option(False)
         log: bool = log_option(True)
         edges: list[Annotated[float, Field(ge=0)]] = option(
@@ -72,7 +75,7 @@ class SpectrumBands(Measuring):
 
     def measure(self, X: Array, usual: Usual) -> Features:
         options, units, length = self.options, units_of(usual.rate), X.shape[1]
-        power, edges = power_spectrum(X, options.window), self._edges(usual)
+        power, edges = power_spectrum(envelope(X) if options.envelope else X, options.window), self._edges(usual)
         features = by_band("power", scaled(band_powers(power, length, edges), options), edges, usual)
         weights, frequencies = shares(power), np.fft.rfftfreq(length) * units.frequency
         mean, main = weights @ frequencies, frequencies[1 + power[:, 1:].argmax(axis=1)]
@@ -85,7 +88,7 @@ class SpectrumBands(Measuring):
             sides = band_powers(power, length, np.array([0, self._per_sample(options.split, usual), 0.5]))
             what = f"below over above {show(options.split)} {units.frequency_unit}"
             features[what] = np.subtract(*logarithms(sides).T) if options.log else ratio(*sides.T)
-        return features
+        return {f"envelope {what}" if options.envelope else what: values for what, values in features.items()}
 
     def _edges(self, usual: Usual) -> Array:
         if edges := self.options.edges:
