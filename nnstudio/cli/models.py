@@ -132,10 +132,12 @@ def example(
     from nnstudio.api import Run
     from nnstudio.core import engine
     from nnstudio.core.examples import example_project
+    from nnstudio.core.reading.media.saving import data_suffix, write_data
     from nnstudio.core.writing import write_table
 
     project, sample = example_project(domain)
-    files = [output / f"{domain}{end}" for end in ("-data.csv", "-new-rows.csv", "-predictions.csv", PROJECT_SUFFIX)]
+    ends = (f"-data{data_suffix(sample.table)}", f"-new-rows{data_suffix(sample.new_rows)}", "-predictions.csv")
+    files = [output / f"{domain}{end}" for end in (*ends, PROJECT_SUFFIX)]
     try:
         output.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -146,8 +148,9 @@ def example(
     project = project.with_run(engine.train(project.table, project.recipe, ctx))
     run = Run(project, project.runs[0])
     predictions = run.forecast(future=sample.new_rows) if run.task == "forecasting" else run.predict(sample.new_rows)
-    for frame, file in zip((sample.table, sample.new_rows, predictions), files, strict=False):
-        write_table(frame, file, ctx)
+    write_data(sample.table, files[0], ctx)
+    write_data(sample.new_rows, files[1], ctx)
+    write_table(predictions, files[2], ctx)
     run.save(files[-1])
     if not as_json:
         print(translate(sample.name))

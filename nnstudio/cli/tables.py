@@ -25,10 +25,10 @@ def inspect(
 ) -> None:
     """Say how a file is read, and what each column holds."""
     from nnstudio.core.reading import read_table
+    from nnstudio.core.reading.media.saving import write_data
     from nnstudio.core.recipe import Recipe
     from nnstudio.core.roles import column_roles
     from nnstudio.core.summary import describe_source, statistics, summarise
-    from nnstudio.core.writing import write_table
 
     if output:
         check_output(output, file)
@@ -40,7 +40,7 @@ def inspect(
         flags = " ".join(f"--read {key}={_flag(value)}" for key, value in offer.values.items())
         notes.append(f"{translate(offer.message)} ({flags})")
     if output:
-        write_table(table.frame, output, ctx, settings(write))
+        write_data(table.frame, output, ctx, settings(write))
     if as_json:
         columns = [
             {"name": name, "type": each.kind, "blanks": each.blanks, "role": roles[name].name}

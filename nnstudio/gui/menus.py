@@ -34,6 +34,7 @@ class Menus(QObject):
 
         menu = bar.addMenu(tr("&File"))
         self._add(menu, "open", tr("&Open…"), files.choose, Keys.Open)
+        self._add(menu, "open_folder", tr("Open a &folder…"), files.choose_folder)
         self._recent = menu.addMenu(tr("Open &recent"))
         self._recent.aboutToShow.connect(self._list_recent)
         menu.addSeparator()

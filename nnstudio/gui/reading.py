@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from nnstudio.core.source import ENCODINGS, Ambiguous, ReadChoices, Source
+from nnstudio.core.source import ENCODINGS, FOLDER, Ambiguous, ReadChoices, Source
 from nnstudio.gui.banner import Button
 from nnstudio.gui.fields import Choices
 from nnstudio.gui.workspace import Workspace
@@ -83,7 +83,28 @@ def choice_lists(source: Source | None) -> dict[str, Choices]:
     """For the form of ReadChoices. What cannot apply to this file is hidden."""
     lists: dict[str, Choices] = {"encoding": list(ENCODINGS.items())}
     if source is not None:
+        lists |= {name: [] for name in _beside_the_point(source)}
         lists["sheet"] = [(name, name) for name in source.sheets] if len(source.sheets) > 1 else []
         if not (source.taken and source.taken.encoding):
             lists["encoding"] = []
     return lists
+
+
+def _beside_the_point(source: Source) -> set[str]:
+    taken = source.taken or ReadChoices()
+    recordings, cells = (
+        {"layout", "rate", "window"},
+        taken.layout or taken.encoding or taken.sheet or taken.header is not None,
+    )
+    asked = source.asked.holds if source.asked and not taken.gathers else taken.holds
+    shown = recordings if asked == "recordings" else set()
+    if source.format == FOLDER:
+        shown = {"classes", *shown, *(("encoding", "header", "columns", "decimal") if taken.layout else ())}
+    elif cells or not taken.gathers:
+        return (
+            recordings - shown
+            | {"picture_side", "classes"}
+            | ({"holds"} if source.asked and source.asked.like else set())
+        )
+    shown = (shown if taken.layout else shown - {"layout"}) | ({"picture_side"} if asked == "pictures" else set())
+    return ReadChoices.model_fields.keys() - shown

@@ -18,6 +18,7 @@ from nnstudio.core.source import ReadChoices
 from nnstudio.core.stacking import stacked
 from nnstudio.core.table import Table
 from nnstudio.sdk import Context, Text, UserError, fresh_name, kind_of, names_of
+from nnstudio.sdk.media import MEDIA
 
 GRAINS = ("M8[Y]", "M8[M]", "M8[D]", "M8[h]", "M8[us]")
 
@@ -102,7 +103,7 @@ def united(table: Table, other: Table, keys: dict[str, str]) -> Table:
 def joined(table: Table, other: Table, keys: dict[str, str], notes: list[str]) -> Table:
     ours, theirs, finer = [], [], False
     for name, partner in keys.items():
-        left, right = table.frame[name], other.frame[partner]
+        left, right = (_by_name(each) for each in (table.frame[name], other.frame[partner]))
         if "date" in (kind_of(left), kind_of(right)):
             left, right = (_like(pd.Series(dtype="M8[us]"), each, None) for each in (left, right))
             # Hourly load meets daily weather on the day.
@@ -136,8 +137,16 @@ def joined(table: Table, other: Table, keys: dict[str, str], notes: list[str]) -
         notes.append(Text("Rows with no match in “{file}” have blanks: {count}, the first is row {row}.", **unmatched))
     frame, added = table.frame.copy(deep=False), added.reset_index(drop=True).reindex(rows).reset_index(drop=True)
     for name in added.columns:
-        frame[fresh_name(name, frame.columns)] = added[name]
+        # An empty column, such as the one that waits for classes, is there to be filled.
+        frame[name if name in frame and not frame[name].count() else fresh_name(name, frame.columns)] = added[name]
     return replace(table, frame=frame)
+
+
+def _by_name(column: pd.Series[Any]) -> pd.Series[Any]:
+    """A picture is matched by the name of its file, and so is every window of a recording."""
+    if kind_of(column) not in MEDIA:
+        return column
+    return column.map(lambda cell: getattr(cell, "source", "") or cell.name, na_action="ignore").astype("category")
 
 
 def _one_row_each(added: pd.DataFrame, other: Table, rows: Any, finer: bool, notes: list[str]) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """What every edit has, and how it finds its rows again in a newer copy of the file."""
 
+import zlib
 from collections.abc import Sequence
 from typing import Self
 
@@ -8,7 +9,7 @@ from pandas import DataFrame
 from pandas.util import hash_pandas_object
 
 from nnstudio.core.table import Table
-from nnstudio.sdk import Array, Context, Options, Text, UserError, names_of
+from nnstudio.sdk import Array, Context, Options, Picture, Recording, Text, UserError, media_names, names_of
 
 
 class Edit(Options):
@@ -54,7 +55,15 @@ class Rows(Options):
 def fingerprints(frame: DataFrame) -> Array:
     """A number for each row's values. One blank cell turns a whole column to floats, so all numbers are hashed so."""
     floats = frame.astype(dict.fromkeys(names_of(frame, "number"), float))
+    floats = floats.assign(
+        **{name: frame[name].map(_content, na_action="ignore").astype(float) for name in media_names(frame)}
+    )
     return hash_pandas_object(floats, index=False).to_numpy().view(np.int64)
+
+
+def _content(cell: Recording | Picture) -> int:
+    """Names such as “Row 1” come again in every file."""
+    return zlib.crc32((cell.samples if isinstance(cell, Recording) else cell.pixels).tobytes())
 
 
 def need_column(frame: DataFrame, name: str) -> None:

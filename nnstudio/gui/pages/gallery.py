@@ -21,9 +21,9 @@ Action = Callable[[str], object]  # given a domain's id
 
 
 class Gallery(QWidget):
-    def __init__(self, example: Action, own_data: Action, blank_sheet: Action) -> None:
+    def __init__(self, example: Action, own_data: Action, own_folder: Action, blank_sheet: Action) -> None:
         super().__init__()
-        self._actions, self._grid = (example, own_data, blank_sheet), QGridLayout(self)
+        self._actions, self._grid = (example, own_data, own_folder, blank_sheet), QGridLayout(self)
         self._grid.setSpacing(12)
         self._grid.setContentsMargins(0, 0, 0, 0)
         for place in range(ABREAST):
@@ -72,11 +72,14 @@ class Gallery(QWidget):
         return all(word in words for word in self._wanted.casefold().split())
 
     def _card(self, domain: type[Domain]) -> QFrame:
-        example, own_data, blank_sheet = (partial(action, domain.id) for action in self._actions)
+        example, own_data, own_folder, blank_sheet = (partial(action, domain.id) for action in self._actions)
         buttons = row(
             button(tr("Try the example"), example, picture="play"), button(tr("Use my data…"), own_data, "quiet")
         )
-        if domain.roles:
+        if domain.reading or domain.default_for:
+            tip = tr("Pictures or recordings, with a folder for each class.")
+            buttons.addWidget(button(tr("Use a folder…"), own_folder, "quiet", tip=tip))
+        if domain.roles or domain.reading.get("holds") == "recordings":
             tip = tr("An Excel sheet with the right headings, to fill in.")
             buttons.addWidget(button(tr("Save a blank sheet…"), blank_sheet, "quiet", tip=tip))
         buttons.addStretch()

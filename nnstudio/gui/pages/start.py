@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING
@@ -46,11 +47,14 @@ class StartPage(Page):
             tr("Drop a spreadsheet here"),
             tr("Excel, CSV or text, with a row for each case and a column to predict."),
             button(tr("Open a file…"), self._files.choose, "primary", "open"),
+            folder_button(self._files.choose_folder),
             button(tr("Paste rows"), window.paste, picture="paste"),
         )
         search = line_edit(tr("Search the examples"), tr("Search"))
         search.setFixedWidth(320)
-        self.gallery = Gallery(window.training.try_example, self._files.choose, self._files.save_blank_sheet)
+        self.gallery = Gallery(
+            window.training.try_example, self._files.choose, self._files.choose_folder, self._files.save_blank_sheet
+        )
         search.textChanged.connect(self.gallery.search)
         heading = row(label(tr("Or start from your kind of job"), "lead"), STRETCH, search)
         items = (self.recovery, row(zone, recent, spacing=16), heading, self.gallery, STRETCH)
@@ -88,6 +92,10 @@ class StartPage(Page):
     def _discard(self, slot: Slot) -> None:
         slot.remove()
         self._offer_recovery()
+
+
+def folder_button(choose: Callable[[], object]) -> Item:
+    return button(tr("Open a folder…"), choose, tip=tr("Pictures or recordings, with a folder for each class."))
 
 
 def drop_zone(title: str, detail: str, *buttons: Item) -> QFrame:

@@ -123,7 +123,7 @@ def test_input_past_a_limit_is_refused(tmp_path, monkeypatch, module, limit, pac
         read_bytes(tmp_path, pack(b"a,b,c\n1,2,3\n"))
 
 
-@pytest.mark.parametrize(("name", "words"), [("absent.csv", "no file"), (".", "not a file")])
+@pytest.mark.parametrize(("name", "words"), [("absent.csv", "no file"), (".", "holds no pictures")])
 def test_a_wrong_path_is_explained(tmp_path, name, words):
     with pytest.raises(UserError, match=words):
         read_table(tmp_path / name, ReadChoices(), new_context())

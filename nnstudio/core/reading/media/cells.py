@@ -29,6 +29,12 @@ def media_frame(rows: list[dict[str, Any]], choices: ReadChoices) -> pd.DataFram
     return pd.DataFrame(media | others)
 
 
+def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
+    """Each row's cells by name, with None for a blank."""
+    rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    return [dict(zip(frame.columns, row, strict=True)) for row in rows]
+
+
 def note_likeness(frame: pd.DataFrame, choices: ReadChoices, findings: Findings) -> None:
     """Record in the choices that were taken what a later file must be brought to."""
     if not (names := media_names(frame)):

@@ -1,6 +1,5 @@
 """The files of a folder or a zip as one table, with the folders' names as classes."""
 
-import mimetypes
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -12,14 +11,15 @@ from nnstudio.core.reading.findings import Findings, listed
 from nnstudio.core.reading.media import headings
 from nnstudio.core.reading.media.cells import media_frame, note_likeness
 from nnstudio.core.reading.media.layouts import takes_of
-from nnstudio.core.reading.media.members import Member
+from nnstudio.core.reading.media.lists import Listed, listed_cells
+from nnstudio.core.reading.media.members import Member, sorted_out
 from nnstudio.core.reading.media.takes import CLASS, PICTURE, RECORDING, Take
 from nnstudio.core.reading.media.windows import recordings_frame
 from nnstudio.core.reading.opening import importer_for, request_for, too_large
 from nnstudio.core.reading.sheets import sheet_frame
-from nnstudio.core.registry import blame, registry
+from nnstudio.core.registry import blame
 from nnstudio.core.source import Ambiguous, ReadChoices
-from nnstudio.sdk import Context, Importer, Picture, Recording, Text, UserError
+from nnstudio.sdk import Context, Importer, Picture, Recording, Text, UserError, fresh_name
 from nnstudio.sdk.formats import MAX_FILE_BYTES, MAX_UNPACKED_BYTES, Request
 from nnstudio.sdk.media import MediaKind
 from nnstudio.sdk.threads import in_parallel, own_threads
@@ -39,32 +39,30 @@ def folder_frame(
     kind: MediaKind | None = None,
 ) -> pd.DataFrame:
     """`kind` is given for a single file, whose content has decided it."""
+    wanted, tables = members, list[Member]()
     if kind is None:
-        kind, members = _wanted(name, members, choices, findings)
+        kind, wanted, tables = sorted_out(name, members, choices)
     if choices.like and choices.holds != f"{kind}s":
         raise UserError(Text("“{name}” does not hold the kind of values that the model learned from.", name=name))
-    contents = _each(name, members, lambda member: _content(member, kind, choices, findings, ctx), ctx)
-    failures = {m.name: found for m, found in zip(members, contents, strict=True) if isinstance(found, UserError)}
-    if len(failures) == len(members):
-        raise next(iter(failures.values()))
-    if failures:
-        message = Text(
-            "Files that could not be read: {count} ({names}).", count=len(failures), names=listed([*failures], 12)
-        )
-        findings.notes += [message, *(error.message for error in list(failures.values())[:3])]
+    table, cells = listed_cells(wanted, tables, choices, findings, ctx)
+    used = {*wanted, table}
+    if spare := [member.name for member in members if member not in used]:
+        findings.note(Text("Other files were passed over: {names}.", names=listed(spare)))
+    others = _other_cells(wanted, cells, choices, findings)
+    contents = _each(name, list(others), lambda member: _content(member, kind, choices, findings, ctx), ctx)
+    failed = _tell_of_failures(dict(zip(others, contents, strict=True)), findings)
     rows = [
-        (member, found, others | ({FILE: member.name} if failures and choices.as_written else {}))
-        for member, found, others in zip(members, contents, _classes(members, choices, findings), strict=True)
+        (member, found, row | ({FILE: member.name} if failed and choices.as_written else {}))
+        for (member, row), found in zip(others.items(), contents, strict=True)
         if choices.as_written or not isinstance(found, UserError)
     ]
     if kind == "picture":
-        title = choices.like.columns[0] if choices.like else PICTURE
-        cells = [{title: found if isinstance(found, Picture) else None} | others for _, found, others in rows]
-        frame = media_frame(cells, choices)
+        title = choices.like.columns[0] if choices.like else fresh_name(PICTURE, rows[0][2])
+        frame = media_frame([{title: got if isinstance(got, Picture) else None} | row for _, got, row in rows], choices)
     else:
         takes = [
-            replace(take, others=take.others | others)
-            for member, found, others in rows
+            replace(take, others=take.others | row)
+            for member, found, row in rows
             for take in (found if isinstance(found, list) else [Take(member.name, {})])
         ]
         frame = recordings_frame(takes, choices, findings, ctx)
@@ -72,32 +70,15 @@ def folder_frame(
     return frame
 
 
-def _wanted(
-    name: str, members: list[Member], choices: ReadChoices, findings: Findings
-) -> tuple[MediaKind, list[Member]]:
-    """The commonest sort of file, since a folder also holds notes, lists and previews."""
-    sorts = {suffix: cls.holds or "table" for cls in registry().of_kind(Importer.kind) for suffix in cls.suffixes}
-    for suffix in {member.suffix for member in members} - sorts.keys():
-        family = (mimetypes.guess_type(f"a{suffix}")[0] or "").partition("/")[0]
-        sorts[suffix] = {"image": "picture", "audio": "recording"}.get(family, "")
-    found = {sort: [m for m in members if sorts[m.suffix] == sort] for sort in ("picture", "recording", "table")}
-    allowed = {"pictures": ["picture"], "recordings": ["recording", "table"]}.get(choices.holds or "", found)
-    sort = max(found, key=lambda sort: (bool(found[sort]) and sort in allowed, len(found[sort])))
-    if not found[sort]:
-        raise UserError(Text("“{name}” holds no pictures, recordings or tables. Choose another folder.", name=name))
-    # WAV files and tables may be recordings of one set, but the lists that lie above the class folders are not.
-    depth = min(len(member.parts) for member in found[sort])
-    deep = max(len(member.parts) for member in found[sort])
-    wanted = [m for m in found[sort] if sort != "table" or depth == deep or len(m.parts) > depth or choices.like]
-    if sort != "picture" and (beside := found["table" if sort == "recording" else "recording"]):
-        places = {m.parts[:-1] for m in wanted}
-        taken = {*wanted, *(m for m in beside if len(m.parts) >= deep and m.parts[:-1] not in places)}
-        wanted = [member for member in members if member in taken]
-    if len(wanted) < len(members):
-        names = {member.name for member in wanted}
-        others = [member.name for member in members if member.name not in names]
-        findings.note(Text("Other files were passed over: {names}.", names=listed(others)))
-    return "picture" if sort == "picture" else "recording", wanted
+def _tell_of_failures(contents: dict[Member, Content], findings: Findings) -> bool:
+    errors = {member.name: found for member, found in contents.items() if isinstance(found, UserError)}
+    if len(errors) == len(contents):
+        raise next(iter(errors.values()))
+    if errors:
+        names = listed(list(errors), 20)
+        findings.note(Text("Files that could not be read: {count} ({names}).", count=len(errors), names=names))
+        findings.notes += [error.message for error in list(errors.values())[:3]]
+    return bool(errors)
 
 
 def _each(name: str, members: list[Member], read: Callable[[Member], Content], ctx: Context) -> list[Content]:
@@ -177,7 +158,8 @@ def _table_takes(
     ]
 
 
-def _classes(members: list[Member], choices: ReadChoices, findings: Findings) -> list[dict[str, Any]]:
+def _other_cells(members: list[Member], cells: Listed, choices: ReadChoices, findings: Findings) -> Listed:
+    """Each file's class, and whatever a list says of it."""
     classes, splits = headings.classes_of_folders([member.parts[:-1] for member in members])
     if len(splits) > 1 and not choices.like:
         message = Text(
@@ -186,11 +168,21 @@ def _classes(members: list[Member], choices: ReadChoices, findings: Findings) ->
         )
         findings.note(message)
     if choices.classes == "names":
-        stems = [PurePosixPath(member.name).stem for member in members]
-        return [{CLASS: label} for label in headings.classes_of_headings(stems) or stems]
-    if any(classes):
-        return [{CLASS: label} for label in classes]
-    if len(members) > 1 and not choices.like:
+        classes = [*headings.classes_of_files([PurePosixPath(member.name).stem for member in members])]
+    elif not (any(classes) or cells or choices.like) and len(members) > 1:
         message = Text("There are no folders to give the classes. Type them in, or put each class in its own folder.")
         findings.offer(message, Text("Take the classes from the file names"), classes="names")
-    return [{} for _ in members]
+    labels = dict(zip(members, classes, strict=True))
+    # If a column of the list parts the files as the folders do, a second copy of the class would give it away.
+    names = next(iter(cells.values()), {})
+    told = [name for name in names if _same_parting([(labels[member], row[name]) for member, row in cells.items()])]
+    column = None if not any(classes) else next(iter(told), fresh_name(CLASS, names))
+    return {
+        member: ({column: labels[member]} if column and (not told or isinstance(names[column], str)) else {})
+        | cells.get(member, {})
+        for member in dict.fromkeys([*cells, *members])
+    }
+
+
+def _same_parting(pairs: list[tuple[Any, Any]]) -> bool:
+    return len(set(pairs)) == len({left for left, _ in pairs}) == len({right for _, right in pairs})

@@ -6,7 +6,7 @@ import pandas as pd
 
 from nnstudio.core.reading.findings import Findings
 from nnstudio.core.reading.media import headings
-from nnstudio.core.reading.media.cells import note_likeness
+from nnstudio.core.reading.media.cells import note_likeness, records
 from nnstudio.core.reading.media.layouts import takes_of
 from nnstudio.core.reading.media.parts import LEAST_SAMPLES
 from nnstudio.core.reading.media.pixels import pictures_frame, pixel_columns
@@ -69,14 +69,11 @@ def _like_training(frame: pd.DataFrame, choices: ReadChoices, findings: Findings
     if all(fits(cell) for name in names for cell in frame[name] if isinstance(cell, Recording)):
         return frame
     takes = []
-    for row in frame.astype(object).where(frame.notna(), None).to_dict("records"):
+    for row in records(frame):
         cells = {name: cell for name in names if isinstance(cell := row.pop(name), Recording)}
         first = next(iter(cells.values()), None)
         channels = {name: cell.samples for name, cell in cells.items()} if len(cells) == len(names) else {}
-        others = {str(name): cell for name, cell in row.items()}
         takes.append(
-            Take(first.name, channels, first.rate, others, first.source, first.start)
-            if first
-            else Take("", {}, 0, others)
+            Take(first.name, channels, first.rate, row, first.source, first.start) if first else Take("", {}, 0, row)
         )
     return recordings_frame(takes, choices.changed(as_written=True, window=choices.window or 0), findings, ctx)

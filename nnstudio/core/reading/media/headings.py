@@ -72,6 +72,12 @@ def classes_of_headings(names: Sequence[str]) -> list[str] | None:
     return stems if counted and repeated > 1 else list(names)
 
 
+def classes_of_files(stems: Sequence[str]) -> list[str]:
+    """Numbered names such as cat.17 and dog.4 give cat and dog, if a few such words cover many files."""
+    words = stems_of(stems)
+    return words if 1 < len(set(words)) <= len(stems) / 5 else classes_of_headings(stems) or list(stems)
+
+
 def stems_of(names: Sequence[str]) -> list[str]:
     """Each name without the number at its end."""
     return [match[1] if (match := _NUMBERED.fullmatch(name)) and match[1] else name for name in names]

@@ -6,6 +6,7 @@ import pandas as pd
 from nnstudio.core.reading.findings import Findings
 from nnstudio.core.reading.labels import match_names
 from nnstudio.core.reading.media import headings
+from nnstudio.core.reading.media.cells import records
 from nnstudio.core.reading.media.logs import log_takes
 from nnstudio.core.reading.media.parts import LEAST_SAMPLES, Parts, parts_of, runs_across
 from nnstudio.core.reading.media.takes import CLASS, RECORDING, Take, trimmed
@@ -103,8 +104,7 @@ def _rows(frame: pd.DataFrame, parts: Parts, choices: ReadChoices) -> list[Take]
     rest = frame.drop(columns=[name for names in runs.values() for name in names])
     rest = rest[[name for name in rest.columns if not headings.unnamed(name) or rest[name].count()]]
     takes = []
-    for row, others in enumerate(rest.astype(object).where(rest.notna(), None).to_dict("index").values()):
-        cells = {str(name): cell for name, cell in others.items()}
+    for row, cells in enumerate(records(rest)):
         names = [cells.pop(channel, None) for channel in runs]
         rate, source, start = (cells.pop(name, None) for name in (parts.rate or "", CUT_FROM, FIRST_SAMPLE))
         channels = {channel: trimmed(block[row]) for channel, block in blocks.items()}

@@ -1,26 +1,32 @@
-"""Lists the files in a folder or a zip, within the limits."""
+"""Lists the files in a folder or a zip, within the limits, and picks those that hold its data."""
 
 import io
+import mimetypes
 import os
 import re
 import unicodedata
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from nnstudio.sdk import Context, Text, UserError
+from nnstudio.core.registry import registry
+from nnstudio.core.source import ReadChoices
+from nnstudio.sdk import Context, Importer, Text, UserError
 from nnstudio.sdk.formats import Request
+from nnstudio.sdk.media import MediaKind
 
 MAX_FILES = 100_000
 MAX_FOLDER_BYTES = 20_000_000_000
 _JUNK = re.compile(r"\..*|~\$.*|__MACOSX|__pycache__|thumbs\.db|desktop\.ini|\$RECYCLE\.BIN|@eaDir", re.I)
+_NOT_DATA = re.compile(r"(read_?me|licen[cs]e|notes?|labels?|metadata|classes|说明|标签)\.\w+", re.I)
 _UTF8_NAMES = 0x800
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Member:
     parts: tuple[str, ...]
     size: int
@@ -85,6 +91,31 @@ def zip_members(request: Request) -> list[Member]:
         Member(p.parts, e.file_size, partial(unpacked, e)) for p, e in zip(paths, entries, strict=True) if p.parts
     )
     return _listed(request.name, members)
+
+
+def sorted_out(name: str, members: list[Member], choices: ReadChoices) -> tuple[MediaKind, list[Member], list[Member]]:
+    """The commonest sort of file, since a folder also holds notes and previews; and the tables that may list them."""
+    sorts = {suffix: cls.holds or "table" for cls in registry().of_kind(Importer.kind) for suffix in cls.suffixes}
+    for suffix in {member.suffix for member in members} - sorts.keys():
+        family = (mimetypes.guess_type(f"a{suffix}")[0] or "").partition("/")[0]
+        sorts[suffix] = {"image": "picture", "audio": "recording"}.get(family, "")
+    pictures, sounds, tables = ([m for m in members if sorts[m.suffix] == s] for s in ("picture", "recording", "table"))
+    # Tables are recordings too, except those that lie above the class folders or beside the WAV files.
+    usual = Counter(len(member.parts) for member in sounds + tables).most_common(1)
+    taken = {member.parts[:-1] for member in sounds} if len(sounds) >= len(tables) else set()
+    recordings = set(sounds).union(
+        member
+        for member in tables
+        if not _NOT_DATA.fullmatch(member.parts[-1])
+        and len(member.parts) >= min(usual[0][0], 2)
+        and member.parts[:-1] not in taken
+    )
+    if not pictures and not recordings:
+        raise UserError(Text("“{name}” holds no pictures, recordings or tables. Choose another folder.", name=name))
+    asked = {"pictures": bool(pictures), "recordings": not recordings}.get(choices.holds or "")
+    if len(pictures) >= len(recordings) if asked is None else asked:
+        return "picture", pictures, tables
+    return "recording", [m for m in members if m in recordings], [m for m in tables if m not in recordings]
 
 
 def _listed(name: str, found: Iterable[Member]) -> list[Member]:

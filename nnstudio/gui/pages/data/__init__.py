@@ -51,7 +51,7 @@ class DataPage(Page):
         self._panel.setFixedWidth(380)
         self._panel.hide()
         self.options = button(tr("Reading options"), self._show_panels, "quiet", "options")
-        self.job, tip = JobPanel(self.document), tr("The kind of job, its columns and its options.")
+        self.job, tip = JobPanel(changes), tr("The kind of job, its columns and its options.")
         self.roles = button(tr("Kind of job"), lambda: self._show_panels(reading=False), "quiet", "start", tip)
         for toggle in (self.options, self.roles):
             toggle.setCheckable(True)

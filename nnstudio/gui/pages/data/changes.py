@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from nnstudio.core.domain_roles import with_found_roles
 from nnstudio.core.editing import (
     Append,
     ChangeKind,
@@ -18,8 +19,10 @@ from nnstudio.core.editing import (
     reload,
 )
 from nnstudio.core.lookback import lookbacks
+from nnstudio.core.reading.starting import default_domain, with_reading_of
 from nnstudio.core.registry import registry
 from nnstudio.core.roles import for_columns
+from nnstudio.core.settings import with_domain
 from nnstudio.core.source import ReadChoices
 from nnstudio.core.table import Table
 from nnstudio.gui.pages.data.dialogs import FormulaDialog, JoinDialog
@@ -28,7 +31,7 @@ from nnstudio.gui.reading import answers
 from nnstudio.gui.worker import Failed
 from nnstudio.gui.workspace import Workspace
 from nnstudio.render.dialogs import ask_open, readable_filters
-from nnstudio.sdk import Context, Kind
+from nnstudio.sdk import Context, Kind, media_names
 from nnstudio.sdk.text import tr
 
 Change = Callable[[Table, Context], tuple[Table, list[str]]]
@@ -75,7 +78,9 @@ class Changes:
 
     def append(self) -> None:
         if path := self._ask(tr("Choose the file with more rows")):
-            dialog = PreviewDialog(self._space, path, ReadChoices(), tr("Add rows"), tr("Add these rows"))
+            taken = self.document.table.source.taken if self.document.table else None
+            choices = taken.for_new_rows() if taken and taken.like else ReadChoices()
+            dialog = PreviewDialog(self._space, path, choices, tr("Add rows"), tr("Add these rows"))
             if dialog.ask():
                 edit = Append(path=str(path), choices=dialog.choices)
                 self.make(tr("adding rows"), lambda _: edit)
@@ -83,6 +88,30 @@ class Changes:
     def reload(self) -> None:
         assert self.document.table
         self.reread(self.document.table.source.asked or ReadChoices(), said=tr("The file was read again."))
+
+    def choose_domain(self, id: str) -> None:
+        """A kind of job that reads its files in its own way has the table read again."""
+        table, what = self.document.table, tr("choosing the kind of job")
+        assert table
+        asked = table.source.asked or ReadChoices()
+        choices = with_reading_of(id, asked if asked.gathers else asked.changed(holds=None))
+
+        def apply(choices: ReadChoices) -> None:
+            def change(table: Table, ctx: Context) -> tuple[Table, list[str]]:
+                return reload(table, self._keeping_roles(choices), ctx)
+
+            self._change(
+                what, change, lambda error: self._space.fail(error, *answers(error, choices, apply)), domain=id
+            )
+
+        if (
+            choices.gathers
+            and choices != asked
+            and (table.pasted or (table.source.path and Path(table.source.path).exists()))
+        ):
+            apply(choices)
+        else:
+            self.document.set_recipe(what, with_found_roles(with_domain(self.document.recipe, id), table.frame))
 
     def reread(self, choices: ReadChoices, path: Path | None = None, said: str = "") -> None:
         def locate() -> None:
@@ -96,9 +125,22 @@ class Changes:
                 error, *buttons, *[(tr("Find the file…"), locate)] * bool(known and not Path(known).exists())
             )
 
-        self._change(tr("reading the file again"), lambda table, ctx: reload(table, choices, ctx, path), failed, said)
+        self._change(
+            tr("reading the file again"),
+            lambda table, ctx: reload(table, self._keeping_roles(choices), ctx, path),
+            failed,
+            said,
+        )
 
-    def _change(self, what: str, change: Change, failed: Failed | None = None, said: str = "") -> None:
+    def _keeping_roles(self, choices: ReadChoices) -> ReadChoices:
+        """Columns to which the user has given a part are not taken for samples or pixels."""
+        recipe = self.document.recipe
+        named = [*choices.keep, *recipe.targets, *recipe.ignore, *recipe.series]
+        return choices.changed(keep=list(dict.fromkeys(named))) if choices.gathers else choices
+
+    def _change(
+        self, what: str, change: Change, failed: Failed | None = None, said: str = "", domain: str | None = None
+    ) -> None:
         def work(ctx: Context) -> tuple[Table, Table, list[str]]:
             # Taken when the job's turn comes, so that quick edits build on one another.
             before = self.document.table
@@ -108,9 +150,10 @@ class Changes:
         def done(outcome: tuple[Table, Table, list[str]]) -> None:
             (before, after, notes), project = outcome, self.document.project
             if project and project.table is before:  # else the user pressed Undo meanwhile
-                self.document.change(
-                    what, replace(project, table=after, recipe=for_columns(project.recipe, after.frame))
-                )
+                recipe, general = project.recipe, project.recipe.domain_id in (None, "general")
+                if job := domain or (general and not media_names(before.frame) and default_domain(after)):
+                    recipe = with_domain(recipe, job)
+                self.document.change(what, replace(project, table=after, recipe=for_columns(recipe, after.frame)))
                 self._space.say(*filter(None, [said, *notes]))
 
         self._space.chores.start(tr("Changing the table"), work, done, failed)

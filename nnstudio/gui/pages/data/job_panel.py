@@ -13,9 +13,8 @@ from nnstudio.core.outlook import Outlook
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.registry import blame, registry
 from nnstudio.core.roles import with_columns_in_role
-from nnstudio.core.settings import with_domain
-from nnstudio.gui.document import Document
 from nnstudio.gui.forms import OptionsForm
+from nnstudio.gui.pages.data.changes import Changes
 from nnstudio.render.widgets import STRETCH, Picker, clear, column, label, literal, restyle, scrolled, tooltip
 from nnstudio.sdk import Domain, Options, Role, Text, UserError, kind_of
 from nnstudio.sdk.text import tr, translate
@@ -55,11 +54,11 @@ class ColumnsButton(QPushButton):
 
 
 class JobPanel(QFrame):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, changes: Changes) -> None:
         super().__init__()
         self.setProperty("look", "card")
         self.setFixedWidth(360)
-        self._document, self._domain = document, "?"
+        self._changes, self._document, self._domain = changes, changes.document, "?"
         self.fields: dict[str, Picker | ColumnsButton] = {}
         self.picker, self.form = Picker(tr("Kind of job"), self._pick_domain), OptionsForm()
         self.picker.offer((cls.id, cls.title) for cls in registry().of_kind(Domain.kind))
@@ -131,10 +130,9 @@ class JobPanel(QFrame):
         self._document.set_recipe(Text("changing a role"), with_columns_in_role(recipe, role.id, names))
 
     def _pick_domain(self, id: str) -> None:
-        assert self._document.table
         if id != self._document.recipe.domain_id:
-            recipe = with_found_roles(with_domain(self._document.recipe, id), self._document.table.frame)
-            self._document.set_recipe(Text("choosing the kind of job"), recipe)
+            self._changes.choose_domain(id)
+            self.picker.choose(self._document.recipe.domain_id or "general")  # until the file has been read again
 
     def _configure(self, values: dict[str, Any]) -> None:
         if domain := self._document.recipe.domain:

@@ -21,10 +21,18 @@ from nnstudio.gui.pages.start import drop_zone
 from nnstudio.gui.preview import PreviewDialog
 from nnstudio.gui.reading import offers, read_then, remarks
 from nnstudio.gui.workspace import Workspace
-from nnstudio.render.dialogs import ask_open, readable_filters
+from nnstudio.render.dialogs import ask_folder, ask_open, readable_filters
 from nnstudio.render.table import FrameView
 from nnstudio.render.widgets import STRETCH, Elided, Picker, box, button, clear, column, label, row, scrolled
-from nnstudio.sdk.text import tr, translate
+from nnstudio.sdk.text import Text, tr, translate
+
+_INVITATIONS = {
+    "pictures": (Text("Drop new pictures here"), Text("A picture, or a folder or zip of them, in any size.")),
+    "recordings": (
+        Text("Drop new recordings here"),
+        Text("A WAV file, a table of samples, or a folder or zip of them."),
+    ),
+}
 
 
 class Batch(QStackedWidget):
@@ -39,10 +47,12 @@ class Batch(QStackedWidget):
         self._zone, self._line, self.notes = column(), Elided("muted"), Banner()
         self.table = FrameView(tr("Predictions"))
         self.save = button(tr("Save predictions…"), self._save, "primary", "save")
+        self._folder = button(tr("A folder…"), self.choose_folder, "quiet", "open")
         tools = row(
             self._line,
             button("", self._preview, "quiet", "options", tr("Reading options")),
             button(tr("Another file…"), self.choose, "quiet", "open"),
+            self._folder,
             button(tr("Copy"), lambda: self.table.copy(everything=True), "quiet", "copy"),
             self.save,
         )
@@ -64,19 +74,24 @@ class Batch(QStackedWidget):
             tr("Use the open table"), self._use_own, "quiet", tip=tr("Add predictions to the rows on the Data page.")
         )
         own.setEnabled(self._space.document.table is not None)
-        self._zone.addWidget(
-            drop_zone(
-                tr("Drop a file of new rows here"),
-                needs,
-                choose,
-                button(tr("Paste rows"), self._paste, picture="paste"),
-                own,
-            )
+        title, others = (
+            tr("Drop a file of new rows here"),
+            [button(tr("Paste rows"), self._paste, picture="paste"), own],
         )
+        holds = run.reading.holds if run.reading.like else None
+        if holds:
+            title, needs = _INVITATIONS[holds]
+            others = [button(tr("Open a folder…"), self.choose_folder), *others[holds == "pictures" :]]
+        self._folder.setVisible(bool(holds))
+        self._zone.addWidget(drop_zone(title, needs, choose, *others))
         self._predict()
 
     def choose(self) -> None:
         if path := ask_open(self, tr("Choose the rows to predict"), readable_filters()):
+            self.read(path)
+
+    def choose_folder(self) -> None:
+        if path := ask_folder(self, tr("Open a folder of pictures or recordings")):
             self.read(path)
 
     def read(
