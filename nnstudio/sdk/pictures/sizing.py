@@ -1,7 +1,7 @@
 """Pictures of mixed sizes and colours as one array, and the column names from which that array's shape is read back."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import product
 from typing import NamedTuple
 
@@ -54,6 +54,12 @@ def usual_size(cells: Iterable[object], side: int = 0) -> Size:
     height, width = np.maximum(np.round(sides * (side or min(sides.max(), USUAL_SIDE)) / sides.max()), 1)
     coloured = any((pixels[..., 1:] != pixels[..., :1]).any() for pixels in pictures)
     return Size(int(height), int(width), 3 if coloured else 1)
+
+
+def shared_size(cells: Collection[object]) -> Size:
+    """The size that all the pictures have, as after resizing, or else their usual one."""
+    shapes = {cell.pixels.shape for cell in cells if isinstance(cell, Picture)}
+    return Size(*shapes.pop()) if len(shapes) == 1 else usual_size(cells)
 
 
 def pixel_names(column: str, size: Size) -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from math import prod
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from nnstudio import sdk
 from nnstudio.sdk import (
@@ -19,12 +19,13 @@ from nnstudio.sdk import (
     names_of,
     option,
 )
-from nnstudio.sdk.pictures.sizing import Size, pixel_names, sized, stacked, usual_size
+from nnstudio.sdk.pictures.sizing import Size, pixel_names, shared_size, sized, stacked, usual_size
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
+    from pandas import DataFrame, Series
 
 MOST_NUMBERS = 2 * 10**8  # 1.6 GB as a table
+SAMPLE = 1000  # pictures, for the mean and deviation
 
 
 class Resize(Preprocessor):
@@ -63,15 +64,12 @@ class Resize(Preprocessor):
 class Pixels(Preprocessor):
     id = "pixels"
     title = Text("Pixels as inputs")
-    summary = Text("Gives each pixel's brightness, from 0 to 1, an input of its own. A CNN needs this step.")
+    summary = Text("Gives each pixel an input of its own, all on one standard scale. A CNN needs this step.")
     order = 15
     needs = "picture"
 
     def fit(self, columns: DataFrame, targets: DataFrame, ctx: Context) -> State:
-        sizes = {}
-        for name in names_of(columns, "picture"):
-            shapes = {cell.pixels.shape for cell in columns[name] if isinstance(cell, Picture)}
-            sizes[name] = list(shapes.pop() if len(shapes) == 1 else usual_size(columns[name]))
+        sizes = {name: list(shared_size(columns[name])) for name in names_of(columns, "picture")}
         if (numbers := len(columns) * sum(map(prod, sizes.values()))) > MOST_NUMBERS:
             message = Text(
                 "These pictures come to {count} million numbers, and at most {most} million fit. "
@@ -80,16 +78,26 @@ class Pixels(Preprocessor):
                 most=MOST_NUMBERS // 10**6,
             )
             raise UserError(message)
-        return {"sizes": sizes}
+        return {"sizes": sizes, "units": {name: _units(columns[name], Size(*size)) for name, size in sizes.items()}}
 
     def transform(self, state: State, columns: DataFrame) -> DataFrame:
         import pandas as pd
 
         parts = [columns]
         for name, size in state["sizes"].items():
+            centre, spread = state["units"][name]
             values = stacked(columns[name], Size(*size)).reshape(len(columns), prod(size)).astype(float)
+            values -= centre
+            values /= spread
+            values[columns[name].isna()] = 0  # plain grey, so that no later step has thousands of blanks to fill
             parts.append(pd.DataFrame(values, columns.index, pixel_names(name, Size(*size)), copy=False))
         return pd.concat(parts, axis=1)
+
+
+def _units(cells: Series[Any], size: Size) -> list[float]:
+    """The mean and deviation of all pixels together. Each one's own would blow up those that are seldom lit."""
+    values = stacked(cells.dropna().iloc[:: len(cells) // SAMPLE + 1], size)
+    return [float(values.mean()), max(float(values.std()), 1 / 255)] if values.size else [0.0, 1.0]
 
 
 @hookimpl

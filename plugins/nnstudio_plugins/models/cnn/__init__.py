@@ -41,19 +41,19 @@ class Convolutional(Model):
 
     def fit(self, data: Dataset, ctx: Context) -> State:
         options, network = self.options, self.network(data.shape)
-        state = {"network": network.state(), **_units(data)}
+        [(place, _)], variation = find_pixels(data.inputs), Variation(options.shift, options.mirror)
         limits = Limits(self.epochs(len(data.X)), max_fail=options.max_fail, seconds=options.time_limit)
 
         def objective(part: Dataset, threads: int) -> OnPictures:
-            variation = Variation(options.shift, options.mirror)
-            return OnPictures(network, _standardised(state, part.X, np.float32), part.Y, variation, ctx.check, threads)
+            return OnPictures(network, _pixels_first(part.X, place.start), part.Y, variation, ctx.check, threads)
 
-        return state | {"weights": train_on(objective, network, data, ctx.create(options.trainer), limits, ctx)}
+        weights = train_on(objective, network, data, ctx.create(options.trainer), limits, ctx)
+        return {"network": network.state(), "weights": weights, "first_pixel": place.start}
 
     def predict(self, state: State, X: Array) -> Array:
-        network = ConvNetwork.from_state(state["network"])
+        network, X = ConvNetwork.from_state(state["network"]), _pixels_first(X, state["first_pixel"])
         with fast_arithmetic():
-            return predict_network(network, state["weights"], _standardised(state, X), ConvPass, network.block_rows)
+            return predict_network(network, state["weights"], X, ConvPass, network.block_rows)
 
     def unsuitable(self, shape: Shape, ctx: Context) -> str | None:
         pictures, trainer = find_pixels(shape.inputs), ctx.create(self.options.trainer)
@@ -93,7 +93,7 @@ class Convolutional(Model):
 
     def views(self, state: State, data: Dataset) -> list[View]:
         network = ConvNetwork.from_state(state["network"])
-        return filter_views(network, state["weights"], _standardised(state, data.X[:1])[0])
+        return filter_views(network, state["weights"], _pixels_first(data.X[:1], state["first_pixel"])[0])
 
 
 def _epoch_seconds(network: ConvNetwork, rows: int) -> float:
@@ -101,23 +101,8 @@ def _epoch_seconds(network: ConvNetwork, rows: int) -> float:
     return rows * (3e-5 + 7e-11 * network.multiplications)
 
 
-def _units(data: Dataset) -> State:
-    """The inputs' order with the pixels first, and their means and deviations. A colour's pixels share theirs."""
-    [(place, picture)], columns = find_pixels(data.inputs), np.arange(len(data.inputs))
-    centre, variance = data.X.mean(axis=0), data.X.var(axis=0)
-    means, variances = (each[place].reshape(-1, picture.channels) for each in (centre, variance))
-    variances[:] = variances.mean(axis=0) + means.var(axis=0)
-    means[:] = means.mean(axis=0)
-    order = np.r_[columns[place], np.delete(columns, place)]
-    spread = np.where(variance > 1e-24 * centre**2, np.sqrt(variance), np.inf)  # a constant says nothing
-    return {"order": order, "centre": centre[order], "factor": 1 / spread[order]}
-
-
-def _standardised(state: State, X: Array, dtype: type = float) -> Array:
-    values = X.take(state["order"], axis=1)
-    values -= state["centre"]
-    values *= state["factor"]
-    return values.astype(dtype, copy=False)
+def _pixels_first(X: Array, start: int) -> Array:
+    return np.roll(X, -start, axis=1) if start else X
 
 
 @hookimpl

@@ -13,7 +13,7 @@ MOST_TILES = 32
 
 
 def filter_views(network: ConvNetwork, weights: Array, inputs: Array) -> list[View]:
-    """The first layer's filters, and what each finds in the picture of one row of standardised `inputs`."""
+    """The first layer's filters, and what each finds in the picture of one row of `inputs`."""
     layers, run = network.layers(weights), ConvPass(network, 1, float)
     run.forward(layers, with_bias(inputs[None], float))
     filters = layers[0][:MOST_TILES, :-1].reshape(-1, network.kernel, network.kernel, network.picture.channels)

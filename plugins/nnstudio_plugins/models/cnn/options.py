@@ -20,9 +20,9 @@ class ConvOptions(sdk.Options):
         tune=[[8, 16], [16, 32], [16, 32, 64], [32, 64, 64]],
     )
     hidden: list[Annotated[int, Field(ge=1, le=4096)]] = option(
-        [64],
+        [],
         Text("Dense units"),
-        Text("How many units each ordinary layer after the filters has. Leave it empty for none."),
+        Text("How many units each ordinary layer between the filters and the outputs has, if there is any."),
         max_length=4,
     )
     mirror: bool = option(
@@ -72,5 +72,5 @@ class ConvOptions(sdk.Options):
     @classmethod
     def _odd(cls, kernel: int) -> int:
         if kernel % 2 == 0:
-            raise ValueError("A filter needs a middle pixel, so its size must be odd")
+            raise ValueError(Text("A filter needs a middle pixel, so its size must be odd."))
         return kernel
