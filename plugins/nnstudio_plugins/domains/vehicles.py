@@ -81,7 +81,8 @@ class VehicleType(Domain):
         table, known = DataFrame({"Picture": media_column(cells), str(TYPE.title): [*map(str, types)]}), 4 * EACH
         new = table[["Picture"]][known:].reset_index(drop=True)
         name = Text("{title} (simulated)", title=self.title)
-        return Example(name, table[:known], (str(TYPE.title),), new, tables={"new-pictures": new})
+        example = Example(name, table[:known], (str(TYPE.title),), new, tables={"new-pictures": new})
+        return example.translated([TYPE.title, *BODIES])
 
 
 def side_view(length: float, height: float, top: tuple[tuple[float, float], ...], rng: np.random.Generator) -> Array:
