@@ -1,6 +1,5 @@
 """The commands' help and usage errors in the user's language. Typer knows only English."""
 
-import re
 import sys
 from collections.abc import Iterator
 from io import StringIO
@@ -9,6 +8,7 @@ from typing import Any
 import typer
 from typer.main import get_command
 
+from nnstudio.sdk.phrases import pattern_of, recognised
 from nnstudio.sdk.text import Text, restored, translate
 
 # Typer's own words, which it has no way to translate.
@@ -28,6 +28,7 @@ PHRASES = (
     Text("Error: No such command '{name}'."),
     Text("Error: Option '{name}' requires an argument."),
     Text("Error: Invalid value for '{name}': {reason}"),
+    Text("Input should be a valid integer, unable to parse string as an integer"),
 )
 
 
@@ -59,7 +60,5 @@ def _parts(command: Any) -> Iterator[Any]:
 
 def _reworded(text: str) -> str:
     for phrase in PHRASES:
-        pattern = re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.+)", re.escape(phrase))
-        for match in list(re.finditer(pattern, text)):
-            text = text.replace(match[0], translate(restored(phrase.template, match.groupdict())))
+        text = pattern_of(phrase.template).sub(lambda match: translate(recognised(match[0], PHRASES)), text)
     return text

@@ -1,6 +1,6 @@
 """The way from raw columns to a model's numbers, and from its outputs back to the user's units."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -27,6 +27,7 @@ from nnstudio.sdk import (
     media_names,
 )
 from nnstudio.sdk.dataset import Units
+from nnstudio.sdk.phrases import made_name
 
 FARTHEST = 1e30  # scaled inputs are held within this, so that sums of them cannot overflow
 
@@ -48,7 +49,7 @@ def prepare(plan: Plan, rows: Array, recipe: Recipe, ctx: Context) -> Prepared:
         groups: Array | None = plan.windows.take(rows).groups()
     else:
         groups = None if (numbers := group_numbers(plan, recipe)) is None else numbers[rows]
-    names, ordered = tuple(str(name) for name in columns.columns), plan.times is not None and not plan.windows
+    names, ordered = labels_of(columns, inputs, recipe.steps), plan.times is not None and not plan.windows
     data = Dataset(matrix(columns), plan.Y[rows], plan.task, names, plan.outputs, ordered)
     data = replace(data, groups=groups, x_units=_units(inputs, names, data.X))
     data = replace(data, media={name: inputs[name].to_numpy() for name in media_names(inputs)})
@@ -71,10 +72,16 @@ def planned_shape(plan: Plan, steps: Sequence[StepChoice], ctx: Context) -> Shap
     """The shape that a model will meet."""
     columns = measured(fit_steps(steps, *some_rows(plan), ctx)[1])
     if plan.lattice and plan.timeline:
-        inputs = (*plan.timeline.companions, *(str(name) for name in without_clock(columns, plan.time)))
+        inputs = (*plan.timeline.companions, *labels_of(without_clock(columns, plan.time), plan.inputs, steps))
         return Shape(plan.task, len(plan.rows), inputs, plan.outputs, plan.lattice.periods, plan.lattice.horizon)
     matrix(columns)
-    return Shape(plan.task, len(plan.rows), tuple(str(name) for name in columns.columns), plan.outputs)
+    return Shape(plan.task, len(plan.rows), labels_of(columns, plan.inputs, steps), plan.outputs)
+
+
+def labels_of(columns: DataFrame, given: DataFrame, steps: Iterable[StepChoice]) -> tuple[str, ...]:
+    """Their names, of which those that the steps made can be translated."""
+    phrases = [phrase for step in steps for phrase in registry().find(step.kind, step.id).phrases]
+    return tuple(name if name in given else made_name(name, phrases) for name in map(str, columns.columns))
 
 
 def without_clock(columns: DataFrame, time: str | None) -> DataFrame:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
 from nnstudio.sdk.context import Context
 from nnstudio.sdk.formula import Columns, NoFormula
 from nnstudio.sdk.plugin import Plugin, State
 from nnstudio.sdk.portable import Portable
 from nnstudio.sdk.setup import Setup
+from nnstudio.sdk.text import Text
 from nnstudio.sdk.views import View
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ class Preprocessor(Plugin, ABC):
     """Turns columns into other columns, keeping every row. Each is float64, category (text) or datetime64."""
 
     kind = "preprocessor"
+    phrases: ClassVar[tuple[Text, ...]] = ()  # of the names "<column> (<phrase>)" that it makes, to show translated
 
     @abstractmethod
     def fit(self, columns: DataFrame, targets: DataFrame, ctx: Context) -> State:

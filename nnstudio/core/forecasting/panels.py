@@ -6,7 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from nnstudio.core.forecasting.lattice import Lattice
-from nnstudio.core.pipeline import Prepared, fit_steps, inverted, matrix, transformed, without_clock, without_previews
+from nnstudio.core.pipeline import (
+    Prepared,
+    fit_steps,
+    inverted,
+    labels_of,
+    matrix,
+    transformed,
+    without_clock,
+    without_previews,
+)
 from nnstudio.core.plan import Plan, rows_of
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.registry import registry
@@ -53,7 +62,8 @@ def panel_of(lattice: Lattice, timeline: Timeline, preparation: Preparation) -> 
     values: Array = transformed(preparation.target_steps, lattice.frame[list(targets)]).to_numpy(float)
     values = np.where(lattice.frame[list(targets)].isna(), np.nan, values).reshape(*size, -1)
     Y = np.concatenate([values, lattice.values(timeline.companions)], axis=2)
-    X, inputs = matrix(columns).reshape(*size, columns.shape[1]), tuple(map(str, columns.columns))
+    X = matrix(columns).reshape(*size, columns.shape[1])
+    inputs = labels_of(columns, lattice.inputs, (step.choice for step in preparation.steps))
     return Panel(
         Y, X, lattice.times, lattice.horizon, lattice.clock, lattice.keys, targets, timeline.companions, inputs
     )

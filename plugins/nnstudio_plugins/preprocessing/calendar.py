@@ -21,6 +21,14 @@ class Calendar(Preprocessor):
     title = Text("Dates to calendar inputs")
     summary = Text("Turns each date into elapsed time, season, day of the week and time of day.")
     order = 10
+    phrases = (
+        Text("day sin"),
+        Text("day cos"),
+        Text("week {wave}"),
+        Text("year {wave}"),
+        Text("weekend"),
+        Text("days"),
+    )
 
     def fit(self, columns: DataFrame, targets: DataFrame, ctx: Context) -> State:
         dates = {}

@@ -20,6 +20,7 @@ class OneHot(Preprocessor):
     title = Text("Text to numbers (one-hot)")
     summary = Text("Gives each common value of a text column a 0/1 input of its own.")
     order = 30
+    phrases = (Text("other"), Text("blank"))
 
     class Options(sdk.Options):
         most: int = option(

@@ -19,6 +19,7 @@ class Fill(Preprocessor):
     title = Text("Fill blanks")
     summary = Text("Puts a typical value from the training rows in each blank number.")
     order = 20
+    phrases = (Text("blank"),)
 
     class Options(sdk.Options):
         method: Literal["median", "mean", "zero"] = option(

@@ -41,6 +41,10 @@ class Silhouette(Preprocessor):
     )
     needs = "picture"
     order = 14
+    phrases = (
+        Text("roof to length"), Text("roof to height"), Text("front to back"), Text("height to length"), Text("fill"),
+        Text("compactness"), Text("elongation"), Text("centre along"), Text("centre up"), Text("height {number}"),
+    )  # fmt: skip
 
     class Options(sdk.Options):
         measures: Literal["all", "classic"] = option(

@@ -37,6 +37,10 @@ class DegreeDays(Preprocessor):
     title = Text("Degree days, wind and heating season")
     summary = Text("Finds the temperature below which heating starts, and weighs wind, sky and season by the cold.")
     order = 8
+    phrases = (
+        Text("degree days"), Text("effective degree days"), Text("degree days at weekends"), Text("heating season"),
+        Text("degree days in season"), Text("degree days × {wave}"), Text("chill"), Text("in the cold"),
+    )  # fmt: skip
     domains = (DOMAIN,)
 
     class Options(sdk.Options):

@@ -23,6 +23,7 @@ class EffectiveTemperature(Lookback):
     title = Text("Effective temperature and cold spells")
     summary = Text("Blends each temperature with those before it, and counts the days of unusual cold in a row.")
     order = 5
+    phrases = (Text("effective"), Text("recent days"), Text("days of cold spell"))
     domains = (DOMAIN,)
 
     class Options(sdk.Options):

@@ -43,6 +43,7 @@ class Lags(ColumnByColumn):
     title = Text("Earlier values (lags)")
     summary = Text("Adds each input's values in earlier rows, for effects that come late.")
     order = 1
+    phrases = (Text("lag {count}"),)
 
     class Options(sdk.Options):
         columns: list[str] = columns_option()
@@ -62,6 +63,9 @@ class Averages(ColumnByColumn):
     title = Text("Moving averages")
     summary = Text("Adds each input's average over the latest rows or days, for effects that build up slowly.")
     order = 2
+    phrases = (
+        Text("mean {count} days"), Text("mean {count}"), Text("exp. mean {count} days"), Text("exp. mean {count}"),
+    )  # fmt: skip
 
     class Options(sdk.Options):
         columns: list[str] = columns_option()
@@ -108,6 +112,7 @@ class Changes(ColumnByColumn):
     title = Text("Difference or growth rate")
     summary = Text("Adds how much each input has changed since an earlier row.")
     order = 3
+    phrases = (Text("difference {count}"), Text("growth {count}"))
 
     class Options(sdk.Options):
         columns: list[str] = columns_option()
@@ -133,6 +138,7 @@ class Accumulation(ColumnByColumn):
     title = Text("Grey accumulation")
     summary = Text("Adds each input's running total (AGO), in which the noise of single rows evens out.")
     order = 4
+    phrases = (Text("total"),)
 
     class Options(sdk.Options):
         columns: list[str] = columns_option()

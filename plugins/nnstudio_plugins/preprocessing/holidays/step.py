@@ -34,6 +34,10 @@ class Holidays(Preprocessor):
     title = Text("Holidays")
     summary = Text("Marks a country's holidays and the days around them, make-up workdays and Spring Festival.")
     order = 9  # the calendar step uses the dates up
+    phrases = (
+        Text("holiday"), Text("day off"), Text("weekend holiday"), Text("make-up workday"), Text("before a holiday"),
+        Text("after a holiday"), Text("bridge day"), Text("year's end"), Text("Spring Festival {count} days"),
+    )  # fmt: skip
 
     class Options(sdk.HolidayOptions):
         days_off: list[str] = option(
