@@ -265,9 +265,9 @@ def test_another_sampling_rate_is_measured_in_the_same_bands():
         step.transform(state, table(Recording("log", noise(288), 0.01)))
 
 
-def test_recordings_that_are_all_too_short_are_refused():
+def test_recordings_that_are_mostly_too_short_are_refused():
     with pytest.raises(UserError, match="at least 56 samples, but those in “R” have 40"):
-        measured("packet-energies", *noise(2, 40))
+        measured("packet-energies", *noise(2, 40), noise(99))
 
 
 def test_cancel_is_heard_while_measuring():
@@ -288,6 +288,6 @@ def test_the_preview_shows_each_class():
 def test_all_the_steps_stack_in_one_run():
     signals = [noise(200 + n, seed=n) + n % 2 * 2 * tone(0.2, 200 + n) for n in range(60)]
     frame = table(*signals, rate=100).assign(Class=["quiet", "humming"] * 30)
-    steps = ["taper", *MEASURING, "packet-energies", "fill", "scale"]
+    steps = ["taper", *MEASURING, {"id": "packet-energies", "options": {"log": True}}, "fill", "scale"]
     run = nnstudio.train(frame[:40], target="Class", model="pnn", options={"steps": steps})
     assert list(run.predict(frame[["R"]][40:]).iloc[:, 1]) == list(frame["Class"][40:])

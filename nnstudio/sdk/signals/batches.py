@@ -32,8 +32,8 @@ def usual_of(cells: Iterable[object]) -> Usual:
     return Usual(rate, round(lengths[len(lengths) // 10]) if lengths else 0)
 
 
-def batches(cells: Iterable[object], rate: float = 0.0) -> Iterator[tuple[list[int], Array]]:
-    """Places among the cells, and those recordings as (recordings, samples). Blanks are left out.
+def batches(cells: Iterable[object], rate: float = 0.0, most: int = BLOCK_SAMPLES) -> Iterator[tuple[list[int], Array]]:
+    """Places among the cells, and their recordings as (recordings, samples), `most` at a time. Blanks are left out.
 
     With a `rate`, recordings that are known to have another are resampled, so that a band is the same band in all.
     """
@@ -52,7 +52,7 @@ def batches(cells: Iterable[object], rate: float = 0.0) -> Iterator[tuple[list[i
                 rate=rate,
             )
             raise UserError(message)
-        size = max(1, int(BLOCK_SAMPLES / (length * max(factor, 1))))
+        size = min(max(1, int(BLOCK_SAMPLES / (length * max(factor, 1)))), most)
         for start in range(0, len(members), size):
             block = members[start : start + size]
             X = np.array([cell.samples for _, cell in block], float)

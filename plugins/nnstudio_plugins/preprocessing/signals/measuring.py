@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Callable
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -33,6 +33,7 @@ class Measuring(Preprocessor):
     """Adds numbers beside each column of recordings, named like “Pressure (mean)”."""
 
     needs = "recording"
+    at_once: ClassVar[int] = 4096  # recordings, between looks at Cancel
 
     @abstractmethod
     def fewest(self, usual: Usual) -> int:
@@ -47,14 +48,15 @@ class Measuring(Preprocessor):
         learned, values = {}, {}
         for name in chosen(columns, self.options.columns, "recording"):
             usual = usual_of(cells := columns[name].to_numpy())
-            if not (features := self._measured(cells, usual, ctx.check)):
+            length = int(np.median([len(cell.samples) for cell in columns[name].dropna()]))
+            if length < self.fewest(usual) or not (features := self._measured(cells, usual, ctx.check)):
                 message = Text(
                     "“{step}” needs recordings of at least {fewest} samples, but those in “{name}” have {length}. "
                     "Use longer recordings, or change the step's settings.",
                     step=self.title,
                     fewest=self.fewest(usual),
                     name=name,
-                    length=usual.length,
+                    length=length,
                 )
                 raise UserError(message)
             learned[name], values[name] = {"usual": list(usual), "features": list(features)}, features
@@ -77,7 +79,7 @@ class Measuring(Preprocessor):
     def _measured(self, cells: Array, usual: Usual, check: Callable[[], None] = lambda: None) -> Features:
         features, fewest = Features(), self.fewest(usual)
         with np.errstate(all="ignore"):  # what overflows or has no meaning becomes a blank
-            for rows, X in batches(cells, usual.rate):
+            for rows, X in batches(cells, usual.rate, self.at_once):
                 check()
                 for what, values in (self.measure(X, usual) if X.shape[1] >= fewest else {}).items():
                     if what not in features:

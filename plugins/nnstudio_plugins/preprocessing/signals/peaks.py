@@ -15,7 +15,8 @@ class Peaks(Measuring):
     id = "peaks"
     title = Text("Peaks and timing")
     summary = Text("Finds what repeats, such as a pulse, and measures its period, its regularity and its waves.")
-    order = 9
+    order = 4  # before windowing, which would shrink the first and last beats
+    at_once = 32  # each has its own beats, so they are taken one by one
 
     class Options(sdk.Options):
         columns: list[str] = columns_option()

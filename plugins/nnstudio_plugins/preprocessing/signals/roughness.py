@@ -41,7 +41,7 @@ class FractalDimension(Measuring):
     id = "fractal-dimension"
     title = Text("Fractal dimension")
     summary = Text("Measures how rough a recording is, from 1 for a smooth curve to 2 for pure noise.")
-    order = 9
+    order = 4
 
     class Options(sdk.Options):
         columns: list[str] = columns_option()

@@ -39,8 +39,9 @@ class SpectrumBands(Measuring):
         )
         split: float | None = option(
             None,
-            Text("Ratio at"),
+            Text("Ratio at frequency"),
             Text("Adds the energy below this frequency over that above. In Hz, or cycles per day for slow logs."),
+            labels={"": Text("No ratio")},
             gt=0,
         )
         envelope: bool = option(
