@@ -43,6 +43,7 @@ class Request:
     encoding: str | None = None
     separator: str | None = None  # comma, semicolon, tab, bar, wide-comma, spaces or none
     picture_side: int = PICTURE_SIDE  # the longer side, in pixels, to which a larger picture is shrunk
+    gathers: bool = False  # the table is said to hold samples or pixels, so it may well be wider than it is long
 
     def decoded(self) -> tuple[str, str]:
         """The file as text, and the name of the encoding that was taken."""

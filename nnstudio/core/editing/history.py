@@ -55,7 +55,7 @@ def reload(table: Table, choices: ReadChoices, ctx: Context, path: Path | None =
             edit = EDITS[stored["edit"]].model_validate(stored)
         except (KeyError, TypeError, ValidationError) as error:
             raise UserError(Text("The project's list of edits is damaged, so the file was not read again.")) from error
-        if isinstance(edit, Append | Join) and not Path(edit.path).is_file():
+        if isinstance(edit, Append | Join) and not Path(edit.path).exists():
             raise UserError(
                 Text("The table also takes data from “{path}”, which is missing. Put it back there.", path=edit.path)
             )

@@ -39,7 +39,7 @@ def request_for(name: str, data: bytes, choices: ReadChoices, ctx: Context) -> R
     if not data:
         raise UserError(Text("“{name}” is empty. Save or export it again.", name=name))
     side = choices.picture_side or PICTURE_SIDE
-    request = Request(name, data, choices.sheet, choices.encoding, choices.separator, side)
+    request = Request(name, data, choices.sheet, choices.encoding, choices.separator, side, choices.gathers)
     return replace(request, data=_unpacked(request, ctx)) if data.startswith(b"\x1f\x8b") else request
 
 

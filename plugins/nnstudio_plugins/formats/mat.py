@@ -42,6 +42,9 @@ class MatImporter(Importer):
             raise UserError(message)
         # MATLAB's network tools keep one case in each column, so the longer side is taken for the rows.
         turned = {name for name, value in variables.items() if value.shape[1] > value.shape[0]}
+        if request.gathers:  # unless a label for each recording or picture shows otherwise
+            labels = {value.size for value in variables.values() if 1 in value.shape}
+            turned ^= {n for n, v in variables.items() if min(v.shape) in labels and max(v.shape) not in labels}
         variables = {name: value.T if name in turned else value for name, value in variables.items()}
         groups: dict[int, list[str]] = {}
         for name, value in variables.items():

@@ -68,8 +68,8 @@ def _plain(image: Image) -> Image:
 
     if image.mode.startswith(("I", "F")):
         values = np.nan_to_num(np.asarray(image, np.float32), posinf=0, neginf=0)
-        # Cameras keep 10, 12 or 14 bits in a 16-bit file, which would be all but black.
-        white = next((top for top in (1, 255, 4095, 65_535) if values.max() <= top), values.max())
+        usual = (1, 255, 65_535) if image.mode == "F" else (65_535,)
+        white = next((top for top in usual if values.max() <= top), values.max())
         return Image.fromarray((values.clip(0) * (255 / white) + 0.5).astype(np.uint8))
     if image.has_transparency_data:
         return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")

@@ -10,17 +10,16 @@ import pandas as pd
 from nnstudio.core.reading.findings import Findings, listed
 from nnstudio.core.reading.media import headings
 from nnstudio.core.reading.media.cells import media_frame, note_likeness
-from nnstudio.core.reading.media.layouts import takes_of
 from nnstudio.core.reading.media.lists import Listed, listed_cells
 from nnstudio.core.reading.media.members import Member, sorted_out
-from nnstudio.core.reading.media.takes import CLASS, PICTURE, RECORDING, Take
+from nnstudio.core.reading.media.tables import TableReader
+from nnstudio.core.reading.media.takes import CLASS, PICTURE, Take
 from nnstudio.core.reading.media.windows import recordings_frame
 from nnstudio.core.reading.opening import importer_for, request_for, too_large
-from nnstudio.core.reading.sheets import sheet_frame
 from nnstudio.core.registry import blame
 from nnstudio.core.source import Ambiguous, ReadChoices
-from nnstudio.sdk import Context, Importer, Picture, Recording, Text, UserError, fresh_name
-from nnstudio.sdk.formats import MAX_FILE_BYTES, MAX_UNPACKED_BYTES, Request
+from nnstudio.sdk import Context, Picture, Recording, Text, UserError, fresh_name
+from nnstudio.sdk.formats import MAX_FILE_BYTES, MAX_UNPACKED_BYTES
 from nnstudio.sdk.media import MediaKind
 from nnstudio.sdk.threads import in_parallel, own_threads
 
@@ -49,7 +48,8 @@ def folder_frame(
     if spare := [member.name for member in members if member not in used]:
         findings.note(Text("Other files were passed over: {names}.", names=listed(spare)))
     others = _other_cells(wanted, cells, choices, findings)
-    contents = _each(name, list(others), lambda member: _content(member, kind, choices, findings, ctx), ctx)
+    reader = TableReader(choices, findings, ctx)
+    contents = _each(name, list(others), lambda member: _content(member, kind, choices, reader, ctx), ctx)
     failed = _tell_of_failures(dict(zip(others, contents, strict=True)), findings)
     rows = [
         (member, found, row | ({FILE: member.name} if failed and choices.as_written else {}))
@@ -109,7 +109,7 @@ def _bytes(content: Content) -> int:
     return content.pixels.nbytes if isinstance(content, Picture) else 0
 
 
-def _content(member: Member, kind: MediaKind, choices: ReadChoices, findings: Findings, ctx: Context) -> Content:
+def _content(member: Member, kind: MediaKind, choices: ReadChoices, tables: TableReader, ctx: Context) -> Content:
     ctx.check()
     try:
         if member.size > MAX_FILE_BYTES:
@@ -117,7 +117,7 @@ def _content(member: Member, kind: MediaKind, choices: ReadChoices, findings: Fi
         request = request_for(member.name, member.read(), choices, ctx)
         importer = importer_for(request, kind)
         if importer.holds is None:
-            return _table_takes(importer, request, choices, findings, ctx.silent())
+            return tables.takes(importer, request)
         with blame(importer):
             cells = importer.read(request, ctx).media
     except Ambiguous:
@@ -130,32 +130,6 @@ def _content(member: Member, kind: MediaKind, choices: ReadChoices, findings: Fi
     assert isinstance(first, Recording)
     channels = {name: cell.samples for name, cell in cells.items() if isinstance(cell, Recording)}
     return [Take(member.name, channels, first.rate)]
-
-
-def _table_takes(
-    importer: Importer, request: Request, choices: ReadChoices, findings: Findings, ctx: Context
-) -> list[Take]:
-    frame, sheet, own = sheet_frame(importer, request, choices.changed(holds="recordings"), ctx)
-    if not (takes := takes_of(request.name, frame, choices, own, in_folder=True)):
-        raise UserError(Text("“{name}” holds no recording.", name=request.name))
-    findings.settle("layout", own.taken["layout"])
-    findings.taken |= {key: own.taken[key] for key in ("encoding", "separator") if key in own.taken}
-    if own.unreadable:
-        cell = own.unreadable[0]
-        findings.note(Text("In “{name}”, cells such as “{value}” are not numbers.", name=request.name, value=cell.text))
-    apart = own.taken["layout"] != "log"
-    return [
-        replace(
-            take,
-            name=f"{request.name}: {take.name}" if apart else take.name,
-            channels=take.channels if len(take.channels) > 1 else {RECORDING: next(iter(take.channels.values()))},
-            rate=sheet.rate or take.rate,
-            source=request.name if apart or take.source else "",
-            start=take.start + at * take.length * apart,
-            others={} if own.taken["layout"] == "columns" else take.others,
-        )
-        for at, take in enumerate(takes)
-    ]
 
 
 def _other_cells(members: list[Member], cells: Listed, choices: ReadChoices, findings: Findings) -> Listed:

@@ -8,7 +8,7 @@ import pandas as pd
 from nnstudio.core.reading.findings import Findings
 from nnstudio.core.reading.media import headings
 from nnstudio.core.reading.media.parts import LEAST_SAMPLES, Parts
-from nnstudio.core.reading.media.takes import DAY, RECORDING, Take, same_rate, trimmed
+from nnstudio.core.reading.media.takes import DAY, RECORDING, Take, trimmed
 from nnstudio.core.source import ReadChoices
 from nnstudio.sdk import Array, Text
 
@@ -94,6 +94,14 @@ def _places(times: Array, values: Array) -> tuple[Array, float]:
     return np.concatenate([[0], np.cumsum(np.round(gaps / step))]).astype(np.int64), step
 
 
+def even_rate(times: Array, heading: str) -> float | None:
+    """The rate of times that rise with no gap or repeat, and None for any others."""
+    if not (np.diff(times) > 0).all():
+        return None
+    places, step = _places(times - times[0], times)
+    return _rate(_per_second(heading, step)) if np.array_equal(places, np.arange(len(times))) else None
+
+
 def _per_second(heading: str, step: float) -> float:
     """Times with no unit are seconds, unless they only count the samples."""
     unit = match["unit"] if (match := headings.TIME.fullmatch(heading)) else None
@@ -104,8 +112,10 @@ def _per_second(heading: str, step: float) -> float:
 
 def _rate(rate: float) -> float:
     """Instruments take a whole number of samples a second, or of seconds a sample; written times are rounded."""
-    whole = round(rate) if rate >= 1 or not rate else 1 / round(1 / rate)
-    return float(whole if same_rate(rate, whole) else rate)
+    if 0 < rate < 1:
+        return 1 / _rate(1 / rate)
+    likely = ((round(rate), 1e-6), (float(f"{rate:.3g}"), 3e-4), (round(rate), 1e-3))
+    return float(next((whole for whole, slack in likely if abs(whole - rate) <= slack * rate), rate))
 
 
 def _by_day(rate: float, span: int, choices: ReadChoices, findings: Findings) -> bool:

@@ -60,7 +60,7 @@ def is_code(column: "pd.Series[float]", samples: Array) -> bool:
         return False
     distinct = column.nunique()
     if np.nanmax(samples % 1, initial=0):
-        return 1 < distinct <= max(len(values) / 2, 10) or (distinct == 1 and np.nanmin(np.abs(values)) > 0)
+        return 1 < distinct <= max(len(values) / 2, 10) or (len(values) >= 5 and distinct == 1 and bool(values.all()))
     return 1 < distinct <= 100 and distinct * 4 <= pd.DataFrame(samples).nunique().min()
 
 

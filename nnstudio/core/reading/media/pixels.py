@@ -25,16 +25,16 @@ def pixel_columns(frame: pd.DataFrame, choices: ReadChoices) -> list[str]:
         return names
     if not _shape(len(names) - 1):
         return []
-    # A label is at one end, and is the end that is less like its neighbour.
-    first, last = ((frame[names[end]] - frame[names[by]]).abs().mean() for end, by in ((0, 1), (-1, -2)))
-    whole = [not (frame[names[end]] % 1).any() and frame[names[end]].nunique() <= 200 for end in (0, -1)]
-    if whole[0] == whole[1]:
-        distinct = [frame[names[end]].nunique() / frame[names[by]].nunique() for end, by in ((0, 1), (-1, -2))]
-        first, last = (
-            abs(math.log(ratio or 1)) + 1e-3 * gap for ratio, gap in zip(distinct, (first, last), strict=True)
-        )
-        return names[1:] if first > last else names[:-1]
-    return names[1:] if whole[0] else names[:-1]
+    ends = [names[0], names[-1]]
+    known = [name for name in ends if choices.like and name in choices.like.others]
+    label = known[0] if known else max(reversed(ends), key=lambda name: _like_a_label(frame[name]))
+    return [name for name in names if name != label]
+
+
+def _like_a_label(column: "pd.Series[float]") -> tuple[bool, bool, int]:
+    """A corner of the pictures is either nearly always background, or has many values."""
+    shares = column.value_counts(normalize=True)
+    return not (column % 1).any(), bool(shares.max() < 0.9), -len(shares) if len(shares) > 1 else -len(column)
 
 
 def pictures_frame(frame: pd.DataFrame, names: list[str], choices: ReadChoices, findings: Findings) -> pd.DataFrame:

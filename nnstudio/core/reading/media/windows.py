@@ -1,6 +1,5 @@
 """From recordings as they were read to the rows of a table: one rate, the same channels, and windows."""
 
-import re
 from collections import Counter
 from dataclasses import replace
 from typing import Any
@@ -9,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from nnstudio.core.reading.findings import Findings, listed
-from nnstudio.core.reading.labels import label_key
 from nnstudio.core.reading.media.cells import media_frame
-from nnstudio.core.reading.media.takes import RECORDING, Take, mended, resampled, same_rate
+from nnstudio.core.reading.media.channels import on_the_same_channels
+from nnstudio.core.reading.media.takes import Take, mended, resampled, same_rate
 from nnstudio.core.source import ReadChoices
 from nnstudio.sdk import Array, Context, Recording, Text, UserError
 from nnstudio.sdk.formats import MAX_CELLS
@@ -21,7 +20,7 @@ LEAST_WINDOW = 16
 
 
 def recordings_frame(takes: list[Take], choices: ReadChoices, findings: Findings, ctx: Context) -> pd.DataFrame:
-    takes = _at_one_rate(_on_the_same_channels(takes, choices, findings), choices, findings, ctx)
+    takes = _at_one_rate(on_the_same_channels(takes, choices, findings), choices, findings, ctx)
     window = findings.taken["window"] = _window(takes, choices, findings)
     rows: list[dict[str, Any]] = []
     lost, filled, cut = list[str](), 0, 0
@@ -127,38 +126,3 @@ def _at_one_rate(takes: list[Take], choices: ReadChoices, findings: Findings, ct
         else:
             changed.append(resampled(replace(take, rate=own), rate))
     return changed
-
-
-def _on_the_same_channels(takes: list[Take], choices: ReadChoices, findings: Findings) -> list[Take]:
-    """A channel that only some files have would give their class away, so only the shared ones are kept."""
-    sets = list(dict.fromkeys(tuple(take.channels) for take in takes if take.channels))
-    wanted = tuple(choices.like.columns) if choices.like else ()
-    every = [wanted, *sets] if wanted else sets
-    if len(set(every)) <= 1:
-        return takes
-    # Instruments put the number of the file into its channels' names, as in X097_DE and X105_DE.
-    for key in (label_key, lambda name: label_key(re.sub(r"^[A-Za-z]?\d+[_ -]", "", name)), None):
-        places = {names: {key(name) if key else at: name for at, name in enumerate(names)} for names in every}
-        shared = [place for place in places[every[0]] if all(place in found for found in places.values())]
-        if len(shared) >= max(len(wanted), 1):
-            break
-    else:
-        message = Text(
-            "The model needs the channels {wanted}, but these recordings have only {found}.",
-            wanted=listed(wanted),
-            found=listed(min(sets, key=len)),
-        )
-        raise UserError(message)
-    titles = list(wanted) or [places[every[0]][place] for place in shared]
-    if not wanted and len(shared) == 1:
-        titles = [RECORDING]
-    used = {names: [found[place] for place in shared] for names, found in places.items()}
-    if spare := list(dict.fromkeys(name for names in sets for name in names if name not in used[names])):
-        findings.note(Text("Channels that not all recordings have were left out: {names}.", names=listed(spare)))
-    return [
-        replace(
-            take,
-            channels={t: take.channels[n] for t, n in zip(titles, used.get(tuple(take.channels), ()), strict=False)},
-        )
-        for take in takes
-    ]
