@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from itertools import product
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from nnstudio.sdk.media import Picture
 
 USUAL_SIDE = 32
 _COLOURS = {1: ("",), 3: (", red", ", green", ", blue")}
-_LAST_PIXEL = re.compile(r"(.*) \(row (\d{1,4}), column (\d{1,4})(, blue)?\)", re.DOTALL)
+_PIXEL = re.compile(r"(.*) \(row ([1-9]\d{0,3}), column ([1-9]\d{0,3})(, blue)?\)", re.DOTALL)
 
 
 class Size(NamedTuple):
@@ -70,15 +71,11 @@ def pixel_names(column: str, size: Size) -> list[str]:
 
 def find_pixels(names: Sequence[str]) -> list[tuple[slice, Size]]:
     """Where among these inputs each whole picture lies, and its size."""
-    found, end = [], len(names)
-    while end:
-        count = 1
-        if match := _LAST_PIXEL.fullmatch(names[end - 1]):
-            size = Size(int(match[2]), int(match[3]), 3 if match[4] else 1)
-            count = max(size.height * size.width * size.channels, 1)
-            if count <= end and list(names[end - count : end]) == pixel_names(match[1], size):
-                found.append((slice(end - count, end), size))
-            else:
-                break  # a step has removed or reordered pixels
-        end -= count
-    return found[::-1]
+    last = {match[1]: (end, match) for end, name in enumerate(names, 1) if (match := _PIXEL.fullmatch(name))}
+    found = []
+    for column, (end, match) in last.items():
+        size = Size(int(match[2]), int(match[3]), 3 if match[4] else 1)
+        start = end - prod(size)
+        if start >= 0 and list(names[start:end]) == pixel_names(column, size):
+            found.append((slice(start, end), size))
+    return found
