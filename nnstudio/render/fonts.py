@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from PySide6.QtGui import QFont, QFontDatabase
+from PySide6.QtGui import QFont, QFontDatabase, QFontInfo
 
 from nnstudio_resources import FOLDER
 
@@ -13,7 +13,8 @@ CHINESE = ["Microsoft YaHei UI", "Noto Sans CJK SC", "NN Studio Han"]
 def with_chinese(font: QFont) -> QFont:
     _add_ours()
     font = QFont(font)
-    font.setFamilies([font.family(), *CHINESE])
+    # Qt would pass over an alias such as "Sans Serif", and write English in the Chinese font too.
+    font.setFamilies([QFontInfo(font).family(), *CHINESE])
     return font
 
 
