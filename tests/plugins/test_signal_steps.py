@@ -289,5 +289,5 @@ def test_all_the_steps_stack_in_one_run():
     signals = [noise(200 + n, seed=n) + n % 2 * 2 * tone(0.2, 200 + n) for n in range(60)]
     frame = table(*signals, rate=100).assign(Class=["quiet", "humming"] * 30)
     steps = ["taper", *MEASURING, {"id": "packet-energies", "options": {"log": True}}, "fill", "scale"]
-    run = nnstudio.train(frame[:40], target="Class", model="pnn", options={"steps": steps})
+    run = nnstudio.train(frame[:40], domain="general", target="Class", model="pnn", options={"steps": steps})
     assert list(run.predict(frame[["R"]][40:]).iloc[:, 1]) == list(frame["Class"][40:])

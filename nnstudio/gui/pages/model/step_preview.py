@@ -11,7 +11,7 @@ from nnstudio.gui.workspace import Workspace
 from nnstudio.render.board import Board
 from nnstudio.render.table import FrameView
 from nnstudio.render.widgets import Picker, box, card, clear, column, row, scrolled
-from nnstudio.sdk import View
+from nnstudio.sdk import View, media_names
 from nnstudio.sdk.text import tr, translate
 
 
@@ -43,7 +43,7 @@ def _table(name: str, frame: DataFrame, changed: set[str]) -> FrameView:
 
 
 def _histogram(space: Workspace, frame: DataFrame, changed: set[str]) -> tuple[Picker, QLayout]:
-    holder = column()
+    holder, frame = column(), frame.drop(columns=media_names(frame))
 
     def draw(name: str) -> None:
         clear(holder)
