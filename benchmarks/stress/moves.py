@@ -55,7 +55,9 @@ def press(button, rng):
 
 
 def pick(box, rng):
-    allowed = [at for at in range(box.count()) if box.model().flags(box.model().index(at, 0)) & Qt.ItemFlag.ItemIsEnabled]
+    allowed = [
+        at for at in range(box.count()) if box.model().flags(box.model().index(at, 0)) & Qt.ItemFlag.ItemIsEnabled
+    ]
     if allowed:
         box.setFocus()
         box.setCurrentIndex(index := rng.choice(allowed))

@@ -1,5 +1,6 @@
 """A scratch folder with good and bad files, and the real window confined to it."""
 
+import gc
 import logging
 import os
 import sys
@@ -49,6 +50,11 @@ class Faults(logging.Handler):
         self.counts, self._context = {}, context
         logging.getLogger("nnstudio").addHandler(self)
         threading.excepthook = sys.unraisablehook = lambda hook: self.raised(hook.exc_value)
+        gc.callbacks.append(self.collecting)
+
+    def collecting(self, phase, details):
+        if threading.current_thread() is not threading.main_thread():
+            self.add("garbage was collected off the GUI thread", "".join(traceback.format_stack(limit=5)))
 
     def emit(self, record):
         if record.exc_info:

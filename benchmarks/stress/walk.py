@@ -4,6 +4,7 @@ The seed fixes the choices. It cannot fix when jobs end, since most actions do n
 """
 
 import faulthandler
+import json
 import random
 import sys
 import tempfile
@@ -11,10 +12,11 @@ import time
 from collections import Counter, deque
 from functools import partial
 from pathlib import Path
+from zipfile import ZipFile
 
 from moves import COPIED, cell, items_of, moves_in, pick, point, press, slide, turn, write
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu, QMessageBox
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit, QMenu, QMessageBox
 from scratch import Faults, bad_files, confined_application, good_files
 
 from nnstudio.core.project_file import open_project, save_project
@@ -41,7 +43,7 @@ class Walk:
         self.good, self.bad = good_files(folder / "good"), bad_files(folder / "bad")
         self.domains = [domain.id for domain in registry().of_kind("domain")]
         self.rng.shuffle(self.domains)
-        self.seen, self.wait_until, self.audited = set(), 0, actions
+        self.seen, self.wait_until, self.audited, self.ended = set(), 0, actions, False
         self.open_window()
 
     def open_window(self):
@@ -62,6 +64,8 @@ class Walk:
 
     def step(self):
         """The next step is booked first, since an action that opens a dialog returns only when that closes."""
+        if self.ended:
+            return
         QTimer.singleShot(self.rng.choice([0, 0, 1, 5]), self.step)
         spinning = sys._getframe(1).f_code  # whatever runs the event loop; some loops let no input through
         if spinning.co_name == "finish" or "report" in spinning.co_filename:
@@ -80,6 +84,7 @@ class Walk:
         elif free and (self.left <= 0 or self.audited - self.left >= AUDIT_EVERY):
             self.audit()
             if self.left <= 0:
+                self.ended = True
                 QApplication.exit()
         else:
             self.act(*(self.in_dialog(top) if top else self.in_window()))
@@ -116,6 +121,9 @@ class Walk:
             items, names = list(items_of(window.menuBar())), {action: name for name, action in actions.items()}
             (item,) = rng.choices(items, [RARE.get(names.get(item), 1 if item in names else 0.2) for item in items])
             return f"menu {names.get(item, 'item')}", item.trigger
+        others = [each for each in QApplication.topLevelWidgets() if each.isVisible() and isinstance(each, QDialog)]
+        if others and chance < 0.4:  # such as the help
+            return self.in_dialog(others[0])
         moves = moves_in(window, rng)
         if rng.random() < 0.85:  # the buttons that lead away would leave no page looked at for long
             steps = {f"press {each.accessibleName() or each.text()}" for each in window.navigation.steps.values()}
@@ -149,7 +157,9 @@ class Walk:
         return self.rng.choice(moves[kind])
 
     def some_file(self):
-        return self.rng.choice(self.rng.choice([self.good, self.good, self.bad, sorted(self.out.iterdir()) or self.good]))
+        return self.rng.choice(
+            self.rng.choice([self.good, self.good, self.bad, sorted(self.out.iterdir()) or self.good])
+        )
 
     def patiently(self, action):
         if self.rng.random() < 0.7:
@@ -178,9 +188,24 @@ class Walk:
         save_project(now, first)
         save_project(again := open_project(first), second)
         same = again.recipe == now.recipe and len(again.runs) == len(now.runs) and again.analyses == now.analyses
-        if not same or first.read_bytes() != second.read_bytes():
-            self.faults.add("a saved project opened changed")
-            import shutil; shutil.copy(first,"/tmp/s/stress"); shutil.copy(second,"/tmp/s/stress"); print(same, again.recipe, now.recipe) # DEBUG
+        if not same or contents(first) != contents(second):
+            self.faults.add("a saved project opened changed", difference(contents(first), contents(second)))
+
+
+def contents(path):
+    """A project file as plain values, with each array's bytes in place of its number."""
+    with ZipFile(path) as archive:
+        return json.loads(
+            archive.read("project.json"),
+            object_hook=lambda node: archive.read(f"arrays/{node['$array']}.npy") if "$array" in node else node,
+        )
+
+
+def difference(one, other, place=""):
+    if type(one) is type(other) and isinstance(one, dict | list) and len(one) == len(other):
+        keys = range(len(one)) if isinstance(one, list) else one
+        return "".join(difference(one[key], other[key], f"{place}/{key}") for key in keys)[:1000]
+    return "" if one == other else f"{place}: {one!r:.200} became {other!r:.200}\n"
 
 
 def main(actions=10_000, seed=0):

@@ -15,7 +15,7 @@ from pydantic import InstanceOf, TypeAdapter
 
 from nnstudio import __version__
 from nnstudio.core.archive import read_archive, write_archive
-from nnstudio.core.atomic import replacing
+from nnstudio.core.atomic import replacing, stamp
 from nnstudio.core.folders import is_project
 from nnstudio.core.project import Project
 from nnstudio.core.recipe import Recipe
@@ -59,11 +59,21 @@ def check_project_path(path: Path) -> None:
         raise UserError(Text("“{path}” is not a project, and would be lost. End the name in .nnstudio.", path=path))
 
 
-def save_project(project: Project, path: Path) -> None:
+def save_project(project: Project, path: Path, over: str | None = None) -> str:
+    """Returns the new file's stamp. Given `over`, it replaces only the version that has that stamp."""
     check_project_path(path)
-    content = {"format": FORMAT, "written_by": __version__, **vars(project)}
-    with replacing(path) as temporary, temporary.open("wb") as file:
-        write_archive(file, content)
+    with replacing(path) as temporary:
+        write_project(project, temporary)
+        if over is not None and stamp(path) != over:
+            raise UserError(
+                Text("Another window or program wrote “{path}” at the same time, so this was not saved.", path=path)
+            )
+        return stamp(temporary)
+
+
+def write_project(project: Project, path: Path) -> None:
+    with path.open("wb") as file:
+        write_archive(file, {"format": FORMAT, "written_by": __version__, **vars(project)})
 
 
 def open_project(path: Path) -> Project:

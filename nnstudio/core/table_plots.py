@@ -9,6 +9,7 @@ import pandas as pd
 
 from nnstudio.core.summary import bar_counts
 from nnstudio.sdk import Array, Grid, HeatMap, Note, Plot, Series, Text, View, kind_of, names_of, percent
+from nnstudio.sdk.media import MEDIA
 
 MOST_CORRELATED = 30
 CORRELATION_ROWS = 50_000
@@ -16,6 +17,8 @@ CORRELATION_ROWS = 50_000
 
 def histogram(frame: pd.DataFrame, name: str) -> View:
     column = frame[name]
+    if kind_of(column) in MEDIA:
+        return Note(Text("“{name}” holds recordings or pictures, which have no histogram.", name=name))
     if kind_of(column) == "text":
         counts = column.value_counts().head(1000)
         rows = tuple((str(label), int(count), percent(count / len(column))) for label, count in counts.items())

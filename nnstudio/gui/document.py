@@ -22,12 +22,14 @@ UNDO_STEPS = 100
 
 class Document(QObject):
     changed = Signal()
+    saved = Signal()
     replaced = Signal()  # another project has taken the place of the last; `changed` follows
 
     def __init__(self) -> None:
         super().__init__()
         self.project: Project | None = None
         self.path: Path | None = None
+        self.stamp = ""  # of that file, as it was when this work was read from it or written to it
         self._saved: Project | None = None
         self._last: object = None
         self.undos: deque[tuple[str, Project]] = deque(maxlen=UNDO_STEPS)
@@ -57,8 +59,9 @@ class Document(QObject):
         source = self.table.source if self.table else None
         return tr("Untitled") if source is None else Path(source.path).stem if source.path else translate(source.name)
 
-    def open(self, project: Project | None, path: Path | None = None, unsaved: bool = False) -> None:
+    def open(self, project: Project | None, path: Path | None = None, unsaved: bool = False, stamp: str = "") -> None:
         self.project, self.path, self._saved = project, path, None if unsaved else project
+        self.stamp, self._last = stamp, None
         self.undos.clear()
         self.redos.clear()
         self.replaced.emit()
@@ -77,8 +80,9 @@ class Document(QObject):
         if self.project and recipe != self.project.recipe:
             self.change(what, replace(self.project, recipe=recipe))
 
-    def mark_saved(self, project: Project, path: Path) -> None:
-        self._saved, self.path = project, path
+    def mark_saved(self, project: Project, path: Path, stamp: str) -> None:
+        self._saved, self.path, self.stamp = project, path, stamp
+        self.saved.emit()
         self.changed.emit()
 
     def undo(self) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Qt, QTime, Signal
 from PySide6.QtWidgets import QMessageBox
 
+from nnstudio.core.atomic import stamp
 from nnstudio.core.folders import PROJECT_SUFFIX, is_project
 from nnstudio.core.registry import blame, registry
 from nnstudio.core.source import ReadChoices
@@ -35,7 +36,6 @@ class Files(QObject):
         super().__init__(space)
         self.space, self.document = space, space.document
         self.saved_at = ""
-        self._stamp: int | None = None  # of the file as this window last read or wrote it
         self.document.replaced.connect(self._forget)
         Place.folder = Path(str(space.settings.value("folder", Path.home())))
 
@@ -58,26 +58,25 @@ class Files(QObject):
             read_then(self.space, source, ReadChoices(), lambda table: self._start(table, domain), domain, first=True)
 
     def open_project(self, path: Path) -> None:
-        def work(ctx: Context) -> Project:
+        def work(ctx: Context) -> tuple[str, Project]:
             from nnstudio.core.project_file import open_project
 
-            return open_project(path)
+            return stamp(path), open_project(path)
 
-        def done(project: Project) -> None:
-            stamp = _stamp(path)
+        def done(outcome: tuple[str, Project]) -> None:
+            version, project = outcome
             if not self.may_close():
                 return
-            if _stamp(path) != stamp:  # the work that was just saved went into this very file
+            if stamp(path) != version:  # the work that was just saved went into this very file
                 self.open_project(path)
                 return
-            self.show(project, path)
+            self.show(project, path, version=version)
             self._remember(path)
 
         self.space.chores.start(tr("Opening"), work, done)
 
-    def show(self, project: Project, path: Path | None, unsaved: bool = False) -> None:
-        self.document.open(project, path, unsaved)
-        self._stamp = _stamp(path) if path else None
+    def show(self, project: Project, path: Path | None, unsaved: bool = False, version: str = "") -> None:
+        self.document.open(project, path, unsaved, version)
         self.space.go("results" if project.runs else "data")
         choices = [
             choice
@@ -100,34 +99,32 @@ class Files(QObject):
     def may_close(self) -> bool:
         self.space.take_in_typing()
         self.space.saving.finish()
-        if not self.document.unsaved and not self.space.training.job:
+        if not (self.document.unsaved or self.space.training.job or self._overwritten()):
             return True
         question = tr("Save your changes to “{name}”?", name=self.document.name)
+        if self._overwritten():
+            question = tr("“{name}” was replaced or removed since you saved it. Save again?", name=self.document.name)
         if self.space.training.job:
             question = tr("Training will be cancelled. Save your other changes to “{name}”?", name=self.document.name)
         answer = self._ask(question, Answer.Save | Answer.Discard | Answer.Cancel)
         if answer == Answer.Save:
             self.save()
             self.space.saving.finish()
-        return answer == Answer.Discard or (answer == Answer.Save and not self.document.unsaved)
+        return answer == Answer.Discard or (
+            answer == Answer.Save and not (self.document.unsaved or self._overwritten())
+        )
 
     def save(self) -> None:
         self.space.take_in_typing()
         self.space.saving.finish()
-        path = self.document.path
-        if path is None:
-            self.save_as()
-        elif _stamp(path) in (None, self._stamp):
-            self._write(path)
+        if self.document.path:
+            self._write(self.document.path)
         else:
-            question = tr("“{name}” was changed by another window or program. Replace it?", name=path.name)
-            if self._ask(question, Answer.Yes | Answer.No) == Answer.Yes:
-                self._write(path)
-            else:
-                self.save_as()
+            self.save_as()
 
     def save_as(self) -> None:
         self.space.take_in_typing()
+        self.space.saving.finish()
         if path := self._ask_path(tr("Save the project"), self.document.name):
             self._write(path)
 
@@ -175,15 +172,25 @@ class Files(QObject):
     def _write(self, path: Path) -> None:
         from nnstudio.core.project_file import save_project
 
+        found, own = stamp(path), self.document.path and path.resolve() == self.document.path.resolve()
+        if own and found not in ("", self.document.stamp):
+            question = tr("“{name}” was changed by another window or program. Replace it?", name=path.name)
+            if self._ask(question, Answer.Yes | Answer.No) != Answer.Yes:
+                self.save_as()
+                return
         project = self.document.project
         assert project
 
-        def done(_: object) -> None:
-            self._stamp, self.saved_at = _stamp(path), QTime.currentTime().toString("HH:mm")
-            self.document.mark_saved(project, path)
+        def done(version: str) -> None:
+            self.saved_at = QTime.currentTime().toString("HH:mm")
+            self.document.mark_saved(project, path, version)
             self._remember(path)
 
-        self.space.saving.start(tr("Saving"), lambda ctx: save_project(project, path), done)
+        self.space.saving.start(tr("Saving"), lambda ctx: save_project(project, path, found), done)
+
+    def _overwritten(self) -> bool:
+        """Whether what this window saved is no longer in its file."""
+        return bool(self.saved_at and self.document.path and stamp(self.document.path) != self.document.stamp)
 
     def _ask_path(self, title: str, name: str) -> Path | None:
         return ask_save(self.space.window, title, name, {tr("NN Studio project"): [PROJECT_SUFFIX]})
@@ -202,7 +209,3 @@ class Files(QObject):
 
     def _forget(self) -> None:
         self.saved_at = ""
-
-
-def _stamp(path: Path) -> int | None:
-    return path.stat().st_mtime_ns if path.exists() else None

@@ -138,7 +138,7 @@ class Dialog(QDialog):
     """Some widgets above a Cancel button and one that goes on."""
 
     def __init__(self, parent: QWidget, title: str, action: str, *items: Any) -> None:
-        super().__init__(parent)
+        super().__init__(parent.window())  # a lesser parent may be deleted while this is open
         self.setWindowTitle(translate(title))
         self.setMinimumWidth(440)
         self.ok = button(action, self.accept, "primary")

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QEventLoop, QObject, QTimer, Signal
+from PySide6.QtWidgets import QApplication
 
 from nnstudio.core.jobs import Job
 from nnstudio.gui import warm_up
@@ -29,10 +30,11 @@ class Worker(QObject):
     ticked = Signal()  # about thirty times a second while a job runs
     switched = Signal()  # a job began or ended
 
-    def __init__(self, parent: QObject, failed: Failed) -> None:
+    def __init__(self, parent: QObject, failed: Failed, patient: bool = False) -> None:
+        """A `patient` one holds its outcomes back while a dialog or menu is open, which they might make untrue."""
         super().__init__(parent)
         self.job: Job | None = None
-        self._failed, self._began = failed, 0.0
+        self._failed, self._began, self._patient, self._awaited = failed, 0.0, patient, 0
         self._orders: deque[_Order] = deque()
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._tick)
@@ -69,7 +71,9 @@ class Worker(QObject):
         while self.job:
             loop = QEventLoop()
             self.switched.connect(loop.quit)
+            self._awaited += 1
             loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+            self._awaited -= 1
 
     def _next(self) -> None:
         if self.job:
@@ -98,6 +102,13 @@ class Worker(QObject):
             job.control.may_run.clear()
             self.ticked.emit()
             QTimer.singleShot(0, job.control.may_run.set)  # by then, what the tick changed has been painted
+            return
+        if (
+            self._patient
+            and not self._awaited
+            and (QApplication.activeModalWidget() or QApplication.activePopupWidget())
+        ):
+            self._timer.setInterval(TICK)
             return
         order, self.job = self._orders.popleft(), None
         try:

@@ -35,7 +35,7 @@ class Workspace(QObject):
         self.settings = QSettings(str(home() / "settings.ini"), QSettings.Format.IniFormat)
         self.document = Document()
         self.training = Worker(self, self.fail)
-        self.chores = Worker(self, self.fail)  # reading, editing, predicting and exporting
+        self.chores = Worker(self, self.fail, patient=True)  # reading, editing, predicting and exporting
         self.saving = Worker(self, self.fail)
         self.outlook: Outlook | None = None  # may lag a moment behind the document
         self._looking = Worker(self, self.fail)

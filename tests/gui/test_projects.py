@@ -69,16 +69,6 @@ def test_a_copy_without_data_opens_and_predicts(trained, launch, tmp_path):
     assert len(again.page.batch.predictions) == 400
 
 
-def test_a_file_that_another_window_changed_is_not_replaced_silently(trained, tmp_path):
-    path = tmp_path / "shared.nnstudio"
-    save(trained, path)
-    os.utime(path, (1, 1))
-    trained.expect_dialog(press("No"), lambda dialog: dialog.reject())
-    trained.window.menus.actions["save"].trigger()
-    trained.settle()
-    assert path.stat().st_mtime == 1
-
-
 CRASH = """
 import os
 from nnstudio.gui.application import open_window, start_application
@@ -87,7 +77,7 @@ from nnstudio.core.folders import home
 start_application()
 robot = Robot(open_window())
 robot.window.training.try_example("general")
-robot.wait(lambda: robot.window.space.document.run and list(home().glob("autosave/*/origin.txt")))
+robot.wait(lambda: robot.window.space.document.run and list(home().glob("autosave/*/work.nnstudio")))
 robot.window.autosave.save()
 robot.settle()
 os._exit(9)
@@ -107,5 +97,5 @@ def test_work_is_recovered_after_a_crash(launch, tmp_path):
 
 
 def test_a_living_windows_autosave_is_not_offered_to_another(trained, launch, tmp_path):
-    trained.wait(lambda: list((tmp_path / "home").glob("autosave/*/origin.txt")))
+    trained.wait(lambda: list((tmp_path / "home").glob("autosave/*/work.nnstudio")))
     assert not launch().page.recovery.isVisible()

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
-from nnstudio.gui.autosave import Slot
-from nnstudio.gui.banner import Banner, Message
+from nnstudio.gui.banner import Banner
 from nnstudio.gui.pages.gallery import Gallery
 from nnstudio.gui.pages.page import Page
 from nnstudio.render.theme import icon
@@ -75,23 +73,7 @@ class StartPage(Page):
         self._offer_recovery()
 
     def _offer_recovery(self) -> None:
-        self.recovery.say(None)
-        for slot in self._window.autosave.abandoned()[:1]:
-            when = datetime.fromtimestamp(slot.project.stat().st_mtime).strftime("%Y-%m-%d %H:%M")
-            text = tr(
-                "NN Studio did not close properly. Your work on “{name}” was kept, as of {time}.",
-                name=slot.name_and_path()[0],
-                time=when,
-            )
-            buttons = [
-                (tr("Recover it"), partial(self._window.autosave.recover, slot)),
-                (tr("Discard it"), partial(self._discard, slot)),
-            ]
-            self.recovery.say(Message([text], "warning", buttons))
-
-    def _discard(self, slot: Slot) -> None:
-        slot.remove()
-        self._offer_recovery()
+        self.recovery.say(self._window.autosave.offer(self._offer_recovery))
 
 
 def folder_button(choose: Callable[[], object]) -> Item:
