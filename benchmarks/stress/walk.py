@@ -66,7 +66,7 @@ class Walk:
         """The next step is booked first, since an action that opens a dialog returns only when that closes."""
         if self.ended:
             return
-        QTimer.singleShot(self.rng.choice([0, 0, 1, 5]), self.step)
+        QTimer.singleShot(self.rng.choice([1, 1, 2, 5]), self.step)  # never 0, which would overtake posted events
         spinning = sys._getframe(1).f_code  # whatever runs the event loop; some loops let no input through
         if spinning.co_name == "finish" or "report" in spinning.co_filename:
             return
@@ -125,10 +125,10 @@ class Walk:
         if others and chance < 0.4:  # such as the help
             return self.in_dialog(others[0])
         moves = moves_in(window, rng)
-        if rng.random() < 0.85:  # the buttons that lead away would leave no page looked at for long
+        if press in moves and rng.random() < 0.85:  # the buttons that lead away would leave no page looked at for long
             steps = {f"press {each.accessibleName() or each.text()}" for each in window.navigation.steps.values()}
             moves[press] = [move for move in moves[press] if move[0] not in steps] or moves[press]
-        return self.any_of(moves)
+        return self.any_of(moves) if moves else ("go data", actions["data"].trigger)
 
     def in_dialog(self, top):
         rng = self.rng

@@ -1,0 +1,178 @@
+"""Crashes, rival writers and careless clicking lose nothing."""
+
+import os
+import subprocess
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QWidget
+
+from nnstudio.core import project_file
+from nnstudio.core.atomic import replacing
+from nnstudio.core.project_file import open_project, save_project
+from nnstudio.gui.forms import ask_text
+from nnstudio.sdk import UserError
+
+STRESS = Path(__file__).parents[2] / "benchmarks" / "stress"
+
+
+def answer(name, asked):
+    return lambda box: (asked.append(box.text()), box.button(getattr(box.StandardButton, name)).click())
+
+
+def with_seed(project, seed):
+    return replace(project, recipe=project.recipe.changed(seed=seed))
+
+
+def edit(robot, seed):
+    document = robot.window.space.document
+    document.change("", with_seed(document.project, seed))
+
+
+def write_elsewhere(path, seed):
+    """As the command line or another window would, on a disk whose times are too coarse to show it."""
+    before = path.stat()
+    save_project(with_seed(open_project(path), seed), path)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def crash(robot):
+    """Leaves the autosave, and a lock whose process id now belongs to another NN Studio."""
+    autosave = robot.window.autosave
+    autosave.save()
+    robot.settle()
+    lock = Path(autosave._lock.fileName())
+    content = lock.read_bytes()
+    autosave._lock.unlock()
+    lock.write_bytes(content)
+    autosave._timer.stop()
+
+
+@pytest.fixture
+def saved(opened, tmp_path):
+    opened.expect_dialog(opened.file_named(tmp_path / "work.nnstudio"))
+    opened.window.files.save()
+    opened.settle()
+    return tmp_path / "work.nnstudio"
+
+
+@pytest.mark.parametrize("how", ["save", "save_as"])
+def test_a_file_changed_elsewhere_is_not_replaced_silently(opened, saved, how):
+    write_elsewhere(saved, 7)
+    edit(opened, 8)
+    asked = []
+    first = [opened.file_named(saved), answer("Yes", [])] * (how == "save_as")
+    opened.expect_dialog(*first, answer("No", asked), lambda dialog: dialog.reject())
+    opened.window.menus.actions[how].trigger()
+    opened.settle()
+    assert "another window" in asked[0] and open_project(saved).recipe.seed == 7
+
+
+def test_closing_notices_that_the_saved_work_was_overwritten(opened, saved):
+    write_elsewhere(saved, 7)
+    opened.expect_dialog(answer("Save", asked := []), answer("Yes", []))
+    opened.window.files.close()
+    assert "replaced" in asked[0] and open_project(saved).recipe.seed == 0
+
+
+def test_a_file_written_elsewhere_during_a_save_stays(opened, saved, monkeypatch):
+    write = project_file.write_project
+
+    def overtaken(project, path):
+        monkeypatch.setattr(project_file, "write_project", write)
+        write_elsewhere(saved, 7)
+        write(project, path)
+
+    monkeypatch.setattr(project_file, "write_project", overtaken)
+    edit(opened, 8)
+    opened.window.files.save()
+    opened.settle()
+    assert "same time" in opened.window.banner.text() and opened.window.isWindowModified()
+    assert open_project(saved).recipe.seed == 7
+
+
+def test_of_two_writers_at_once_the_loser_is_told(tmp_path):
+    with pytest.raises(UserError, match="same time"), replacing(tmp_path / "a.csv") as first:
+        first.write_text("first")
+        with replacing(tmp_path / "a.csv") as second:
+            second.write_text("second")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["second"]
+
+
+def test_old_half_written_files_are_swept_but_not_those_of_a_living_save(tmp_path):
+    old, living = (tmp_path / f".nnstudio-0000000{number}-00.csv" for number in range(2))
+    old.touch()
+    living.touch()
+    os.utime(old, (time.time() - 86400,) * 2)
+    with replacing(tmp_path / "a.csv"):
+        pass
+    assert living.exists() and not old.exists()
+
+
+def test_opening_the_project_offers_its_recovery_which_does_not_replace_later_work(opened, saved, launch):
+    edit(opened, 8)
+    crash(opened)
+    write_elsewhere(saved, 7)
+    again = launch()
+    again.drop(saved)
+    again.settle()
+    assert "saved since" in again.window.banner.text()
+    again.click("Recover it")
+    again.settle()
+    again.expect_dialog(answer("No", asked := []), lambda dialog: dialog.reject())
+    again.window.files.save()
+    assert again.window.space.document.recipe.seed == 8 and asked and open_project(saved).recipe.seed == 7
+
+
+def test_a_run_is_autosaved_at_once_and_saving_removes_the_copy_at_once(opened, saved, tmp_path):
+    opened.window.autosave._timer.timeout.disconnect()
+    opened.go("model")
+    opened.pick(opened.page.picker, "BP network")
+    opened.click("Train")
+    opened.settle()
+    (copy,) = tmp_path.glob("home/autosave/*/work.nnstudio")
+    assert open_project(copy).run
+    opened.window.files.save()
+    opened.settle()
+    assert not copy.exists()
+
+
+def test_a_file_that_is_read_meanwhile_does_not_replace_the_project_under_a_dialog(opened, saved, tmp_path):
+    space, seen = opened.window.space, []
+    project = space.document.project
+
+    def linger(dialog):
+        opened.wait(lambda: not space.chores.job or space.chores.job.wait(0))
+        opened.pause(80)
+        seen.append(space.document.project)
+        dialog.reject()
+
+    opened.drop(tmp_path / "data.csv")
+    opened.expect_dialog(linger)
+    opened.window.files.save_as()
+    opened.settle()
+    assert seen == [project] and space.document.project is not project
+
+
+def test_a_dialog_outlives_the_widget_that_opened_it(robot, qapp):
+    opener = QWidget(robot.window)
+
+    def delete_opener(dialog):
+        opener.deleteLater()
+        qapp.sendPostedEvents(opener, QEvent.Type.DeferredDelete)
+        dialog.accept()
+
+    robot.expect_dialog(delete_opener)
+    assert ask_text(opener, "Title", "Question") == ""
+
+
+@pytest.mark.parametrize(("script", "count"), [("walk.py", 120), ("kills.py", 3)])
+def test_a_short_walk_and_a_few_kills(script, count):
+    if script == "kills.py" and not hasattr(os, "fork"):
+        pytest.skip("it forks")
+    done = subprocess.run([sys.executable, STRESS / script, str(count)], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
