@@ -197,7 +197,7 @@ class Unreadable:
 
 @dataclass(frozen=True)
 class Source:
-    name: str  # for titles: the file's name
+    name: Label  # for titles: the file's name
     path: str | None = None  # None for pasted rows and DataFrames
     format: Label = ""  # the importer's title
     asked: ReadChoices | None = None  # what the user chose

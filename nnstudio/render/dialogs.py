@@ -26,7 +26,7 @@ def ask_open(parent: QWidget, title: str, filters: Filters) -> Path | None:
 
 
 def ask_folder(parent: QWidget, title: str) -> Path | None:
-    dialog = QFileDialog(parent, title, str(Place.folder))
+    dialog = QFileDialog(parent.window(), title, str(Place.folder))
     dialog.setFileMode(QFileDialog.FileMode.Directory)
     return _answer(dialog)
 
@@ -57,7 +57,7 @@ def table_filters() -> Filters:
 
 
 def _dialog(parent: QWidget, title: str, filters: Filters) -> QFileDialog:
-    dialog = QFileDialog(parent, title, str(Place.folder))
+    dialog = QFileDialog(parent.window(), title, str(Place.folder))
     dialog.setNameFilters([f"{translate(name)} ({' '.join(f'*{s}' for s in ends)})" for name, ends in filters.items()])
     return dialog
 

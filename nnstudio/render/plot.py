@@ -32,7 +32,7 @@ class PlotView(QWidget):
         self._series: object = None
         self.setLayout(column(self._canvas))
         self.show_plot(plot)
-        theme.changed.connect(self._recolour)
+        theme.herald.changed.connect(self._recolour)
 
     def show_plot(self, plot: Plot) -> None:
         self.plot = plot

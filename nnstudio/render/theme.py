@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
-from functools import cache
+from functools import cache, cached_property
 from string import Template
 
 from PySide6.QtCore import QByteArray, QObject, QRect, QSize, Qt, Signal
@@ -48,9 +48,17 @@ DARK = Colours(
 )  # fmt: skip
 
 
-class Theme(QObject):
+class _Herald(QObject):
     changed = Signal()
+
+
+class Theme:
     colours = LIGHT
+
+    @cached_property
+    def herald(self) -> _Herald:
+        """Made when first wanted, since Qt supports no QObject that is older than the application."""
+        return _Herald(QApplication.instance())
 
     def apply(self, dark: bool) -> None:
         application = QApplication.instance()
@@ -71,7 +79,7 @@ class Theme(QObject):
         application.setPalette(palette)
         sheet = Template((FOLDER / "themes" / "window.qss").read_text("utf-8"))
         application.setStyleSheet(sheet.substitute(asdict(c), folder=(FOLDER / "themes").as_posix()))
-        self.changed.emit()
+        self.herald.changed.emit()
 
     @contextmanager
     def on_paper(self) -> Iterator[None]:

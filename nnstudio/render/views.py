@@ -62,7 +62,7 @@ class ViewCard(QFrame):
     def save_image(self) -> None:
         assert not isinstance(self.body, GridView)
         self._trouble.hide()
-        if path := ask_save(self.window(), tr("Save image"), self._name(), {"PNG": [".png"], "SVG": [".svg"]}):
+        if path := ask_save(self, tr("Save image"), self._name(), {"PNG": [".png"], "SVG": [".svg"]}):
             try:
                 save_image(self.body, path)
             except UserError as error:

@@ -153,7 +153,7 @@ def test_a_file_that_is_read_meanwhile_does_not_replace_the_project_under_a_dial
 
     opened.drop(tmp_path / "data.csv")
     opened.expect_dialog(linger)
-    opened.window.files.save_as()
+    opened.window.files.choose()
     opened.settle()
     assert seen == [project] and space.document.project is not project
 
