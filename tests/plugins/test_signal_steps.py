@@ -1,5 +1,6 @@
 """Each step on signals whose answer is known, and beside another implementation."""
 
+import re
 import warnings
 
 import numpy as np
@@ -10,8 +11,10 @@ from scipy import linalg, signal, stats
 
 import nnstudio
 from nnstudio.core.registry import new_context
-from nnstudio.sdk import Cancelled, Recording, UserError, media_column
+from nnstudio.sdk import Cancelled, Recording, Text, UserError, media_column
+from nnstudio.sdk.phrases import recognised
 from nnstudio_plugins.preprocessing.signals import nnstudio_plugins
+from nnstudio_plugins.preprocessing.signals.phrases import PHRASES
 
 MEASURING = [step.id for step in nnstudio_plugins() if step.id != "taper"]
 pytestmark = pytest.mark.filterwarnings("error")
@@ -247,6 +250,12 @@ def test_any_recording_gets_the_same_columns_and_no_false_number(id):
     values = result.drop(columns=["R", "R (mean)", "R (RMS)", "R (lowest)", "R (highest)"], errors="ignore").to_numpy()
     assert not np.isinf(values).any() and not np.nan_to_num(values[:4]).any() and np.isnan(values[4:7]).all()
     assert np.isfinite(values[-1]).mean() > 0.5
+
+
+@pytest.mark.parametrize("id", MEASURING)
+def test_every_measure_has_a_name_that_can_be_translated(id):
+    names = [name for name in measured(id, noise(288)) if not re.fullmatch(r"RMS|AR \d+", name)]
+    assert all(isinstance(recognised(name, PHRASES), Text) for name in names)
 
 
 @pytest.mark.parametrize("id", MEASURING)

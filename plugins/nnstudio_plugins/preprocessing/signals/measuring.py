@@ -13,6 +13,7 @@ from nnstudio.sdk import Array, Context, Preprocessor, State, Text, UserError, V
 from nnstudio.sdk.signals.batches import Usual, batches, logarithms, shares, usual_of
 from nnstudio.sdk.signals.units import units_of
 from nnstudio.sdk.steps import chosen
+from nnstudio_plugins.preprocessing.signals.phrases import PHRASES
 from nnstudio_plugins.preprocessing.signals.previews import classes_of, feature_views
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ class Measuring(Preprocessor):
     """Adds numbers beside each column of recordings, named like “Pressure (mean)”."""
 
     needs = "recording"
+    phrases = PHRASES
     at_once: ClassVar[int] = 4096  # recordings, between looks at Cancel
 
     @abstractmethod

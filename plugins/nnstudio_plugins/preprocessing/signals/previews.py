@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nnstudio.sdk import Array, Grid, Plot, Series, State, Text, View, names_of
+from nnstudio.sdk.phrases import recognised
+from nnstudio_plugins.preprocessing.signals.phrases import PHRASES
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -37,7 +39,8 @@ def feature_views(name: str, features: dict[str, Array], classes: State) -> list
     for family, places in list(families.items())[:MOST_PLOTS]:
         x = np.arange(len(places))
         series = tuple(Series("line", label, x, y) for label, y in zip(groups, medians[:, places], strict=True))
-        title, numbers = Text("{name} ({what})", name=name, what=family), tuple(str(n + 1) for n in x)
+        title = Text("{column} ({phrase})", column=name, phrase=recognised(f"{family} 1–{len(places)}", PHRASES))
+        numbers = tuple(str(n + 1) for n in x)
         plots.append(Plot(title, Text("Number"), Text("Median"), series, categories=numbers))
-    rows = tuple((what, *values) for what, values in zip(features, medians.T.tolist(), strict=True))
+    rows = tuple((recognised(what, PHRASES), *row) for what, row in zip(features, medians.T.tolist(), strict=True))
     return [*plots, Grid(Text("Median of each measure of “{name}”", name=name), (Text("Measure"), *groups), rows)]
