@@ -43,7 +43,7 @@ def stacked(cells: Iterable[object], size: Size) -> Array:
     return result
 
 
-def usual_size(cells: Iterable[object], side: int = 0) -> Size:
+def usual_size(cells: Iterable[object], side: int | None = None) -> Size:
     """The pictures' median shape, in colour if any has some, with `side` as the longer side.
 
     With no `side`, small pictures keep their size and others shrink to USUAL_SIDE.

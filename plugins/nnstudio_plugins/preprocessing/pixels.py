@@ -36,13 +36,11 @@ class Resize(Preprocessor):
     needs = "picture"
 
     class Options(sdk.Options):
-        side: int = option(
-            0,
+        side: int | None = option(
+            None,
             Text("Longer side (pixels)"),
-            Text(
-                "0 keeps small pictures as they are, and shrinks others to 32. Twice the side takes four times as long."
-            ),
-            ge=0,
+            Text("If left empty, small pictures keep their size and others shrink to 32. Larger is much slower."),
+            ge=1,
             le=128,
         )
         grey: bool = option(False, Text("Make grey"), Text("Drop the colours, where they say nothing about the class."))

@@ -1,5 +1,6 @@
 """A small convolutional network for sorting pictures."""
 
+from dataclasses import replace
 from math import sqrt
 
 import numpy as np
@@ -42,6 +43,9 @@ class Convolutional(Model):
     def fit(self, data: Dataset, ctx: Context) -> State:
         options, network = self.options, self.network(data.shape)
         [(place, _)], variation = find_pixels(data.inputs), Variation(options.shift, options.mirror)
+        # The fewer the pictures, the sooner it learns them by heart, and is then sure even when it is wrong.
+        doubt = min(2 / sqrt(len(data.X)), 0.25) if options.smoothing is None else options.smoothing
+        data = replace(data, Y=(1 - doubt) * data.Y + doubt / len(data.outputs))
         limits = Limits(self.epochs(len(data.X)), max_fail=options.max_fail, seconds=options.time_limit)
 
         def objective(part: Dataset, threads: int) -> OnPictures:
@@ -93,12 +97,13 @@ class Convolutional(Model):
 
     def views(self, state: State, data: Dataset) -> list[View]:
         network = ConvNetwork.from_state(state["network"])
-        return filter_views(network, state["weights"], _pixels_first(data.X[:1], state["first_pixel"])[0])
+        some = _pixels_first(data.X[:: len(data.X) // 100 + 1], state["first_pixel"])
+        return filter_views(network, state["weights"], some)
 
 
 def _epoch_seconds(network: ConvNetwork, rows: int) -> float:
-    """On two ordinary cores."""
-    return rows * (3e-5 + 7e-11 * network.multiplications)
+    """Roughly, on one ordinary core."""
+    return rows * (3e-5 + 1.1e-10 * network.multiplications)
 
 
 def _pixels_first(X: Array, start: int) -> Array:

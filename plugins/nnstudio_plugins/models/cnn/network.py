@@ -78,5 +78,8 @@ class ConvNetwork(Network):
             *(Layer(Text("Filters"), count) for count in self.filters),
             *self.dense.diagram(shape).layers[1:],
         )
-        sizes = " → ".join(f"{size.width}×{size.height}" for size in self.maps)
-        return Diagram(layers, caption=Text("{count} weights; pixels: {sizes}", count=self.size, sizes=sizes))
+        height, width, _ = self.picture
+        return Diagram(
+            layers,
+            caption=Text("{count} weights, on {width}×{height} pixels", count=self.size, width=width, height=height),
+        )

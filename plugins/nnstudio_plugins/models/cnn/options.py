@@ -31,17 +31,25 @@ class ConvOptions(sdk.Options):
         Text("Also learn from each picture flipped left to right. It helps with photos, and harms digits and letters."),
     )
     trainer: TrainerChoice = option(ADAM, Text("Trainer"), Text("The rule that adjusts the weights."))
-    epochs: int = option(
-        0,
+    epochs: int | None = option(
+        None,
         Text("Epochs"),
-        Text("Passes over the pictures. 0 chooses: 100 for a few, down to 10 for many."),
-        ge=0,
+        Text("Passes over the pictures. If left empty: 70 for a hundred pictures, down to 10 for thousands."),
+        ge=1,
         le=10**5,
     )
     shift: float = option(
         0.12,
         Text("Largest shift"),
         Text("In training, each picture is moved at random by up to this share of its side."),
+        ge=0,
+        le=0.5,
+        advanced=True,
+    )
+    smoothing: float | None = option(
+        None,
+        Text("Label smoothing"),
+        Text("The share of each answer that is spread over all classes, against false certainty. Empty: automatic."),
         ge=0,
         le=0.5,
         advanced=True,
