@@ -181,13 +181,12 @@ def test_a_line_s_kind_can_be_changed(run):
     assert after[EXPENSE][YEAR] == pytest.approx(before[EXPENSE][YEAR] - drugs)
 
 
-@pytest.mark.filterwarnings("ignore:The default load_merged_cells")
 def test_the_workbook_has_the_grid_s_figures_as_formulas_and_keeps_names_as_text(ledger, actuals, tmp_path):
     odd = {"内科": '=HYPERLINK("x")', "药品费": "<r>药*</r>"}
     run, path = trained(ledger.replace(odd)), tmp_path / "budget.xlsx"
     run = edit(run, "cells", tuple(odd.values()), JANUARY, "99", "=1+1")
     run.export("budget-workbook", path, tables={"actuals": actuals.replace(odd)})
-    sheets = pd.read_excel(path, sheet_name=None, header=1, engine="calamine")
+    sheets = pd.read_excel(path, sheet_name=None, header=1)
     assert list(sheets) == ["Budget", "By line", "Overrides", "Scenarios", "Pay", "Execution"]
     found = {(row[0], row[1]): [row[3], *row[7:]] for row in sheets["Budget"].to_numpy().tolist()}
     assert found == {key: [row[YEAR], *row[JANUARY:]] for key, row in rows(run).items()}

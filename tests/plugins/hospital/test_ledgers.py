@@ -236,3 +236,30 @@ def test_a_crowd_of_other_numbers_is_left_out_but_the_roles_stay(ledger):
     crowd = {f"x{k}": np.random.default_rng(k).normal(size=len(ledger)) for k in range(13)}
     assert set(tidied(ledger.assign(**crowd)).ignored) == set(crowd)
     assert not tidied(ledger.assign(x=crowd["x0"])).ignored
+
+
+def scaled_from(ledger, month, share):
+    return ledger.assign(金额=ledger["金额"] * np.where(ledger["月份"] >= month, share, 1))
+
+
+@pytest.mark.parametrize("kept", [lambda rows: rows, to_date, lambda rows: rows[rows.index % 3 > 0]])
+@pytest.mark.parametrize("share", [0, 1 / 3, 2 / 3])
+def test_a_last_period_that_is_partly_booked_is_left_out_and_named(ledger, kept, share):
+    table = kept(scaled_from(ledger, "2025-09", share))
+    found, whole = tidied(table), tidied(table[table["月份"] < "2025-09"])
+    assert amounts(found.frame) == amounts(whole.frame) and found.learned == whole.learned
+    assert "2025-09 is left out as only partly booked" in found.warnings[0]
+    assert tidied(table, last_complete=True).learned["last"] == "2025-09"
+
+
+def test_a_quiet_season_and_a_new_level_are_not_partly_booked(ledger):
+    seasonal = ledger.assign(金额=ledger["金额"] * np.where(ledger["月份"].dt.month == 9, 0.4, 1))
+    for table in (seasonal, scaled_from(ledger, "2025-08", 0.5), scaled_from(ledger, "2025-09", 0.85)):
+        assert tidied(table).learned["last"] == "2025-09"
+
+
+def test_a_partly_booked_month_does_not_move_the_budget(ledger):
+    tables = (scaled_from(ledger, "2025-09", 0.4), ledger[ledger["月份"] < "2025-09"])
+    partial, whole = (train(table).analyse("budget") for table in tables)
+    assert [view for view in partial if isinstance(view, Grid)] == [view for view in whole if isinstance(view, Grid)]
+    assert "partly booked" in str(partial)

@@ -104,6 +104,12 @@ class HospitalBudget(Domain):
             Text("Year-to-date amounts"),
             Text("Whether each amount is the total since the year began (累计). It is recognised where that is plain."),
         )
+        last_complete: bool = option(
+            False,
+            Text("Last period is complete"),
+            Text("Keeps the last period even if its amounts are so low that it looks only partly booked."),
+            advanced=True,
+        )
         growth: float = option(
             5,
             Text("Usual growth (%)"),

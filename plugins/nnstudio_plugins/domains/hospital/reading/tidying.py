@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from nnstudio.sdk import Setup, State, Text, Tidied, UserError, names_of
+from nnstudio.sdk import Setup, State, Text, Tidied, UserError, names_of, percent
 from nnstudio_plugins.domains.hospital import words
 from nnstudio_plugins.domains.hospital.fiscal import Fiscal
 from nnstudio_plugins.domains.hospital.reading import cumulative
@@ -15,6 +15,7 @@ from nnstudio_plugins.domains.hospital.reading.absences import absences
 from nnstudio_plugins.domains.hospital.reading.cells import Cells, cells_of
 from nnstudio_plugins.domains.hospital.reading.columns import Columns, check_sums, names_in, with_mergers
 from nnstudio_plugins.domains.hospital.reading.dates import abnormal, dated, step_of, unfinished
+from nnstudio_plugins.domains.hospital.reading.partial import partly_booked
 from nnstudio_plugins.domains.hospital.reading.totals import totals_among
 
 if TYPE_CHECKING:
@@ -25,14 +26,32 @@ BOOKED = " (booked)"  # after a target's name: its amounts as they were, in abno
 
 
 def tidy(frame: DataFrame, setup: Setup, options: Any, learned: State | None) -> Tidied:
-    training, notes = learned is None, list[str]()
     frame, setup = dated(frame, setup, options.year_start or 1)
+    tidied, partial = _tidy(frame, setup, options, learned)
+    if partial is None or options.last_complete:
+        return tidied
+    (period, share), fiscal = partial, Fiscal(tidied.learned["step"], tidied.learned["start"])
+    tidied = _tidy(frame[fiscal.periods(frame[str(setup.time)].to_numpy()) != period], setup, options, learned)[0]
+    message = Text(
+        "{period} is left out as only partly booked: its amounts are about {share} of the usual. "
+        "If they are final, turn on “Last period is complete”.",
+        period=fiscal.labels(year := fiscal.year(period))[period - fiscal.first(year)],
+        share=percent(share, 0),
+    )
+    return replace(tidied, warnings=(message, *tidied.warnings))
+
+
+def _tidy(
+    frame: DataFrame, setup: Setup, options: Any, learned: State | None
+) -> tuple[Tidied, tuple[int, float] | None]:
+    """With the last period and its share of the usual amounts, if it is only partly booked."""
+    training, notes = learned is None, list[str]()
     targets = [name for name in setup.targets if name in frame]
     if not targets or any(name not in names_of(frame, "number") for name in targets):
-        return Tidied(frame, setup)  # future drivers; or text, which the engine has the words for
+        return Tidied(frame, setup), None  # future drivers; or text, which the engine has the words for
     unplaced, frame = _unplaced(frame, setup, targets), _placed(frame, setup, targets, notes)
     if not frame[targets].count().any():
-        return Tidied(frame, setup)
+        return Tidied(frame, setup), None
     learned = dict(learned or _first_look(frame, setup))
     columns = Columns(**learned["columns"])
     frame = _without_totals(frame, learned["totals"], notes)
@@ -59,7 +78,9 @@ def tidy(frame: DataFrame, setup: Setup, options: Any, learned: State | None) ->
         setup = replace(setup, horizon=setup.horizon or int(min(to_year_end, known[-1] - known[0] + 1)))
         if len(known) < 1.5 * fiscal.per_year:
             warnings.append(Text("With under a year and a half of history, growth and seasons are little known."))
-    return Tidied(cells.rows(targets), setup, learned, _no_drivers(frame, setup), tuple(notes), tuple(warnings))
+    tidied = Tidied(cells.rows(targets), setup, learned, _no_drivers(frame, setup), tuple(notes), tuple(warnings))
+    partial = partly_booked(np.concatenate([cells.values[name] for name in targets]), fiscal.per_year)
+    return tidied, partial and (int(fiscal.periods(cells.months)[partial[0]]), partial[1])
 
 
 def _no_drivers(frame: DataFrame, setup: Setup) -> dict[str, str]:
