@@ -1,3 +1,4 @@
+import holidays
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +8,7 @@ from nnstudio.core import analysing
 from nnstudio.core.registry import new_context
 from nnstudio.core.study import RunStudy
 from nnstudio.sdk import Entry, Event, Grid, Note, StepChoice, UserError
+from nnstudio_plugins.preprocessing.holidays.almanac import Almanac
 
 STEPS = ["holidays", "calendar", "fill", "encode", "scale"]
 
@@ -28,6 +30,17 @@ def test_chinas_make_up_workdays_are_those_of_the_state_councils_notice_for_2024
     assert marked(made["make-up workday"]) == ["02-04", "02-18", "04-07", "04-28", "05-11", "09-14", "09-29", "10-12"]
     assert {"02-12", "02-16", "10-07"} <= set(marked(made["holiday"]))
     assert marked(made["Spring Festival +1 days"]) == ["02-11"]
+
+
+@pytest.mark.parametrize("country", ["AE", "SA", "CN", "HK", "RU"])
+def test_days_off_are_the_librarys_also_where_the_weekend_has_moved(country):
+    days, rules = Almanac(country).days(2012, 2026), holidays.country_holidays(country, years=range(2012, 2027))
+    assert days.off.tolist() == [not rules.is_working_day(day) for day in days.dates.tolist()]
+
+
+def test_holidays_are_named_in_the_users_language_and_with_no_warning(recwarn):
+    assert "Christmas Day" in Almanac("DE").days(2024, 2024).names.values()
+    assert Almanac("IN").days(1999, 1999).holiday.any() and not recwarn
 
 
 def test_a_province_and_the_users_own_days_are_added():

@@ -1,6 +1,7 @@
 """Which days are worked: a country's rules, with the user's own days on top."""
 
 import re
+import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from typing import Self
 import numpy as np
 
 from nnstudio.sdk import Array, Text, UserError
+from nnstudio.sdk.text import current_language
 
 LUNAR_NEW_YEAR = ("CN", "HK", "MO", "TW", "SG", "MY", "VN", "KR")
 OTHER_NAMES = {
@@ -28,8 +30,8 @@ OTHER_NAMES = {
 @dataclass(frozen=True)
 class Year:
     names: dict[date, str]  # of its holidays
-    make_up: frozenset[date] = frozenset()  # weekend days that are worked
-    weekend: tuple[int, ...] = (5, 6)
+    make_up: frozenset[date]  # weekend days that are worked
+    weekend: Array  # (days,) true or false. Some countries have moved theirs, even in the middle of a year.
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ class Almanac:
 
     def days(self, first_year: int, last_year: int) -> Days:
         numbers = range(first_year, last_year + 1)
-        years = [_year(self.country, self.subdivision, year) for year in numbers]
+        years = [_year(self.country, self.subdivision, year, current_language()) for year in numbers]
         dates = np.arange(f"{first_year}-01-01", f"{last_year + 1}-01-01", dtype="datetime64[D]")
         names = {day: name for year in years for day, name in year.names.items()}
 
@@ -70,7 +72,7 @@ class Almanac:
 
         resting, working = (among(typed_days(texts, numbers)) for texts in (self.days_off, self.workdays))
         holiday = (among(names) | resting) & ~working
-        weekend = np.isin(weekday(dates), years[-1].weekend)
+        weekend = np.concatenate([year.weekend for year in years])
         make_up = among(day for year in years for day in year.make_up) | working
         return Days(dates, names, holiday, weekend, holiday | (weekend & ~make_up), resting | working)
 
@@ -136,15 +138,18 @@ def _subdivision_code(country: str, name: str) -> str:
 
 
 @cache
-def _year(country: str, subdivision: str, year: int) -> Year:
+def _year(country: str, subdivision: str, year: int, language: str) -> Year:
+    dates = np.arange(f"{year}-01-01", f"{year + 1}-01-01", dtype="datetime64[D]")
     if not country:
-        return Year({})
+        return Year({}, frozenset(), weekday(dates) >= 5)
     from holidays import country_holidays
 
     # With no language, the names would depend on the computer's.
-    language = country_holidays(country).default_language
-    rules = country_holidays(country, subdivision or None, year, language=language)
-    return Year(dict(rules), frozenset(rules.weekend_workdays), tuple(rules.weekend))
+    plain = country_holidays(country)
+    spoken = next((each for each in (language, "en_US") if each in plain.supported_languages), plain.default_language)
+    with warnings.catch_warnings(action="ignore"):  # an export asks for years in which India's lunar dates are unknown
+        rules = country_holidays(country, subdivision or None, year, language=spoken)
+    return Year(dict(rules), frozenset(rules.weekend_workdays), np.array(list(map(rules.is_weekend, dates.tolist()))))
 
 
 @cache
