@@ -14,6 +14,7 @@ import nnstudio
 from nnstudio import sdk
 from nnstudio.core.analysing import exporters_for
 from nnstudio.sdk.formula import computed
+from nnstudio_plugins.exporters.languages.excel.working import ACROSS, TEMPLATES
 
 FORMATS = ("excel", "python", "matlab", "c", "onnx", "equation", "latex")
 HOLDOUT = {"validation.method": "holdout"}
@@ -66,6 +67,24 @@ def test_a_wide_table_keeps_within_excel_s_limits(tmp_path):
     assert len(formulas) > 300 and max(map(len, formulas)) < 8192 and max(each.count("(") for each in formulas) < 64
     with pytest.raises(nnstudio.UserError, match="too large for a workbook"):
         run.export("excel", path, options={"rows": 100_000})
+
+
+def test_the_workbook_needs_no_function_newer_than_excel_2007_and_no_long_string(line, tmp_path):
+    line.export("excel", path := tmp_path / "m.xlsx", options={"rows": 2})
+    cells = [cell for sheet in openpyxl.load_workbook(path) for row in sheet for cell in row]
+    formulas = " ".join(
+        [*(cell.value for cell in cells if cell.data_type == "f"), *TEMPLATES.values(), *ACROSS.values()]
+    )
+    assert set(re.findall(r"([A-Z][A-Z0-9.]*)\(", formulas)) <= openpyxl.utils.FORMULAE
+    assert max(map(len, re.findall('"([^"]*)"', formulas))) <= 255
+
+
+@pytest.mark.parametrize("day", ["1850-06-01", "1900-02-01", "2024-03-05"])
+def test_a_date_in_the_workbook_is_the_day_that_its_formulas_take_it_for(tmp_path, day):
+    table = pd.DataFrame({"day": pd.date_range(end=day, periods=400), "y": np.arange(400) % 7 + np.arange(400) / 9})
+    nnstudio.train(table, target="y", model="ridge", options=HOLDOUT).export("excel", path := tmp_path / "m.xlsx")
+    typed = re.search(r'r="C8"[^>]*><v>(.*?)</v>', zipfile.ZipFile(path).read("xl/worksheets/sheet1.xml").decode())
+    assert float(typed[1]) == (pd.Timestamp(day) - pd.Timestamp("1899-12-30")).days
 
 
 def test_the_python_file_needs_only_numpy_and_says_what_is_wrong(line, exported, tmp_path):

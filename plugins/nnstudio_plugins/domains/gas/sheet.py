@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from nnstudio.sdk import Exporter, Label, Study, Text
+from nnstudio.sdk.formats import write_text
 from nnstudio.sdk.picking import series_names
 from nnstudio.sdk.text import tr, translate
 from nnstudio_plugins.domains.gas.coming import coming, coming_days
@@ -58,7 +59,8 @@ def _write(book: Any, title: str, tables: dict[str, DataFrame], study: Study, co
     heading = book.add_format(
         {"bold": True, "bg_color": "#DDE6F3", "text_wrap": True, "align": "center", "valign": "vcenter"}
     )
-    sheet.write_row(TOP, 0, list(map(translate, header)), heading)
+    for place, name in enumerate(header):
+        write_text(sheet, TOP, place, translate(name), heading)
     dated, tenths = (book.add_format({"num_format": form}) for form in (stamp, "0.0"))
     for load, table in tables.items():
         columns, names = [f"{load}_{part}" for part in (*PARTS, "colder")], series_names(table, study.setup)
@@ -70,7 +72,7 @@ def _write(book: Any, title: str, tables: dict[str, DataFrame], study: Study, co
             own, first = table[names == series], row + 1
             values = own[columns].to_numpy().round(decimals)
             for each, figures in zip(own.to_dict("records"), values.tolist(), strict=True):
-                sheet.write_string(row, 0, f"{series}: {load}" if series else load)
+                write_text(sheet, row, 0, f"{series}: {load}" if series else load)
                 sheet.write_datetime(row, 1, each[time], dated)
                 sheet.write_string(row, 2, translate(WEEKDAYS[each[time].weekday()]))
                 sheet.write_row(row, 3, _known([each[temperature_of(study)]]), tenths)

@@ -9,8 +9,8 @@ from nnstudio.sdk import Array, Input
 from nnstudio.sdk.formula.nodes import Node
 from nnstudio.sdk.formula.recorded import RunFormula, as_column
 from nnstudio.sdk.text import tr
-from nnstudio_plugins.exporters.languages.excel.sheet import Sheet, number, text
-from nnstudio_plugins.exporters.languages.excel.working import EPOCH, Working
+from nnstudio_plugins.exporters.languages.excel.sheet import EPOCH, Sheet, number, text
+from nnstudio_plugins.exporters.languages.excel.working import Working
 from nnstudio_plugins.exporters.languages.wording import range_of
 
 FIRST_ROW, TYPED = 4, 2  # the row under the first heading; the column of the first sheet that is typed in

@@ -1,12 +1,15 @@
 """A worksheet in which a user's text stays text, and every formula also holds its value."""
 
 import re
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 import numpy as np
 from xlsxwriter.utility import quote_sheetname, xl_range_abs, xl_rowcol_to_cell
 
+from nnstudio.sdk.formats import write_text
+
+EPOCH = 25_569  # Excel's number for 1 January 1970
 LARGEST, SMALLEST = 9.99999999999999e307, 2.2251e-308  # that a cell can hold
 
 
@@ -25,13 +28,13 @@ class Sheet:
     def put(self, row: int, column: int, value: Any, style: Any = None) -> None:
         if value is None:
             self.page.write_blank(row, column, None, style)
-        elif isinstance(value, str) and value.startswith("<r>") and value.endswith("</r>"):
-            # The library would copy this into the file as markup. In parts, it is escaped like any other text.
-            self.page.write_rich_string(row, column, value[:1], value[1:2], value[2:], *filter(None, [style]))
         elif isinstance(value, str):
-            self.page.write_string(row, column, value, style)
-        elif isinstance(value, bool | datetime):
-            self.page.write(row, column, value, style)
+            write_text(self.page, row, column, value, style)
+        elif isinstance(value, bool):
+            self.page.write_boolean(row, column, value, style)
+        elif isinstance(value, datetime):
+            # Counted as the formulas count. The library follows Excel's calendar, which is a day out before March 1900.
+            self.page.write_number(row, column, EPOCH + (value - datetime(1970, 1, 1)) / timedelta(days=1), style)
         elif np.isnan(value):
             self.formula(row, column, "NA()", value, style)
         else:

@@ -10,10 +10,9 @@ from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 from nnstudio.sdk import Array, Context
 from nnstudio.sdk.formula.nodes import ELEMENTWISE, Node
 from nnstudio.sdk.text import tr
-from nnstudio_plugins.exporters.languages.excel.sheet import Sheet, number
+from nnstudio_plugins.exporters.languages.excel.sheet import EPOCH, Sheet, number
 from nnstudio_plugins.exporters.languages.program import Code, Program, signed
 
-EPOCH = 25_569  # Excel's number for 1 January 1970
 TEMPLATES = {op: op.upper() + "({})" for op in ("sign", "sqrt", "exp", "sin", "cos", "tanh")} | {
     "add": "{}+{}", "subtract": "{}-{}", "multiply": "{}*{}", "divide": "{}/{}", "negative": "-{}",
     "power": "POWER({},{})", "absolute": "ABS({})", "floor": "INT({})", "log": "LN({})", "maximum": "MAX({},{})",
