@@ -14,17 +14,21 @@ from measuring import simulated
 # The program's own entry point, with a spy that reports the first paint, and the memory once it is idle.
 START = """
 import os, sys, time
-from PySide6.QtCore import QTimer
-from nnstudio.__main__ import main
-from nnstudio.gui.window import Window
-paint = Window.paintEvent
-def spy(window, event):
-    paint(window, event)
-    Window.paintEvent = paint
-    QTimer.singleShot(0, lambda: print(time.time()))
-    QTimer.singleShot(2500, lambda: (print(open("/proc/self/status").read(), flush=True), os._exit(0)))
-Window.paintEvent = spy
-main()
+from nnstudio import __main__ as entry
+need = entry._need_qt
+def watch():
+    need()
+    from PySide6.QtCore import QTimer
+    from nnstudio.gui.window import Window
+    paint = Window.paintEvent
+    def spy(window, event):
+        paint(window, event)
+        Window.paintEvent = paint
+        QTimer.singleShot(0, lambda: print(time.time()))
+        QTimer.singleShot(2500, lambda: (print(open("/proc/self/status").read(), flush=True), os._exit(0)))
+    Window.paintEvent = spy
+entry._need_qt = watch
+entry.main()
 """
 
 

@@ -5,13 +5,16 @@ import sys
 if __name__ == "__main__" and not sys.flags.safe_path and not getattr(sys, "frozen", False):
     del sys.path[0]  # `python -m` puts the current folder there, and no code may come from it
 
+import gc
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 
 def main() -> None:
     arguments = sys.argv[1:]
+    gc.set_threshold(50_000)  # starting makes objects by the hundred thousand, and no garbage
     if len(arguments) == 2 and arguments[0] == "--probe":
         from nnstudio.core.plugin_probe import answer
 
@@ -52,10 +55,15 @@ def main() -> None:
 
 
 def _window(file: Path | None) -> int:
+    from nnstudio.core.registry import registry
+    from nnstudio.sdk import UserError
     from nnstudio.sdk.text import tr
 
     if not _has_display():
         sys.exit(tr("There is no display, so the window cannot open. Commands work without one: see nnstudio --help."))
+    # Before Qt, which reads the source of every module that is imported after it. The window reports any failure.
+    with suppress(UserError):
+        registry()
     _need_qt()
     from nnstudio.gui.application import run_window
 

@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, partial
-from inspect import getmembers, isabstract, isroutine
+from inspect import isabstract
 from pkgutil import resolve_name
-from types import SimpleNamespace
 from typing import Any, TypeVar
 
 import pluggy
@@ -158,8 +157,8 @@ def classes_of(module: object) -> tuple[type[Plugin], ...]:
     """What a module's hook returns, if each is fit to be listed."""
     # A manager for each module, because a hook call loses every result when one implementation raises.
     manager = pluggy.PluginManager("nnstudio")
-    manager.add_hookspecs(_functions(plugin))
-    manager.register(_functions(module))
+    manager.add_hookspecs(_Hooks(plugin, "nnstudio_spec"))
+    manager.register(_Hooks(module, "nnstudio_impl"))
     manager.check_pending()
     results = manager.hook.nnstudio_plugins()
     classes = tuple(found for result in results if isinstance(result, Iterable) for found in result)
@@ -170,9 +169,12 @@ def classes_of(module: object) -> tuple[type[Plugin], ...]:
     return classes
 
 
-def _functions(module: object) -> Any:
-    """pluggy would inspect every name, which slows start-up."""
-    return SimpleNamespace(**dict(getmembers(module, isroutine)))
+class _Hooks(ModuleType):
+    """Just a module's marked functions. pluggy inspects every name that it is shown, which slows start-up."""
+
+    def __init__(self, module: object, mark: str) -> None:
+        super().__init__(mark)
+        vars(self).update({name: f for name, f in vars(module).items() if isfunction(f) and hasattr(f, mark)})
 
 
 def check_class(found: Any) -> None:

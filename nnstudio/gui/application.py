@@ -60,6 +60,7 @@ def start_application() -> QApplication:
     sys.setswitchinterval(0.0005)  # or a training thread keeps the window waiting 5 ms for each Python call
     # The collector would otherwise run in whichever thread allocates, and destroy Qt's objects there.
     gc.disable()
+    gc.set_threshold(700)
     QTimer(application, interval=500, timeout=_collect).start()  # type: ignore[call-arg]
     return application
 

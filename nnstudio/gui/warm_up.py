@@ -1,6 +1,7 @@
 """Loads the large libraries off the GUI thread: pandas after the first paint, and the plots with the first job."""
 
 import gc
+import linecache
 from functools import cache
 from importlib import import_module
 from threading import Lock, Thread
@@ -22,4 +23,5 @@ def finish() -> None:
 def _load(name: str) -> None:
     with _lock:
         import_module(name)
+        linecache.clearcache()  # PySide has read the source of every one of those modules
         gc.freeze()  # all this lives for good, and would make each full collection a visible pause

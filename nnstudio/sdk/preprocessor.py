@@ -44,7 +44,7 @@ class Preprocessor(Plugin, ABC):
         raise NoFormula.of(self.title)
 
     def views(self, state: State) -> list[View]:
-        """What it found. A state's entry "preview" is for this alone: it may hold cells, and is not saved."""
+        """What it found. A state's entry "preview" may hold cells for this or `transform_training`. It is not saved."""
         return []
 
 
