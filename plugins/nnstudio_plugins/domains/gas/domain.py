@@ -70,6 +70,7 @@ class GasLoad(Domain):
             "The scores and bands come from the weather that really came, so a wrong weather forecast adds to the "
             "error. It cannot foresee a curtailment, an outage or a large new customer."
         ),
+        Text("To tell from a regulator's outlet pressure whether its valve is sound, use “Gas regulator faults”."),
     )
     roles = (
         Role(

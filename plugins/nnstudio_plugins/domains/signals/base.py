@@ -14,7 +14,7 @@ from nnstudio.sdk.text import translate
 from nnstudio_plugins.domains.signals import familiar
 from nnstudio_plugins.domains.signals.combinations import Several, faults_in
 from nnstudio_plugins.domains.signals.diagnosis import faults_of, with_diagnosis
-from nnstudio_plugins.domains.signals.examples import CLASS
+from nnstudio_plugins.domains.signals.examples import CLASS, RECORDING
 from nnstudio_plugins.domains.signals.tabs.diagnose import NEW_RECORDINGS
 
 if TYPE_CHECKING:
@@ -27,7 +27,10 @@ LAYOUTS = Text(
 MEASURES: list[Any] = [
     "signal-statistics",
     {"id": "spectrum-bands", "options": {"bands": 24}},
+    {"id": "spectrum-bands", "options": {"bands": 12, "spacing": "log"}},
+    {"id": "spectrum-bands", "options": {"bands": 20, "spacing": "log", "envelope": True, "normalise": True}},
     {"id": "wavelet-bands", "options": {"log": True}},
+    {"id": "short-time-fourier", "options": {"bands": 4}},
 ]
 CLEANING = ["fill", "encode", "scale"]
 
@@ -57,6 +60,8 @@ class RecordingDomain(Domain):
             required=True,
         ),
     )
+    # The Recordings tab lists the mistakes, and a grade would be given even to a recording that is Unknown.
+    without_tabs = ("worst", "grades")
     measures: ClassVar[list[Any]] = MEASURES
     caution: ClassVar[Label] = ""  # said with every diagnosis
     classes: ClassVar[tuple[str, ...]]  # of the example
@@ -81,7 +86,10 @@ class RecordingDomain(Domain):
         table = self.simulate(known + self.to_diagnose, np.random.default_rng(0))
         new = table[len(known) :].drop(columns=CLASS).reset_index(drop=True)
         name = Text("{title} (simulated)", title=self.title)
-        return Example(name, table[: len(known)], (CLASS,), new, tables={NEW_RECORDINGS.id: new})
+        settings = {"validation.method": "holdout"}
+        return Example(name, table[: len(known)], (str(CLASS),), new, settings, {NEW_RECORDINGS.id: new}).translated(
+            (RECORDING, CLASS, *self.classes)
+        )
 
     def settings(self) -> dict[str, Any]:
         steps = [*self.measures, "calendar", *CLEANING]
@@ -90,7 +98,7 @@ class RecordingDomain(Domain):
     def blank_sheet(self) -> DataFrame:
         from pandas import DataFrame
 
-        return DataFrame(columns=[translate(Text("Class")), *(str(point + 1) for point in range(self.points))])
+        return DataFrame(columns=[translate(CLASS), *(str(point + 1) for point in range(self.points))])
 
     def tidy(self, frame: DataFrame, setup: Setup, learned: State | None) -> Tidied:
         """“C2, R1” and “R1+C2” become one class, spelled as most rows have it."""

@@ -56,6 +56,6 @@ def faults_in(classes: Sequence[str], several: Several) -> Faults | None:
 
 
 def _parts(name: str, joins: str) -> dict[str, str]:
-    """Each part by its key. A name that ends or begins with a mark, such as “R1+” for “too high”, is one part."""
-    parts = [part.strip() for part in re.split(joins, name)]
-    return {label_key(part): part for part in (parts if all(parts) else [name.strip()])}
+    """Each part by its key. The signs of “R1+” and “R1+50%” say how a part has drifted, and join nothing."""
+    parts = re.split(rf"(?<=.){joins}(?!\s*(?:$|{JOINS}|[\d.]+\s*[%％]))", name.strip())
+    return {label_key(part): part.strip() for part in parts}

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 UNKNOWN_TAB = "unknown-recordings"
+NEARLY_A_DAY = 23 * 3600
 NEW_ODDS = 3.0  # a combination that training never had must be this many times as likely as any that it had
 
 
@@ -64,9 +65,10 @@ def diagnose(study: Study, rows: DataFrame, probabilities: Array) -> Diagnosis:
 
 
 def windows_by_source(cells: Any) -> dict[str, list[int]]:
+    """The days of a log are not among them: a machine's state changes from day to day, so each stands alone."""
     found: dict[str, list[int]] = {}
     for row, cell in enumerate(cells):
-        if isinstance(cell, Recording) and cell.source:
+        if isinstance(cell, Recording) and cell.source and not 0 < NEARLY_A_DAY * cell.rate <= len(cell.samples):
             found.setdefault(cell.source, []).append(row)
     return found
 
@@ -76,7 +78,10 @@ def with_diagnosis(added: DataFrame, given: DataFrame, study: Study) -> DataFram
 
     target, classes = study.result.targets[0], [f"probability_{name}" for name in study.result.outputs]
     found = diagnose(study, given, added[classes].to_numpy())
-    first: dict[str, Any] = {f"{target}_predicted": Series(found.verdicts, added.index), f"{target}_nearest": found.nearest}
+    first: dict[str, Any] = {
+        f"{target}_predicted": Series(found.verdicts, added.index),
+        f"{target}_nearest": found.nearest,
+    }
     if any(verdict is not None for verdict in found.whole):
         first[f"{target}_whole_recording"] = Series(found.whole, added.index, object)
     if found.faults:

@@ -15,6 +15,7 @@ LIMITS = Text(
     "It knows only the classes that it was shown. A recording unlike them all is called Unknown, but a new fault "
     "that resembles an old one will be taken for it."
 )
+BP = {"id": "bp", "options": {"hidden": [12]}}
 PACKETS = classic_bp(
     "classic",
     Text("Classic wavelet-packet BP"),
@@ -63,7 +64,8 @@ class CircuitFault(RecordingDomain):
             {
                 "steps": ["wavelet-bands", *CLEANING],
                 "steps.scale.method": "minmax",
-                "model.model": {"id": "bp", "options": {"hidden": [12]}},
+                "model.model": BP,
+                "model.per_fault": BP,
             },
             Text("The wavelet bands' absolute sums, joined with their energies, go into a BP network for each part."),
         ),
@@ -90,7 +92,31 @@ class PulseAnalysis(RecordingDomain):
         LAYOUTS,
         LIMITS,
     )
-    measures: ClassVar[list[Any]] = [*MEASURES]
+    measures: ClassVar[list[Any]] = [*MEASURES, "peaks"]
+    presets = (
+        classic_bp(
+            "classic",
+            Text("Classic BP"),
+            Text("The peaks, the notch, their timing and the energy below over that above 10 Hz go into a BP network."),
+            12,
+            {
+                "steps": [
+                    "peaks",
+                    {"id": "spectrum-bands", "options": {"edges": [0, 5, 10, 20], "split": 10}},
+                    *CLEANING,
+                ]
+            },
+        ),
+        Preset(
+            "classic-fuzzy",
+            Text("Classic AR, PCA and fuzzy clusters"),
+            {"steps": ["autoregression", "fill", "encode", "pca"], "model": "fuzzy-classes"},
+            Text(
+                "AR coefficients are reduced by PCA and grouped by fuzzy c-means. Each group takes its rows' classes."
+            ),
+        ),
+    )
+    comparison = ("classic", "classic-fuzzy")
     classes, points = tuple(examples.PULSES), wrist.POINTS
     to_diagnose = classes[::-1]
     simulate = staticmethod(examples.wrist_pulses)

@@ -8,38 +8,53 @@ from nnstudio import sdk
 from nnstudio.sdk import Array, Context, Dataset, Diagram, ModelChoice, Shape, State, Text, View, option
 from nnstudio.sdk.members import fit_member, member_model, member_unsuitable, predict_member
 from nnstudio_plugins.domains.signals.cards import CARDS
-from nnstudio_plugins.domains.signals.combinations import Several, faults_in
+from nnstudio_plugins.domains.signals.combinations import Faults, faults_in
 
 SUREST = 1e-9
+# The discriminant is steadiest with many measures and few recordings; the networks follow classes of odd shapes.
+NETWORKS = {"id": "auto", "options": {"effort": "quick"}}
+BLEND = {"id": "fusion", "options": {"first": "lda", "second": NETWORKS, "third": None, "folds": 3}}
 
 
 class EachFault(sdk.Model):
     id = "each-fault"
-    title = Text("One fault or several")
-    summary = Text("Where classes name several faults, as “R1+C2” does, each fault gets a model. Otherwise one serves.")
+    title = Text("Auto for recordings")
+    summary = Text("Blends networks with a discriminant. If faults come together, as in “R1+C2”, each gets a model.")
     order = 1
     tasks = ("classification",)
     domains = CARDS
 
     class Options(sdk.Options):
-        model: ModelChoice = option("auto", Text("Model"), Text("The model for each fault, or for all the classes."))
+        model: ModelChoice = option(
+            BLEND, Text("Model for the classes"), Text("The model for classes that exclude each other.")
+        )
+        per_fault: ModelChoice = option(
+            "logistic",
+            Text("Model for each fault"),
+            Text("Where faults come together. A simple one does best on combinations that it has not seen."),
+        )
+
+    def _choice(self, shape: Shape, ctx: Context) -> tuple[ModelChoice, Faults | None]:
+        faults = faults_in(shape.outputs, ctx.setup.domain.get("several", "auto"))
+        return self.options.per_fault if faults else self.options.model, faults
 
     def unsuitable(self, shape: Shape, ctx: Context) -> str | None:
-        return member_unsuitable(self.options.model, shape, ctx)
+        return member_unsuitable(self._choice(shape, ctx)[0], shape, ctx)
 
     def seconds(self, shape: Shape, ctx: Context) -> float | None:
-        faults, one = faults_in(shape.outputs, _several(ctx)), ctx.create(self.options.model).seconds(shape, ctx)
+        choice, faults = self._choice(shape, ctx)
+        one = ctx.create(choice).seconds(shape, ctx)
         return one * len(faults.names) if faults and one else one
 
     def fit(self, data: Dataset, ctx: Context) -> State:
-        faults = faults_in(data.outputs, _several(ctx))
+        choice, faults = self._choice(data.shape, ctx)
         if faults is None:
-            return {"members": [fit_member(self.options.model, data, ctx)], "present": None}
+            return {"members": [fit_member(choice, data, ctx)], "present": None}
         members: list[State] = []
         for k, name in enumerate(faults.names):
             own = _with_or_without(data, faults.present[:, k], name)
             if own.Y.any(axis=0).all():
-                members.append(fit_member(self.options.model, own, ctx.part(k, len(faults.names), name)))
+                members.append(fit_member(choice, own, ctx.part(k, len(faults.names), name)))
             else:
                 members.append({"constant": float(own.Y[0, 1])})
         return {"members": members, "present": faults.present}
@@ -77,10 +92,6 @@ def log_likelihoods(chances: Array, present: Array) -> Array:
     chances = np.clip(chances, SUREST, 1 - SUREST)
     logs = np.log(chances / (1 - chances)) @ present.T
     return np.asarray(logs - logs.max(axis=1, keepdims=True))
-
-
-def _several(ctx: Context) -> Several:
-    return ctx.setup.domain.get("several", "auto")
 
 
 def _with_or_without(data: Dataset, classes: Array, name: str) -> Dataset:

@@ -60,7 +60,9 @@ def learn(study: Study, rows: DataFrame, features: DataFrame, labels: Array, com
     rates = {name: usual_of(rows[name]).rate for name in channels(study)}
     return {
         "rates": rates,
-        "ranges": {name: vitals.ranges_of(vitals.vital_signs(rows[name], rate)) for name, rate in rates.items()},
+        "ranges": {
+            name: vitals.ranges_of(vitals.vital_signs(rows[name], rate), labels) for name, rate in rates.items()
+        },
         "classes": clouds.fit_clouds(X, labels, folds, study.ctx.check),
         # A new combination of faults is like no one class, but it does lie along the ways in which the classes differ.
         "all": clouds.fit_clouds(X, 0 * labels, folds, study.ctx.check) if combines and np.ptp(folds) else None,

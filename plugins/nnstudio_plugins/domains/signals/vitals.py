@@ -8,7 +8,8 @@ from nnstudio.sdk import Array, Recording, Text
 from nnstudio.sdk.signals.batches import batches, centred
 
 LEAST_STUCK = 0.1  # of a recording; a shorter flat stretch is no sign of anything
-FACTOR = 2.0  # by which a recording may go beyond the most extreme one in training
+USUAL = (0.02, 0.98)
+FACTOR = 2.0  # by which a recording may go beyond what was usual in training
 
 
 def vital_signs(cells: Iterable[Recording | None], rate: float) -> Array:
@@ -27,9 +28,11 @@ def vital_signs(cells: Iterable[Recording | None], rate: float) -> Array:
     return signs
 
 
-def ranges_of(signs: Array) -> Array:
-    """(2, 4): the lowest and the highest of each."""
-    return np.array([np.nanmin(signs, axis=0), np.nanmax(signs, axis=0)])
+def ranges_of(signs: Array, labels: Array) -> Array:
+    """(2, 4): the lowest and highest that are usual in any class. One dead recording must not excuse all later ones."""
+    known = ~np.isnan(signs).any(axis=1)
+    ends = np.array([np.quantile(signs[known & (labels == k)], USUAL, axis=0) for k in np.unique(labels[known])])
+    return np.array([ends[:, 0].min(axis=0), ends[:, 1].max(axis=0)])
 
 
 def doubts(name: str, signs: Array, ranges: Array) -> dict[str, Array]:

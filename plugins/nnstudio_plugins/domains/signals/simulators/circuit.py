@@ -10,6 +10,7 @@ from nnstudio.sdk import Array
 GROUND, INPUT, OUTPUT = "0", "in", "out"
 POWERS = {"R": (-1, 0), "C": (1, 1), "L": (-1, -1)}  # an admittance is value ** first * s ** second
 AMPLIFIER = "U"
+TOLERANCES = {"R": 0.05, "C": 0.1}
 RATE, POINTS, PULSE_POINTS = 200_000.0, 128, 4
 DISTINCT = 0.3  # the least share of a part's effect that the parts picked before it must be unable to mimic
 
@@ -19,7 +20,6 @@ class Part:
     name: str  # its first letter says what it is
     nodes: tuple[str, ...]  # of an op-amp: the plus input, the minus input and the output
     value: float = 0  # ohms, farads or henries
-    tolerance: float = 0
 
     @property
     def kind(self) -> str:
@@ -28,15 +28,15 @@ class Part:
 
 # A band-pass filter: a Sallen-Key low-pass stage at 20 kHz, then a high-pass one at 6 kHz.
 FILTER = (
-    Part("R1", (INPUT, "a"), 2400, 0.05),
-    Part("R2", ("a", "b"), 2400, 0.05),
-    Part("C1", ("a", "c"), 10e-9, 0.1),
-    Part("C2", ("b", GROUND), 1e-9, 0.1),
+    Part("R1", (INPUT, "a"), 2400),
+    Part("R2", ("a", "b"), 2400),
+    Part("C1", ("a", "c"), 10e-9),
+    Part("C2", ("b", GROUND), 1e-9),
     Part("U1", ("b", "c", "c")),
-    Part("C3", ("c", "d"), 10e-9, 0.1),
-    Part("C4", ("d", "e"), 10e-9, 0.1),
-    Part("R3", ("d", OUTPUT), 820, 0.05),
-    Part("R4", ("e", GROUND), 8200, 0.05),
+    Part("C3", ("c", "d"), 10e-9),
+    Part("C4", ("d", "e"), 10e-9),
+    Part("R3", ("d", OUTPUT), 820),
+    Part("R4", ("e", GROUND), 8200),
     Part("U2", ("e", OUTPUT, OUTPUT)),
 )
 
@@ -88,7 +88,7 @@ def parts_to_watch(effects: Array) -> list[int]:
 
 def pulse_response(drifted: Array, rng: np.random.Generator) -> Array:
     """(boards, POINTS) volts out of FILTER after a 5 V pulse. The parts marked in (boards, parts) are 30-70% high."""
-    tolerances = np.array([part.tolerance for part in passive(FILTER)])
+    tolerances = np.array([TOLERANCES[part.kind] for part in passive(FILTER)])
     factors = 1 + np.where(
         drifted, rng.uniform(0.3, 0.7, drifted.shape), tolerances * rng.uniform(-1, 1, drifted.shape)
     )

@@ -68,7 +68,7 @@ def _verdict(found: Diagnosis, row: int, name: str, cells: Any) -> list[View]:
     for source, windows in windows_by_source(cells).items():
         if row in windows and len(windows) > 1:
             lead = Text(
-                "{source}: {whole}, as in {agreeing} of its {count} windows. This window: {verdict}.",
+                "This window: {verdict}. The whole of {source}: {whole}, as in {agreeing} of its {count} windows.",
                 source=source,
                 whole=str(found.whole[row]),
                 agreeing=sum(found.verdicts[each] == found.whole[row] for each in windows),

@@ -1,5 +1,7 @@
 """Which measures tell the classes apart."""
 
+import re
+
 import numpy as np
 
 from nnstudio.sdk import Array, HeatMap, Note, Plot, Series, Study, Text, View
@@ -17,6 +19,8 @@ class Measures(base.TrainingRowsTab):
 
     def views(self, study: Study) -> list[View]:
         rows, features, labels = base.measured_rows(study)
+        # Steps that are used twice, with other bands, repeat a few measures.
+        features = features.iloc[:, np.sort(np.unique(features.to_numpy(float), return_index=True, axis=1)[1])]
         X, names = features.to_numpy(float), [_short(str(name), channels(study)) for name in features]
         kinds, labels = np.unique(labels, return_inverse=True)
         X = (X - X.mean(axis=0)) / np.maximum(X.std(axis=0), 1e-12)
@@ -67,5 +71,5 @@ def explained(X: Array, labels: Array) -> Array:
 
 def _short(name: str, channels: list[str]) -> str:
     """With one channel, its name need not be repeated."""
-    before = f"{channels[0]} ("
-    return name[len(before) : -1] if len(channels) == 1 and name.startswith(before) and name.endswith(")") else name
+    inner = re.fullmatch(rf"{re.escape(channels[0])} \(([^()]*)\)", name)
+    return inner[1] if inner and len(channels) == 1 else name

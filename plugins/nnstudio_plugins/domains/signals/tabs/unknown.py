@@ -13,7 +13,7 @@ from nnstudio_plugins.domains.signals import clouds, familiar
 from nnstudio_plugins.domains.signals.diagnosis import UNKNOWN_TAB, diagnose
 from nnstudio_plugins.domains.signals.tabs import base
 
-LOWEST, HIGHEST = 0.5, 5.0
+LOWEST, HIGHEST = 0.5, 3.0
 MOST_SPOILT, MOST_LEFT_OUT = 100, 12
 SPOILERS: dict[Text, Callable[[Array, np.random.Generator], Array]] = {
     Text("Noise of the same size"): lambda x, rng: rng.normal(x.mean(), x.std(), len(x)),
@@ -47,7 +47,7 @@ class Unknown(base.RecordingTab):
         return self.options.limit if self.options.flag else np.inf
 
     def views(self, study: Study) -> list[View]:
-        state, limits = study.concluded["familiar"]["classes"], np.linspace(LOWEST, HIGHEST, 91)
+        state, limits = study.concluded["familiar"]["classes"], np.linspace(LOWEST, HIGHEST, 51)
         if not self.options.flag:
             return [Note(Text("Every recording is given its nearest class, however strange it is."), "warning")]
         if state is None:
