@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, partial
-from inspect import isabstract
+from inspect import isabstract, isfunction
 from pkgutil import resolve_name
+from types import ModuleType
 from typing import Any, TypeVar
 
 import pluggy
