@@ -10,6 +10,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QWidget
 
+from nnstudio.gui.navigation import Step
 from nnstudio.gui.window import Window
 from nnstudio.gui.worker import Worker
 from nnstudio.sdk.text import restored, translate
@@ -52,6 +53,7 @@ class Robot:
             named = [
                 b for b in buttons if b.isVisible() and name in (b.text().replace("&", "").strip(), b.accessibleName())
             ]
+            named.sort(key=lambda b: isinstance(b, Step))  # in Chinese, Train and the Training page share a word
             if not named or not named[0].isEnabled():
                 raise LookupError(f"no button “{target}” can be pressed on the {self.window.page_name} page")
             target = named[0]
