@@ -145,6 +145,7 @@ class ReadChoices(Options):
     )
     kinds: dict[str, Kind] = Field(default_factory=dict)  # columns whose kind is given; absent names are passed over
     keep: list[str] = Field(default_factory=list)  # columns that are never taken for samples or pixels
+    only: list[str] = Field(default_factory=list)  # of a folder: the files and folders in it that were dropped
     like: Likeness | None = None  # for new rows
     as_written: bool = False  # a column with any unreadable cell stays text, so that it can be written back whole
 

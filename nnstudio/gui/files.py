@@ -15,7 +15,7 @@ from nnstudio.core.source import ReadChoices
 from nnstudio.gui.reading import read_then
 from nnstudio.gui.workspace import Workspace
 from nnstudio.render.dialogs import Place, ask_folder, ask_open, ask_save, readable_filters
-from nnstudio.sdk import Context, Domain, Text, UserError
+from nnstudio.sdk import Context, Text, UserError
 from nnstudio.sdk.options import DomainChoice
 from nnstudio.sdk.text import tr, translate
 
@@ -148,12 +148,8 @@ class Files(QObject):
 
     def save_blank_sheet(self, domain: str) -> None:
         def work(ctx: Context) -> DataFrame:
-            from nnstudio.core.reading.media.saving import blank_sheet
-
             plugin = registry().create(DomainChoice(id=domain))
             with blame(plugin):
-                if type(plugin).blank_sheet is Domain.blank_sheet and plugin.reading.get("holds") == "recordings":
-                    return blank_sheet(plugin.example().table)
                 return plugin.blank_sheet().rename(columns=translate)
 
         name = tr("{title} (blank)", title=registry().find("domain", domain).title)

@@ -7,11 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from nnstudio.core.folders import is_project
+from nnstudio.core.registry import registry
 from nnstudio.core.source import ENCODINGS, FOLDER, Ambiguous, ReadChoices, Source
 from nnstudio.gui.banner import Button
 from nnstudio.gui.fields import Choices
 from nnstudio.gui.workspace import Workspace
-from nnstudio.sdk import Context
+from nnstudio.sdk import Context, Text, UserError
 from nnstudio.sdk.text import tr
 
 if TYPE_CHECKING:
@@ -20,11 +22,32 @@ if TYPE_CHECKING:
 Retry = Callable[[ReadChoices], object]
 
 
+class Several(type(Path())):  # type: ignore[misc]
+    """The folder from which these files were dropped together. It passes from page to page as any path does."""
+
+    files: list[Path]
+
+
+def dropped(files: list[Path]) -> Path:
+    if len(files) == 1 or any(map(is_project, files)) or len({file.parent for file in files}) > 1:
+        return files[0]
+    several = Several(files[0].parent)
+    vars(several)["files"] = files
+    return several
+
+
 def read_source(source: Path | str, choices: ReadChoices, ctx: Context) -> Table:
-    """A file, or pasted text."""
+    """A file, a folder, or pasted text."""
     from nnstudio.core.editing import paste
     from nnstudio.core.reading import read_table
 
+    if isinstance(source, Several):
+        tables = {suffix for cls in registry().of_kind("importer") if not cls.holds for suffix in cls.suffixes}
+        if not choices.gathers and all(file.suffix.lower() in tables for file in source.files):
+            raise UserError(
+                Text("Drop one table at a time. For several recordings, choose their kind of job or drop their folder.")
+            )
+        source, choices = source.files[0].parent, choices.changed(only=[file.name for file in source.files])
     return read_table(source.absolute(), choices, ctx) if isinstance(source, Path) else paste(source, choices, ctx)
 
 
@@ -91,20 +114,13 @@ def choice_lists(source: Source | None) -> dict[str, Choices]:
 
 
 def _beside_the_point(source: Source) -> set[str]:
-    taken = source.taken or ReadChoices()
-    recordings, cells = (
-        {"layout", "rate", "window"},
-        taken.layout or taken.encoding or taken.sheet or taken.header is not None,
-    )
-    asked = source.asked.holds if source.asked and not taken.gathers else taken.holds
-    shown = recordings if asked == "recordings" else set()
-    if source.format == FOLDER:
-        shown = {"classes", *shown, *(("encoding", "header", "columns", "decimal") if taken.layout else ())}
-    elif cells or not taken.gathers:
-        return (
-            recordings - shown
-            | {"picture_side", "classes"}
-            | ({"holds"} if source.asked and source.asked.like else set())
-        )
-    shown = (shown if taken.layout else shown - {"layout"}) | ({"picture_side"} if asked == "pictures" else set())
+    asked, taken = source.asked or ReadChoices(), source.taken or ReadChoices()
+    holds = taken.holds if taken.gathers else asked.holds
+    media = {"layout", "rate", "window", "picture_side", "classes"}
+    if source.format != FOLDER and (taken.encoding or taken.sheet or not taken.gathers):  # one table
+        hidden = media - ({"layout", "rate", "window"} if holds == "recordings" else set())
+        return hidden | ({"holds"} if asked.like else set())
+    shown = {"picture_side"} if holds == "pictures" else {"rate", "window"}
+    shown |= {"classes"} if source.format == FOLDER else set()
+    shown |= {"layout", "header", "columns", "decimal"} if taken.layout else set()
     return ReadChoices.model_fields.keys() - shown

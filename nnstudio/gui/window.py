@@ -20,6 +20,7 @@ from nnstudio.gui.language import Language
 from nnstudio.gui.menus import Menus
 from nnstudio.gui.navigation import PAGES, Navigation
 from nnstudio.gui.pages.page import Page
+from nnstudio.gui.reading import dropped
 from nnstudio.gui.status import Status
 from nnstudio.gui.training import Training
 from nnstudio.gui.workspace import Workspace
@@ -191,4 +192,4 @@ def _source(content: QMimeData | None) -> Path | str | None:
     if content is None:
         return None
     files = [url.toLocalFile() for url in content.urls() if url.isLocalFile()]
-    return Path(files[0]) if files else None if content.hasUrls() else content.text() or None
+    return dropped([*map(Path, files)]) if files else None if content.hasUrls() else content.text() or None

@@ -21,7 +21,9 @@ from nnstudio.sdk.media import MediaKind
 def read_table(path: Path, choices: ReadChoices, ctx: Context) -> Table:
     place = path.absolute()
     if path.is_dir():
-        return _read_files(Source(place.name, str(place), FOLDER), folder_members(place, ctx), choices, ctx)
+        return _read_files(
+            Source(place.name, str(place), FOLDER), folder_members(place, choices.only, ctx), choices, ctx
+        )
     if is_project(path):
         raise UserError(Text("“{name}” is a project, not a table.", name=path.name))
     request = file_request(path, choices, ctx)

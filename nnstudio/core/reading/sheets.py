@@ -38,8 +38,10 @@ def sheet_frame(
         offer_transposing(names, len(grid.rows), findings)
     names = unique_names([name or None for name in names], grid.places, findings)
     mark = sheet.taken.get("decimal", "point")
+    # One unreadable sample must not take its whole column out of the recordings.
+    cleaning = choices.changed(as_written=False) if choices.gathers else choices
     columns = [
-        Column(name, cells, choices, findings, ctx, mark, respelled and cache(partial(respelled, place)))
+        Column(name, cells, cleaning, findings, ctx, mark, respelled and cache(partial(respelled, place)))
         for name, cells, place in zip(names, grid.columns, grid.places, strict=True)
     ]
     # New recordings with no header may lack the label, so that another column has its number.

@@ -79,7 +79,7 @@ class Gallery(QWidget):
         if domain.reading or domain.default_for:
             tip = tr("Pictures or recordings, with a folder for each class.")
             buttons.addWidget(button(tr("Use a folder…"), own_folder, "quiet", tip=tip))
-        if domain.roles or domain.reading.get("holds") == "recordings":
+        if domain.roles:
             tip = tr("An Excel sheet with the right headings, to fill in.")
             buttons.addWidget(button(tr("Save a blank sheet…"), blank_sheet, "quiet", tip=tip))
         buttons.addStretch()

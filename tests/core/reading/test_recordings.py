@@ -209,3 +209,37 @@ def test_saved_recordings_read_as_the_same_table(tmp_path):
     for before, after in zip(cells, again["Out"], strict=True):
         assert vars(after) | {"samples": 0} == vars(before) | {"samples": 0, "rate": pytest.approx(1 / 300)}
         np.testing.assert_array_equal(after.samples, before.samples)
+
+
+def test_columns_that_were_sorted_as_text_keep_their_order(gather):
+    values = tones(4, 24)
+    frame = pd.DataFrame(values).add_prefix("x").assign(Class=list("abab")).sort_index(axis=1)
+    np.testing.assert_array_equal(samples(gather(frame).frame), values)
+
+
+def test_an_unreadable_sample_in_new_rows_is_a_gap(gather):
+    frame = pd.DataFrame(np.arange(30 * 40.0).reshape(30, 40)).add_prefix("x")
+    trained, dirty = gather(frame.assign(Class="a")), frame.astype(object)
+    dirty.loc[0, "x5"] = "over"
+    np.testing.assert_array_equal(samples(gather(dirty, like=trained).frame), frame)
+
+
+@pytest.mark.parametrize(
+    ("times", "rows"),
+    [
+        ((45_362 + np.arange(48) / 24).round(5), 2),
+        (1_710_115_200 + 3600 * np.arange(48), 2),
+        ([f"{hour % 24}:00" for hour in range(48)], 1),
+    ],
+)
+def test_times_as_loggers_write_them(gather, times, rows):
+    frame = gather(pd.DataFrame({"Time": times, "p": tones(1, 48)[0]})).frame
+    np.testing.assert_array_equal(samples(frame, "p"), tones(1, 48).reshape(rows, -1))
+    assert frame["p"][0].rate == pytest.approx(1 / 3600)
+
+
+def test_a_label_holds_until_the_next_only_if_it_is_typed_once(gather):
+    once, throughout = ["ok", *[None] * 199, "leak", *[None] * 399], [*[None] * 200, *["leak"] * 50, *[None] * 350]
+    for labels, leaks in ((once, 8), (throughout, 1)):
+        log = pd.DataFrame({"t": np.arange(600) / 100, "p": tones(1, 600)[0], "State": labels})
+        assert (gather(log, window=50).frame["State"] == "leak").sum() == leaks

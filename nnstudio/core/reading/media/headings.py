@@ -49,9 +49,15 @@ def families(names: Iterable[str]) -> dict[str, list[str]]:
     found = defaultdict(list)
     for name in names:
         if _NUMBER.search(name):
-            found[_NUMBER.sub("", name, count=1 if re.search(r"^\d", name) else 0).strip(" _.-()[]")].append(name)
-    numbered = {stem: members for stem, members in found.items() if len(members) > 1}
-    return numbered
+            found[_NUMBER.sub("", name).strip(" _.-()[]")].append(name)
+    return {stem: _in_order(members) for stem, members in found.items() if len(members) > 1}
+
+
+def _in_order(names: list[str]) -> list[str]:
+    """Some programs sort their columns as text: x1, x10, x11, x2."""
+    numbers = {int(match[2]): name for name in names if (match := _NUMBERED.fullmatch(name))}
+    counted = len(numbers) == len(names) and max(numbers) - min(numbers) == len(names) - 1 and min(numbers) <= 1
+    return [numbers[number] for number in sorted(numbers)] if counted else names
 
 
 def classes_of_headings(names: Sequence[str]) -> list[str] | None:

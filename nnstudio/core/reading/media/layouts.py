@@ -8,7 +8,7 @@ from nnstudio.core.reading.labels import match_names
 from nnstudio.core.reading.media import headings
 from nnstudio.core.reading.media.cells import records
 from nnstudio.core.reading.media.logs import log_takes
-from nnstudio.core.reading.media.parts import LEAST_SAMPLES, Parts, parts_of, runs_across
+from nnstudio.core.reading.media.parts import LEAST_SAMPLES, Parts, parts_of, runs_across, with_times
 from nnstudio.core.reading.media.takes import CLASS, RECORDING, Take, trimmed
 from nnstudio.core.source import LAYOUTS, Ambiguous, Layout, ReadChoices
 from nnstudio.sdk import Array, Text, UserError
@@ -26,23 +26,26 @@ def takes_of(
     name: str, frame: pd.DataFrame, choices: ReadChoices, findings: Findings, in_folder: bool = False
 ) -> list[Take]:
     """None at all if the table is an ordinary one."""
+    frame = with_times(frame)
     parts = parts_of(frame, choices)
     layout = choices.layout or _layout(name, frame, parts, choices, in_folder)
     if layout is None:
         return []
     if not parts.samples or (layout == "rows" and len(parts.samples) < 4):
         raise UserError(Text("“{name}” has too few columns of numbers for that layout. Choose another.", name=name))
-    findings.taken["layout"] = layout
-    if not in_folder:
-        findings.note(_SAID[layout])
     if layout == "rows":
-        return _rows(frame, parts, choices)
-    if layout == "log":
-        return log_takes(name, frame, parts, choices, findings, in_folder)
-    if not (choices.layout or choices.like or in_folder) and 1 < len(parts.samples) < LEAST_SAMPLES:
+        takes = _rows(frame, parts, choices)
+    elif layout == "log":
+        takes = log_takes(name, frame, parts, choices, findings, in_folder)
+    else:
+        takes = _columns(name, frame, parts, choices, findings)
+    if takes:
+        findings.taken["layout"] = layout
+        findings.notes.insert(0, _SAID[layout])
+    if layout == "columns" and not (choices.layout or choices.like) and 1 < len(parts.samples) < LEAST_SAMPLES:
         message = Text("The columns could also be channels that were recorded together.")
         findings.offer(message, Text("Read them as channels"), layout="log")
-    return _columns(name, frame, parts, choices, findings)
+    return takes
 
 
 def _layout(name: str, frame: pd.DataFrame, parts: Parts, choices: ReadChoices, in_folder: bool) -> Layout | None:
@@ -55,8 +58,8 @@ def _layout(name: str, frame: pd.DataFrame, parts: Parts, choices: ReadChoices, 
         return None
     if in_folder:
         return "log" if width < LEAST_SAMPLES else "columns"
-    if parts.labels:
-        changes = frame[parts.labels].astype(str).pipe(lambda cells: cells.ne(cells.shift()).any(axis=1).sum())
+    if labels := [name for name in parts.labels if frame[name].nunique() > 1 or headings.LABEL.fullmatch(name)]:
+        changes = frame[labels].astype(str).pipe(lambda cells: cells.ne(cells.shift()).any(axis=1).sum())
         return "log" if parts.time or height >= LONG_RUN * changes else None
     dated = parts.time and frame[parts.time].dtype.kind == "M"
     if width == 1 or (len(like.columns) > 1 if like else dated):

@@ -8,7 +8,7 @@ import pandas as pd
 from nnstudio.core.reading.findings import Findings
 from nnstudio.core.reading.media import headings
 from nnstudio.core.reading.media.parts import LEAST_SAMPLES, Parts
-from nnstudio.core.reading.media.takes import DAY, RECORDING, Take, trimmed
+from nnstudio.core.reading.media.takes import DAY, RECORDING, Take, same_rate, trimmed
 from nnstudio.core.source import ReadChoices
 from nnstudio.sdk import Array, Text
 
@@ -51,17 +51,24 @@ def _takes(
         numbers = (times - times[0]) / np.timedelta64(1, "s") if dated else times - float(times[0])
         places, step = _places(numbers, values)
         rate = _rate(1 / step if dated else _per_second(str(parts.time), step))
+        if (
+            not dated
+            and choices.rate
+            and any(same_rate(rate * unit, choices.rate) for unit in (1e3, 1e6, 1 / 60, 1 / 3600))
+        ):
+            rate = choices.rate  # the times were not in seconds
         if doubled := len(places) - len(np.unique(places)):
             findings.note(Text("Readings that share a time with another were averaged: {count}.", count=doubled))
     if parts.rate and not rate:
         rate = max(float(np.nan_to_num(rows[parts.rate].max())), 0)
     clock = str(parts.time) if dated and not whole else ""
     titles = parts.samples if len(parts.samples) > 1 or not headings.unnamed(parts.samples[0]) else [RECORDING]
-    labels = rows[parts.labels]
+    labels = rows[[label for label in parts.labels if rows[label].nunique() <= max(len(rows) / 4, 1)]]  # not remarks
     if times is not None and clock and _by_day(rate, places[-1], choices, findings):
         return _days(name, times, dict(zip(titles, values.T, strict=True)), labels, rate, clock)
     # A label that is typed only where it changes holds until the next.
-    labels = labels.ffill() if labels.count().sum() < 0.1 * labels.size else labels
+    sparse = [name for name, column in labels.items() if not (column.notna() & column.shift().notna()).any()]
+    labels = labels.assign(**{str(name): labels[name].ffill() for name in sparse})
     codes = np.array([pd.factorize(column)[0] for _, column in labels.items()], int).reshape(-1, len(rows))
     changed = np.diff(codes, prepend=-2).any(axis=0) | (np.arange(len(rows)) == 0)
     firsts = np.flatnonzero(changed | (np.diff(places, prepend=0) > LONG_GAP))
@@ -76,7 +83,7 @@ def _takes(
         source = "" if len(firsts) == 1 else f"{name} ({episodes[first]})"
         channels = {key: trimmed(samples) for key, samples in channels.items()} if len(titles) == 1 else channels
         takes.append(Take(title, channels, rate, others, source, int(places[first]), clock))
-    return [take for take in takes if take.length >= LEAST_SAMPLES] or takes
+    return [take for take in takes if take.length >= LEAST_SAMPLES]
 
 
 def _places(times: Array, values: Array) -> tuple[Array, float]:

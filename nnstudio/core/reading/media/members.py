@@ -41,11 +41,13 @@ class Member:
         return "." + self.parts[-1].rpartition(".")[2].lower()
 
 
-def folder_members(folder: Path, ctx: Context) -> list[Member]:
+def folder_members(folder: Path, only: list[str], ctx: Context) -> list[Member]:
     def found() -> Iterator[Member]:
-        seen = set()
+        seen = set[str]()
         for place, folders, files in os.walk(folder, followlinks=True):
             ctx.check()
+            if only and not seen:
+                folders[:], files = ([name for name in names if name in only] for names in (folders, files))
             seen.add(os.path.realpath(place))
             folders[:] = [
                 name

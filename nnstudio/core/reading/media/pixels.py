@@ -19,15 +19,15 @@ def pixel_columns(frame: pd.DataFrame, choices: ReadChoices) -> list[str]:
     """Those that make a square picture, in grey or in colour; none if the table is an ordinary one."""
     kept = match_names(choices.keep, frame.columns).values()
     numbers = [name for name in names_of(frame, "number") if name not in kept]
-    runs = {name for run in headings.families(numbers).values() if len(run) >= LEAST_SIDE**2 for name in run}
-    names = [name for name in numbers if name in runs]
+    runs = [run for run in headings.families(numbers).values() if len(run) >= LEAST_SIDE**2]
+    names = [name for run in runs for name in run]
     if _shape(len(names)):
         return names
     if not _shape(len(names) - 1):
         return []
     ends = [names[0], names[-1]]
     known = [name for name in ends if choices.like and name in choices.like.others]
-    label = known[0] if known else max(reversed(ends), key=lambda name: _like_a_label(frame[name]))
+    label = known[0] if known else max(reversed(ends), key=lambda name: _like_a_label(frame[str(name)]))
     return [name for name in names if name != label]
 
 

@@ -55,11 +55,6 @@ def spread(frame: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([frame.assign(**facts), *blocks], axis=1)
 
 
-def blank_sheet(example: pd.DataFrame) -> pd.DataFrame:
-    """The headings for recordings like the example's, one in each row."""
-    return spread(example).drop(columns=[CUT_FROM, FIRST_SAMPLE], errors="ignore")[:0]
-
-
 def _write_pictures(frame: pd.DataFrame, name: str, path: Path, ctx: Context) -> None:
     """A folder for each class, and a list that keeps the order of the rows and the other columns."""
     from PIL import Image
