@@ -177,6 +177,7 @@ def _units(raw: DataFrame, names: Sequence[str], values: Array) -> Units:
     step = len(values) // 2000 + 1
     raw, low, high = raw.iloc[::step], values.min(axis=0), values.max(axis=0)
     origin, unit = np.zeros(len(names)), np.ones(len(names))
+    yes_no = ((values[::step] == low) | (values[::step] == high)).all(axis=0) & (high > low)
     for index, name in enumerate(names):
         ours = values[::step, index]
         if name in raw and kind_of(column := raw[name]) == "number":
@@ -186,7 +187,7 @@ def _units(raw: DataFrame, names: Sequence[str], values: Array) -> Units:
                 slope = np.ptp(theirs) / np.ptp(ours)
                 if np.ptp(theirs - slope * ours) <= 1e-6 * np.ptp(theirs):
                     origin[index], unit[index] = theirs[0] - slope * ours[0], slope
-        elif high[index] > low[index] and ((ours == low[index]) | (ours == high[index])).all():
+        elif yes_no[index]:
             unit[index] = 1 / (high[index] - low[index])
             origin[index] = -low[index] * unit[index]
     return Units(origin, unit)

@@ -32,7 +32,7 @@ def media_names(frame: DataFrame) -> list[str]:
     return [
         str(name)
         for name, dtype in frame.dtypes.items()
-        if dtype.name == "object" and kind_of(frame[str(name)]) in MEDIA
+        if dtype.kind == "O" and dtype.name == "object" and kind_of(frame[str(name)]) in MEDIA
     ]
 
 

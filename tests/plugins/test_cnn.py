@@ -148,3 +148,10 @@ def test_stop_is_heard_within_an_epoch():
     ctx.control.stop = True
     with pytest.raises(Stopped):
         next(batches)
+
+
+def test_it_is_not_sure_of_what_it_has_only_learned_by_heart():
+    table = slashes(100, 0).assign(Class=np.random.default_rng(0).integers(0, 2, 100))
+    options = {"model.filters": [16], "model.shift": 0, "model.epochs": 200, "validation.test_share": 0.5}
+    usual, unsmoothed = (train(table, **options, **more).scores["Class"] for more in ({}, {"model.smoothing": 0}))
+    assert usual["log_loss"] < 0.9 * unsmoothed["log_loss"]

@@ -13,6 +13,7 @@ CLASSES = [cls for entry in registry().entries if entry.package.origin == "built
 # Boosting never stops early on such clean data, and is checked by itself.
 QUICKER = {"fusion": {"second": "cart", "folds": 2}, "cascade": {"second": "cart"}}
 QUICKER |= {id: {"trees": 40} for id in ("random-forest", "balanced-forest")}
+QUICKER |= {"cnn": {"filters": [8, 16], "epochs": 15}}
 
 
 def test_every_plugin_loads():

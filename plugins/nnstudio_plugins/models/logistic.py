@@ -34,7 +34,8 @@ class Logistic(NetworkModel):
         if newton.epoch_seconds(network, shape.rows) < NEWTON_EPOCH_SECONDS:
             return newton
         batch_size = min(max(shape.rows // 100, 32), 4096)
-        return ctx.create(TrainerChoice(id="adam", options={"rate": 0.02, "anneal": True, "batch_size": batch_size}))
+        rate = min(0.02, 1 / len(shape.inputs))  # each step moves every weight, and their effects add up
+        return ctx.create(TrainerChoice(id="adam", options={"rate": rate, "anneal": True, "batch_size": batch_size}))
 
 
 @hookimpl
