@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from pandas import DataFrame
+from pandas import DataFrame, Index
 
 from nnstudio.core import prediction
 from nnstudio.core.editing.formula_columns import with_formulas
@@ -16,7 +16,7 @@ from nnstudio.core.inputs import conform
 from nnstudio.core.layout import Layout, as_floats, lay_out, setup_of, tidy, without_targets
 from nnstudio.core.lookback import as_if_steady, lookbacks
 from nnstudio.core.memory import remembered
-from nnstudio.core.pipeline import inverted, measured, transformed
+from nnstudio.core.pipeline import inverted, labels_of, measured, transformed
 from nnstudio.core.plan import Plan, plan_of
 from nnstudio.core.prediction import Prediction
 from nnstudio.core.project import Project
@@ -92,7 +92,10 @@ class RunStudy(Study):
 
     def features(self, rows: DataFrame) -> DataFrame:
         inputs = prediction.model_inputs(self.run, as_floats(rows))
-        return measured(transformed(self.run.preparation.steps, inputs)).set_axis(rows.index)
+        steps = self.run.preparation.steps
+        made = measured(transformed(steps, inputs)).set_axis(rows.index)
+        labels = labels_of(made, inputs, (step.choice for step in steps))
+        return made.set_axis(Index(labels, dtype=object), axis=1)  # an index of strings would make the Texts plain
 
     def outputs(self, rows: DataFrame, steady: bool = False) -> Array:
         run = self.run

@@ -21,7 +21,7 @@ class Measures(base.TrainingRowsTab):
         rows, features, labels = base.measured_rows(study)
         # Steps that are used twice, with other bands, repeat a few measures.
         features = features.iloc[:, np.sort(np.unique(features.to_numpy(float), return_index=True, axis=1)[1])]
-        X, names = features.to_numpy(float), [_short(str(name), channels(study)) for name in features]
+        X, names = features.to_numpy(float), [_short(name, channels(study)) for name in features.columns]
         kinds, labels = np.unique(labels, return_inverse=True)
         X = (X - X.mean(axis=0)) / np.maximum(X.std(axis=0), 1e-12)
         shares = explained(X, labels)
