@@ -115,6 +115,7 @@ class Robot:
                 answer = waiting.pop(0)
                 if not waiting:
                     timer.stop()
+                    timer.deleteLater()
                 QTimer.singleShot(0, lambda: self._answer(dialog, answer))
 
         timer.timeout.connect(look)
