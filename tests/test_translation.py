@@ -86,7 +86,7 @@ def test_commands_speak_chinese_but_json_does_not(tmp_path):
 
 def test_joined_texts_and_a_validators_message_are_translated():
     with pytest.raises(BadOption) as caught:
-        validated(registry().find("model", "stepwise").Options, {"enter": 0.2, "leave": 0.1})
+        validated(registry().find("model", "stepwise").Options, {"enter": 0.2, "remove": 0.1})
     assert "must" not in translate(caught.value.message, "zh_CN")
     assert translate(joined([Text("Data"), "Data", Text("Model")]), "zh_CN") == "数据、Data、模型"
 

@@ -56,7 +56,9 @@ def walk(robot):
         robot.window.show_help()
     yield from texts_of_widgets(robot.window)
     project = robot.window.space.document.project
-    yield from texts_of_views(report_of(RunStudy(project, project.run, new_context()), ""))
+    yield from texts_of_views(
+        report_of(RunStudy(project, project.run, new_context()), "").sections[:-1]
+    )  # it lists ids
 
 
 def english_in(text):
@@ -76,7 +78,14 @@ def test_no_english_is_left_in_a_project_that_was_trained_before_the_switch(robo
     texts = set(walk(robot))
     assert len(texts) > 300
     assert translate(Text("Strength (MPa)")) in texts
-    names = {"Auto", "Python", "Word", "Excel", "Adam"}
+    names = {
+        "Auto",
+        "Python",
+        "Word",
+        "Excel",
+        "Adam",
+        "Export",
+    }  # the last is in a menu of pyqtgraph's that is turned off
     assert {text for text in texts if set(english_in(text)) - names} == set()
 
 

@@ -82,7 +82,7 @@ class VehicleType(Domain):
         new = table[["Picture"]][known:].reset_index(drop=True)
         name = Text("{title} (simulated)", title=self.title)
         example = Example(name, table[:known], (str(TYPE.title),), new, tables={"new-pictures": new})
-        return example.translated([TYPE.title, *BODIES])
+        return example.translated([Text("Picture"), TYPE.title, *BODIES])
 
 
 def side_view(length: float, height: float, top: tuple[tuple[float, float], ...], rng: np.random.Generator) -> Array:

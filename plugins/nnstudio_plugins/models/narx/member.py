@@ -21,7 +21,7 @@ def fit_design(
     plain = way.lags or way.input_lags.strip()
     X, Y = design.examples(panel, most, ctx)
     kept = np.flatnonzero(np.ptp(X, axis=0) > 1e-12) if np.ptp(X, axis=0).max() > 1e-12 else np.zeros(1, int)
-    X, names = X[:, kept], tuple(np.take(design.layout.names(panel), kept).tolist())
+    X, names = X[:, kept], tuple(np.array(design.layout.names(panel), object)[kept])
     Y = Y if plain else tamed(X, Y, ctx)
     x_units, y_units = _units(X, scaling[0], ctx), _units(Y, scaling[1], ctx)
     outputs = (*panel.targets, *panel.companions)

@@ -6,6 +6,7 @@ import numpy as np
 
 from nnstudio.sdk import Array, Panel
 from nnstudio.sdk.forecaster import bridged, neighbours
+from nnstudio.sdk.text import Text
 
 # What is taken of an input: its value at a lag, its change since the origin, or its mean over so many periods before.
 VALUE, CHANGE, MEAN = range(3)
@@ -55,7 +56,8 @@ class Layout:
         names += [f"Δ f({name})" for name in panel.targets if self.response]
         for index, lag, how in self.inputs:
             when = f" (t-{lag}…t-1)" if how == MEAN else f" (t-{lag})" if lag else ""
-            names.append("Δ " * (how == CHANGE) + panel.inputs[index] + when)
+            change = "Δ " * (how == CHANGE)
+            names.append(Text("{change}{name}{when}", change=change, name=panel.inputs[index], when=when))
         return names
 
     def rows(

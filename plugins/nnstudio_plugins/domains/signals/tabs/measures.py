@@ -71,5 +71,7 @@ def explained(X: Array, labels: Array) -> Array:
 
 def _short(name: str, channels: list[str]) -> str:
     """With one channel, its name need not be repeated."""
+    if isinstance(name, Text) and [name.values["column"]] == channels:
+        return name.values["phrase"]
     inner = re.fullmatch(rf"{re.escape(channels[0])} \(([^()]*)\)", name)
     return inner[1] if inner and len(channels) == 1 else name
