@@ -45,6 +45,7 @@ class Dataset:
     x_units: Units | None = None
     y_units: Units | None = None
     media: Mapping[str, Array] = field(default_factory=dict)  # (rows,) recordings or pictures, before any step
+    own_units: bool = False  # Y is in a form of the model's own, which `error_scale` does not undo
 
     @property
     def shape(self) -> Shape:
@@ -59,7 +60,8 @@ class Dataset:
     def error_name(self) -> str:
         if self.task == "classification":
             return Text("Log loss")
-        return Text("Mean squared error") if len(self.outputs) == 1 else Text("Mean squared error (scaled targets)")
+        plain = len(self.outputs) == 1 and not self.own_units
+        return Text("Mean squared error") if plain else Text("Mean squared error (scaled targets)")
 
     def user_x(self, values: Array | float, column: int | slice = slice(None)) -> Array:
         """Values of all the inputs (..., inputs), or of one, in the user's units."""

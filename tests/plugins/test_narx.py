@@ -127,6 +127,19 @@ def test_a_companion_leads_the_target_and_a_plan_for_it_is_obeyed():
     assert model.forecast(state, planned)[0, :, :].ravel()[1:3] == pytest.approx([2, 10], abs=1)
 
 
+def test_the_model_learns_to_forecast_only_the_companions_that_it_uses():
+    others = lfilter([1], [1, -0.5], noise(400, 30), axis=0) + 50
+    names = tuple(f"c{k}" for k in range(30))
+    whole = panel(
+        np.column_stack([5 * np.roll(others[:, 7], 1) + np.random.default_rng(1).normal(size=400), others])[None],
+        2,
+        companions=names,
+    )
+    model, state = fitted(whole.before(398))
+    assert state["members"][0]["outputs"] == ["y0", "c7"]
+    assert model.forecast(state, whole.at(398))[0, :, 1:] == pytest.approx(50, abs=5)
+
+
 @pytest.mark.parametrize("together", [True, False])
 def test_several_targets_keep_their_own_sizes(together):
     Y = (np.array([1, 1000, 30]) * 1.01 ** np.arange(60)[:, None] * (1 + 0.002 * noise(60, 3)))[None]

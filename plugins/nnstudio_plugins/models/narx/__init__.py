@@ -96,7 +96,7 @@ class Narx(sdk.Forecaster):
         planned, members = list(zip(ways, designs(panel, ways, ctx), strict=True)), list[State]()
         way, like = min(planned, key=lambda each: each[0].form == "growth")  # a network bends a plain scale better
         twinned = ways[0].strategy == "recursive" and like.layout.response
-        if twin := twinned and unaided(panel, like.form, min(like.layout.anchor, 1)):
+        if twin := twinned and unaided(panel, like):
             planned.append((way.changed(strategy="recursive"), twin))
         scaling = self.options.input_scaling, self.options.target_scaling
         try:

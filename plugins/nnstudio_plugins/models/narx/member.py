@@ -22,10 +22,12 @@ def fit_design(
     X, Y = design.examples(panel, most, ctx)
     kept = np.flatnonzero(np.ptp(X, axis=0) > 1e-12) if np.ptp(X, axis=0).max() > 1e-12 else np.zeros(1, int)
     X, names = X[:, kept], tuple(np.array(design.layout.names(panel), object)[kept])
-    Y = Y if plain else tamed(X, Y, ctx)
+    followed = design.layout.followed(len(panel.targets))
+    Y = Y[:, followed] if plain else tamed(X, Y[:, followed], ctx)
     x_units, y_units = _units(X, scaling[0], ctx), _units(Y, scaling[1], ctx)
-    outputs = (*panel.targets, *panel.companions)
-    data = Dataset((X - x_units[0]) / x_units[1], (Y - y_units[0]) / y_units[1], "regression", names, outputs, True)
+    outputs = tuple((*panel.targets, *panel.companions)[k] for k in followed)
+    scaled = (X - x_units[0]) / x_units[1], (Y - y_units[0]) / y_units[1]
+    data = Dataset(*scaled, "regression", names, outputs, ordered=True, own_units=True)
     # Fed its own forecasts, a model can run away. No step may go far beyond those that were seen.
     limits = np.array([Y.min(axis=0) - np.ptp(Y, axis=0), Y.max(axis=0) + np.ptp(Y, axis=0)])
     return {
@@ -39,12 +41,16 @@ def forecasts(owner: Plugin, member: State, panel: Panel, origins: Array, ctx: C
     """(series, origins, horizon, targets + companions)"""
     predict = partial(member_model(owner, member["model"]).predict, member["model"]["state"])
     (x_origin, x_unit), (y_origin, y_unit) = member["x_units"], member["y_units"]
+    design = Design.from_state(member["design"])
+    followed = design.layout.followed(len(panel.targets))
 
     def outputs(X: Array) -> Array:
         scaled = predict(np.clip((X[:, member["kept"]] - x_origin) / x_unit, -1e6, 1e6))
-        return np.clip(scaled.reshape(len(X), -1) * y_unit + y_origin, *member["limits"])
+        values = np.zeros((len(X), panel.Y.shape[2]))  # a companion that nothing uses keeps its level and season
+        values[:, followed] = np.clip(scaled.reshape(len(X), -1) * y_unit + y_origin, *member["limits"])
+        return values
 
-    return Design.from_state(member["design"]).forecasts(panel, origins, outputs, ctx)
+    return design.forecasts(panel, origins, outputs, ctx)
 
 
 def scaled_errors(owner: Plugin, member: State, panel: Panel, origins: Array, ctx: Context) -> Array:

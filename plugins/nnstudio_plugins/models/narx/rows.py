@@ -47,6 +47,10 @@ class Layout:
     def length(self) -> int:
         return max([self.anchor, 1, *(lag for _, lag, _ in self.lags), *(n * gap for _, n, gap in self.means)])
 
+    def followed(self, targets: int) -> list[int]:
+        """The columns that the model must forecast: the targets, and the companions that its rows are made of."""
+        return sorted({*range(targets), *(each[0] for each in (*self.lags, *self.means))})
+
     def names(self, panel: Panel) -> list[str]:
         columns = (*panel.targets, *panel.companions)
         names = [f"{columns[column]} (t-{lag})" for column, lag, _ in self.lags]

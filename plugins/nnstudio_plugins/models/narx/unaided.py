@@ -6,7 +6,7 @@ Given enough rows a network does that better than the response does, and the two
 import numpy as np
 
 from nnstudio.sdk import Array, Panel
-from nnstudio.sdk.forms import Form, mean_of
+from nnstudio.sdk.forms import mean_of
 from nnstudio_plugins.models.narx.design import Design
 from nnstudio_plugins.models.narx.response import Response, graded, trending
 from nnstudio_plugins.models.narx.rows import CHANGE, MEAN, VALUE, Layout
@@ -14,8 +14,9 @@ from nnstudio_plugins.models.narx.rows import CHANGE, MEAN, VALUE, Layout
 FEWEST_ROWS, MOST_FOLLOWED, MOST_AVERAGED = 500, 4, 3
 
 
-def unaided(panel: Panel, form: Form, anchor: int) -> Design | None:
+def unaided(panel: Panel, like: Design) -> Design | None:
     """Recursive. None if there are too few rows, or no input that moves from period to period."""
+    form, anchor = like.form, min(like.layout.anchor, 1)
     names, z, drifts = panel.inputs, form.forward(panel.Y), trending(panel)
     # What steps made of another input is for the response's sake. It would only distract a network.
     plain = [k for k, name in enumerate(names) if not any(name.startswith(f"{other} (") for other in names)]
@@ -29,7 +30,7 @@ def unaided(panel: Panel, form: Form, anchor: int) -> Design | None:
     inputs += [[k, span, MEAN] for k in moving[:MOST_AVERAGED] for span in (season, 4 * season)]
     cycles = [m for m in panel.seasons[:2] if 7 < m <= min(panel.periods / 8, 336)]
     own, targets = {1, 2, 3, *cycles, *(m + 1 for m in cycles)}, len(panel.targets)
-    lags = [[k, lag, 0] for k in range(z.shape[2]) for lag in (sorted(own) if k < targets else [1])]
+    lags = [[k, lag, 0] for k in like.layout.followed(targets) for lag in (sorted(own) if k < targets else [1])]
     means = [[k, span, 1] for k in range(targets) for span in (season, 4 * season)]
     return Design(form, Response.none(panel), mean_of(z), Layout(lags, means, inputs, anchor, 1, False))
 
