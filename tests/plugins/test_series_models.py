@@ -189,6 +189,15 @@ def test_elman_reports_its_curve_and_diagram_and_keeps_its_weights_after_stop():
     assert seen[-1].diagram.layers[0].names[-1] == "Context 5"
 
 
+@pytest.mark.parametrize("level", [0, 5000])
+def test_elmans_curve_is_in_the_units_of_the_series(level):
+    seen, y = [], level + 300 * np.sin(np.arange(600.0)) + np.random.default_rng(0).normal(0, 40, 600)
+    panel = panel_of(y, 1)
+    model, state, _ = fitted("elman", panel, ctx=new_context(listener=lambda progress: seen.append(progress.learning)))
+    errors = model.forecasts(state, panel, np.arange(20, 600)).ravel() - y[20:]
+    assert seen[-1].history[-1, 2] == pytest.approx(np.mean(errors**2), rel=0.15)
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("id", MODELS)
 def test_constant_zero_blank_and_tiny_series_do_no_harm(id):

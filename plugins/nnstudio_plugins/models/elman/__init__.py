@@ -1,6 +1,6 @@
 """The Elman (1990) network, whose hidden units remember earlier periods."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 
 import numpy as np
@@ -89,6 +89,7 @@ class Elman(ManyOrigins):
 
     def fit(self, panel: Panel, ctx: Context) -> State:
         """Several targets are series that share the network."""
+        mixed = panel.Y.shape[2] > 1  # the error is then a sum over columns in different units
         options, trainer, panel = self.options, ctx.create(self.options.trainer), pooled(panel)
         form = Form.of(panel, logs=True)
         signals = Signals.of(z := form.forward(panel.Y), panel)
@@ -105,7 +106,9 @@ class Elman(ManyOrigins):
             used = ~np.isnan(own).all(axis=(0, 2))
             objectives.append(ThroughTime(network, X[:, used], own[:, used], decay, ctx.check))
         weights = network.glorot(rng) / 2  # with larger ones, the context echoes for too long to learn from
-        named = Dataset(np.empty(0), np.empty(0), "regression", shape.inputs, shape.outputs)
+        named = Dataset(np.empty(0), np.empty(0), "regression", shape.inputs, shape.outputs, own_units=mixed)
+        if not mixed:
+            named = replace(named, error_scale=_error_scale(form, signals, z))
         with fast_arithmetic():
             epochs = trainer.epochs(objectives[0], weights, limits.epochs, rng)
             weights = run_epochs(epochs, weights, objectives, trainer, limits, named, ctx)
@@ -169,6 +172,12 @@ class Elman(ManyOrigins):
         target = shape.outputs[0] if len(shape.outputs) == 1 else Text("Target")
         changes = [Text("{name}, change", name=name) for name in (target, *shape.inputs)]
         return self._shape([*changes, *shape.inputs], (target,))
+
+
+def _error_scale(form: Form, signals: Signals, z: Array) -> float:
+    """Turns the network's squared error into the user's units: for logarithms, to first order, at the usual level."""
+    slopes = (form.back(z + 1e-6) - form.back(z)) / 1e-6
+    return float(np.nanmean((slopes * signals.spread) ** 2))
 
 
 @hookimpl
