@@ -105,6 +105,12 @@ def test_meter_faults_are_found_but_a_cold_snap_and_a_new_customer_are_not(table
         assert tidied(faulty[:end]).frame["load"].equals(result.frame["load"][:end])
 
 
+def test_the_first_years_heating_season_begins_and_ends_with_no_bad_reading(table):
+    heated = table.assign(load=table["load"] + 400 * ~table["date"].dt.strftime("%m-%d").between("03-16", "11-14"))
+    heated.loc[150, "load"] *= 2.5
+    assert np.flatnonzero(tidied(heated).frame["load"].isna()).tolist() == [150]
+
+
 def test_a_bad_latest_reading_is_reported_and_does_not_move_the_forecast(table, run, week):
     history = table[:-7].copy()
     history.loc[history.index[-1], "load"] *= 10
