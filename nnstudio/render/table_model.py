@@ -49,6 +49,7 @@ class FrameModel(QAbstractTableModel):
             column.to_numpy() if kind_of(column) != "text" else column.array for _, column in frame.items()
         ]
         self.numeric = [kind_of(column) == "number" or _written_numbers(column) for _, column in frame.items()]
+        self.timed = [_timed(values) for values in self._columns]
         self.media = [kind_of(column) in MEDIA for _, column in frame.items()]
         if not same:
             self.endResetModel()
@@ -66,7 +67,7 @@ class FrameModel(QAbstractTableModel):
                 "" if value != value else f"{value:.0f}" if 10**digits <= abs(value) < 1e15 else f"{value:.{digits}g}"
             )
         if isinstance(value, np.datetime64):
-            return "" if isna(value) else date_text(value)
+            return "" if isna(value) else date_text(value, self.timed[column])
         return "" if value is None else str(value)
 
     def rowCount(self, parent: Index = _ROOT) -> int:
@@ -107,6 +108,12 @@ class FrameModel(QAbstractTableModel):
                 values = texts.cat.reorder_categories(sorted(texts.cat.categories, key=_sort_key), ordered=True)
             self.order = values.sort_values(ascending=order == Qt.SortOrder.AscendingOrder).index.to_numpy()
         self.endResetModel()
+
+
+def _timed(values: Any) -> bool:
+    """Whether a column's dates have times of day, going by the first rows, since there may be millions."""
+    first = values[:5000]
+    return first.dtype.kind == "M" and bool((first > first.astype("datetime64[D]")).any())
 
 
 def _written_numbers(column: Series[Any]) -> bool:

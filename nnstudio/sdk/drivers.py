@@ -6,7 +6,7 @@ from typing import Any
 from nnstudio.sdk.analysis import Event, Response
 from nnstudio.sdk.columns import kind_of
 from nnstudio.sdk.study import FUTURE, Study
-from nnstudio.sdk.text import Text, key_text, show
+from nnstudio.sdk.text import Text, key_texts, show
 from nnstudio.sdk.views import Cell, Grid
 
 DRIVERS = "drivers"  # the grid's id
@@ -28,9 +28,8 @@ def driver_grid(study: Study) -> Grid | None:
             Cell("", "open", optional) if name in study.companions else Cell("", "missing", Text("Type or paste it."))
         )
 
-    cells: Any = tuple(
-        (*map(key_text, row[: len(keys)]), *map(cell, names, row[len(keys) :])) for row in rows.itertuples(index=False)
-    )
+    columns = [*(key_texts(rows[key]) for key in keys), *([cell(name, each) for each in rows[name]] for name in names)]
+    cells: Any = tuple(zip(*columns, strict=True))
     hint = Text("type or paste in the tinted cells")
     return Grid(Text("Future drivers"), (*keys, *names), cells, id=DRIVERS, hint=hint)
 

@@ -71,16 +71,23 @@ def show(value: object) -> str:
     return f"{number:,.0f}" if 1000 <= abs(number) < 1e15 else f"{number:.4g}"
 
 
-def date_text(moment: datetime | np.datetime64) -> str:
-    """2024-03-01, with the time of day only if it has one."""
+def date_text(moment: datetime | np.datetime64, timed: bool = False) -> str:
+    """2024-03-01, with the time of day only if it has one, or stands among others that are `timed`."""
     text = str(moment).replace("T", " ")
     text = text.rstrip("0").rstrip(".") if "." in text else text
-    return "–" if text == "NaT" else text.removesuffix(" 00:00:00")
+    return "–" if text == "NaT" else text if timed else text.removesuffix(" 00:00:00")
 
 
 def key_text(value: object) -> str:
     """A time or a series' label. The year 2024 must not become 2,024."""
     return f"{value:.15g}" if isinstance(value, float | int) else show(value)
+
+
+def key_texts(values: Iterable[object]) -> list[str]:
+    """A column of them. If any has a time of day, midnight shows its own too."""
+    pairs = [(value, key_text(value)) for value in values]
+    timed = any(isinstance(value, datetime | np.datetime64) and ":" in text for value, text in pairs)
+    return [date_text(value, timed) if isinstance(value, datetime | np.datetime64) else text for value, text in pairs]
 
 
 def percent(share: float, digits: int = 1) -> str:

@@ -39,7 +39,7 @@ from nnstudio.sdk.picking import (
     target_choices,
     target_option,
 )
-from nnstudio.sdk.text import key_text
+from nnstudio.sdk.text import key_texts
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -139,7 +139,7 @@ def _table(study: Study, ahead: DataFrame) -> Grid:
     columns = [f"{name}_{part}" for name in targets for part in parts]
     flagged = [str(ahead.columns[-1])] * bool((ahead.iloc[:, -1] != "").any())
     shown = ahead[[*keys, *columns, *flagged]][: MOST_CELLS // (len(columns) + len(keys))]
-    rows = tuple((*map(key_text, row[: len(keys)]), *row[len(keys) :]) for row in shown.itertuples(index=False))
+    rows = tuple(zip(*(key_texts(each) if name in keys else each for name, each in shown.items()), strict=True))
     title = Text("Forecast") if len(shown) == len(ahead) else Text("The first {count} rows", count=len(shown))
     return Grid(title, (*keys, *titles, *[Text("Take care")] * len(flagged)), rows)
 

@@ -9,7 +9,7 @@ import numpy as np
 from nnstudio import sdk
 from nnstudio.sdk import Grid, HeldOut, HeldOutAnalysis, Study, Text, UserError, View, hookimpl, percent, show
 from nnstudio.sdk.picking import ERRORS, shown_targets, target_choices, target_option
-from nnstudio.sdk.text import key_text
+from nnstudio.sdk.text import key_texts
 
 MOST_ROWS, MOST_INPUTS = 20, 30
 
@@ -57,11 +57,9 @@ class WorstRows(HeldOutAnalysis):
             names = [name for name in dict.fromkeys([*keys, *(s.name for s in study.inputs)]) if name in table][
                 :MOST_INPUTS
             ]
-            values, links = table.loc[rows, names].itertuples(index=False), tuple(rows.tolist())
-            cells = [
-                (*own, *((key_text if n in keys else show)(v) for n, v in zip(names, given, strict=True)))
-                for own, given in zip(cells, values, strict=True)
-            ]
+            given, links = table.loc[rows, names], tuple(rows.tolist())
+            texts = [key_texts(given[name]) if name in keys else map(show, given[name]) for name in names]
+            cells = [(*own, *rest) for own, *rest in zip(cells, *texts, strict=True)]
         header = (Text("Row"), Text("Actual"), Text("Predicted"), last, *names)
         return [
             Grid(target, header, tuple((str(row + 1), *own) for row, own in zip(rows, cells, strict=True)), links=links)

@@ -29,6 +29,7 @@ from nnstudio.sdk import (
     seconds,
     show,
 )
+from nnstudio.sdk.text import key_texts
 from nnstudio_plugins.domains.gas.errors import relative_errors
 from nnstudio_plugins.domains.gas.tab import PARTS, GasTab, digits, temperature_of
 from nnstudio_plugins.domains.gas.tidying import estimated_name
@@ -130,6 +131,7 @@ def _beside_actuals(issued: DataFrame, history: DataFrame, study: Study, load: s
 
 def _grid(rows: DataFrame, study: Study) -> Grid:
     rows = rows.assign(error=relative_errors(rows)).sort_values(["time", AHEAD], ascending=[False, True])[:MOST_LISTED]
+    rows = rows.assign(**{name: key_texts(rows[name]) for name in ("time", ISSUED_AT)})
     outside = Text("The reading was outside the band.")
 
     def cells(row: dict[str, float]) -> tuple[str | float | Cell, ...]:
@@ -137,7 +139,7 @@ def _grid(rows: DataFrame, study: Study) -> Grid:
         missed = row["actual"] < row["lower"] or row["actual"] > row["upper"]
         warmth = ("–" if np.isnan(row[name]) else f"{row[name]:.1f}" for name in ("expected", "came"))
         figures = row["predicted"], row["actual"], Cell(error, "alarm", outside) if missed else error
-        return show(row["time"]), show(row[ISSUED_AT]), show(row[AHEAD]), *figures, *warmth
+        return row["time"], row[ISSUED_AT], show(row[AHEAD]), *figures, *warmth
 
     unit = study.learned["degrees"]
     header: tuple[str, ...] = (

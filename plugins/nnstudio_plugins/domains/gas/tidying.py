@@ -22,10 +22,10 @@ from nnstudio.sdk import (
     View,
     kind_of,
     seconds,
-    show,
 )
 from nnstudio.sdk.clock import DAY
 from nnstudio.sdk.picking import series_names
+from nnstudio.sdk.text import key_texts
 from nnstudio_plugins.domains.gas.gas_days import summed
 from nnstudio_plugins.domains.gas.portable import without_codes
 from nnstudio_plugins.domains.gas.readings import FAULTS, faults
@@ -176,8 +176,8 @@ def _pictures(frame: DataFrame, bad: DataFrame, setup: Setup) -> tuple[View, ...
     names, at = series_names(frame, setup), bad["position"].to_numpy()
     listed = bad.assign(row=frame.index[at], series=names[at])[-MOST_LISTED:]
     rows = tuple(
-        (show(each["time"]), each["series"] or each["name"], each["read"], each["expected"], FAULTS[each["fault"]])
-        for each in listed.to_dict("records")
+        (time, each["series"] or each["name"], each["read"], each["expected"], FAULTS[each["fault"]])
+        for time, each in zip(key_texts(listed["time"]), listed.to_dict("records"), strict=True)
     )
     header = (Text("Time"), Text("Meter"), Text("Reading"), Text("Expected"), Text("Why"))
     grid = Grid(
