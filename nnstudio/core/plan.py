@@ -67,7 +67,7 @@ def plan_of(layout: Layout, recipe: Recipe) -> Plan:
     if recipe.forecasts:
         task_of(frame[list(setup.targets)], "forecasting")
         wanted = layout.inputs if getattr(registry().find("model", recipe.model.id), "uses_inputs", True) else []
-        lattice, timeline = first_lattice(frame, setup, wanted, recipe.forecast, notes)
+        lattice, timeline = first_lattice(frame, setup, wanted, steps, recipe.forecast, notes)
         if layout.inputs and not wanted:
             notes.append(
                 Text(
@@ -76,7 +76,6 @@ def plan_of(layout: Layout, recipe: Recipe) -> Plan:
                 )
             )
         setup = replace(setup, horizon=lattice.horizon)
-        lattice = lattice.with_inputs(timeline, steps)
         frame, inputs = lattice.frame, lattice.inputs
         rows = np.flatnonzero(frame[list(setup.targets)].notna().any(axis=1))
         rows = rows[np.argsort(rows % lattice.periods, kind="stable")]

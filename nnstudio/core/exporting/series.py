@@ -10,11 +10,11 @@ from nnstudio.core.exporting.cells import Column, blank_cells, count_rows, read_
 from nnstudio.core.exporting.grid import Grid, flat, held, layers, on_grid, put_plans
 from nnstudio.core.exporting.rows import Around, Stage, in_blocks, merged, with_formulas, with_lookbacks
 from nnstudio.core.forecasting.bands import margins, noise_and_level
-from nnstudio.core.forecasting.panels import floors_after
+from nnstudio.core.forecasting.lattice import lead_start
+from nnstudio.core.forecasting.panels import first_needed, floors_after
 from nnstudio.core.recipe import LONGEST_HORIZON
 from nnstudio.core.run import Timeline
 from nnstudio.sdk import Array, Forecaster, Panel, Setup, State, Text, UserError
-from nnstudio.sdk.forecaster import neighbours
 from nnstudio.sdk.portable import Arrays
 from nnstudio.sdk.text import key_text
 
@@ -112,7 +112,10 @@ class ForecastModel:
         setup, timeline, periods = self.setup, self.timeline, self._actual_periods(history)
         if not 1 <= horizon <= LONGEST_HORIZON:
             raise UserError(Text("The horizon must be from 1 to {most} periods.", most=LONGEST_HORIZON))
-        grid = on_grid(history, setup, timeline, int(periods.min()), int(periods.max()) + 1 + horizon, self.repeats)
+        blanks = [blank_cells(history[name]) for name in (*timeline.drivers, *timeline.companions) if name in history]
+        fed = history[str(setup.time)][~np.reshape(blanks, (-1, count_rows(history))).astype(bool).all(axis=0)]
+        start = lead_start(periods.min(), timeline.clock.periods(fed))
+        grid = on_grid(history, setup, timeline, start, int(periods.max()) + 1 + horizon, self.repeats)
         recent, coming = max(setup.horizon or 0, *timeline.clock.seasons[:1], 3), slice(-horizon, None)
         Y = layers(grid, setup.targets, grid[str(setup.time)].shape)
         alive = ~np.isnan(Y[:, -horizon - recent : -horizon]).all(axis=(1, 2))
@@ -140,10 +143,8 @@ class ForecastModel:
         X = with_lookbacks(rows, names, self.lookbacks, self.setup)
         X = in_blocks(self.steps, X) if self.inputs else {}
         own = np.where(np.isnan(Y), np.nan, layers(in_blocks(self.target_steps, rows), targets, shape))
-        others, known, start = layers(rows, timeline.companions, shape), shape[1] - horizon, 0
-        if self.memory is not None:  # far enough back to reach each series' latest value too
-            latest = neighbours(Y)[0][:, -1]
-            start = max(min(known - self.memory, latest[latest >= 0].min()), 0)
+        others, known = layers(rows, timeline.companions, shape), shape[1] - horizon
+        start = first_needed(Y[:, :known], self.memory)
         panel = Panel(
             np.concatenate([own, others], axis=2)[:, start:known], layers(X, self.inputs, shape)[:, start:],
             grid[time][0, start:], horizon, timeline.clock, keys, targets, timeline.companions, self.inputs,

@@ -9,8 +9,8 @@ from pandas import DataFrame, concat
 from nnstudio.core.editing.formula_columns import with_formulas
 from nnstudio.core.forecasting.bands import margins, noise_and_level
 from nnstudio.core.forecasting.drivers import filled, missing_cells
-from nnstudio.core.forecasting.lattice import Lattice, regular
-from nnstudio.core.forecasting.panels import floors_after, in_user_units, panel_of
+from nnstudio.core.forecasting.lattice import Lattice, lead_start, regular
+from nnstudio.core.forecasting.panels import first_needed, floors_after, in_user_units, panel_of
 from nnstudio.core.forecasting.plans import Ahead, over_skipped_hour, put, with_plans
 from nnstudio.core.lookback import lookbacks
 from nnstudio.core.names import listed
@@ -19,7 +19,6 @@ from nnstudio.core.recipe import LONGEST_HORIZON
 from nnstudio.core.registry import blame
 from nnstudio.core.run import RunRecord, Timeline
 from nnstudio.sdk import Array, Context, Text, UserError
-from nnstudio.sdk.forecaster import neighbours
 from nnstudio.sdk.scenarios import Change, changed
 from nnstudio.sdk.threads import own_threads
 
@@ -37,7 +36,8 @@ def ahead_of(run: RunRecord, history: DataFrame, future: DataFrame | None, horiz
     actual = periods[history[targets].notna().any(axis=1)]
     if not len(actual):
         raise UserError(Text("The history has no value of {names} to forecast from.", names=listed(targets)))
-    start, origin, repeats = actual.min(), actual.max() + 1, run.recipe.forecast.repeats
+    fed = periods[history[[*timeline.drivers, *timeline.companions]].notna().any(axis=1)]
+    start, origin, repeats = lead_start(actual.min(), fed), actual.max() + 1, run.recipe.forecast.repeats
     lattice = regular(history, setup, timeline, start, origin + horizon, repeats, notes)
     lattice = replace(_without_ended(lattice, int(origin - start), setup.horizon, notes), horizon=horizon)
     ahead = Ahead(lattice, tuple(notes))
@@ -86,19 +86,18 @@ def _forecast(run: RunRecord, lattice: Lattice, coming: Array, rows: DataFrame, 
         frame = put(frame, coming, with_formulas(frame.iloc[coming].reset_index(drop=True), formulas)[list(formulas)])
     lattice = replace(lattice, frame=frame).with_inputs(timeline, lookbacks(run.recipe.steps))
     known = lattice.periods - lattice.horizon
-    floors, latest = _floors(lattice, timeline), neighbours(lattice.values(targets))[0][:, -1]
+    floors, Y = _floors(lattice, timeline), lattice.values(targets)
     with blame(model):
-        memory = model.memory(run.state)
-    if memory is not None:
-        # Far enough back to reach each series' latest value too.
-        start = max(min(known - memory, latest[latest >= 0].min()), 0)
-        lattice, known = lattice.cut(np.arange(len(lattice.keys)), start), known - start
+        start = first_needed(Y[:, :known], model.memory(run.state))
+    lattice, known = lattice.cut(np.arange(len(lattice.keys)), start), known - start
     whole = panel_of(lattice, timeline, run.preparation)
     panel = replace(whole, Y=whole.Y[:, :known], plans=whole.Y[:, known:, len(targets) :])
     with blame(model), np.errstate(all="ignore"):
         values = np.array(model.forecast(run.state, panel), float).reshape(len(panel.Y), panel.horizon, -1)
     own = values[..., : len(targets)]
-    own[:] = in_user_units(own, latest[:, None] >= 0, model, run.preparation, floors, targets)
+    own[:] = in_user_units(
+        own, np.asarray(~np.isnan(Y).all(axis=1, keepdims=True)), model, run.preparation, floors, targets
+    )
     return values.reshape(len(coming), -1)
 
 

@@ -16,6 +16,7 @@ from nnstudio.sdk import Array, Clock, Lookback, Setup, Text, UserError, kind_of
 FEWEST_PERIODS = 6
 MOST_CELLS = 20_000_000
 SHORT_GAP = 3  # periods over which an input's last value is held
+LONGEST_LEAD = 2000  # periods of inputs from before the first actual value
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +54,9 @@ class Lattice:
 
 
 def first_lattice(
-    frame: DataFrame, setup: Setup, inputs: list[str], options: Forecasting, notes: list[str]
+    frame: DataFrame, setup: Setup, inputs: list[str], steps: list[Lookback], options: Forecasting, notes: list[str]
 ) -> tuple[Lattice, Timeline]:
-    """Of the training table, up to its last actual value."""
+    """Of the training table, from its first actual value to its last. Earlier rows only feed the `steps`."""
     time, targets = str(setup.time), list(setup.targets)
     for name in setup.keys:
         if (blank := frame[name].isna() & frame[targets].notna().any(axis=1)).any():
@@ -83,10 +84,17 @@ def first_lattice(
         )
         raise UserError(message)
     timeline = _timeline(frame, setup, clock, inputs, options.known, notes)
-    lattice = regular(frame, setup, timeline, ends[0], ends[1] + 1, options.repeats, notes)
-    lattice = lattice.cut(np.flatnonzero(~np.isnan(lattice.values(setup.targets)).all(axis=(1, 2))))
+    fed = frame.loc[frame[list(timeline.drivers) if steps else []].notna().any(axis=1), time].to_numpy()
+    start = lead_start(ends[0], clock.periods(fed))
+    lattice = regular(frame, setup, timeline, start, ends[1] + 1, options.repeats, notes).with_inputs(timeline, steps)
+    lattice = lattice.cut(np.flatnonzero(~np.isnan(lattice.values(setup.targets)).all(axis=(1, 2))), ends[0] - start)
     notes += gap_notes(lattice.values(setup.targets), lattice.times, clock)
     return replace(lattice, horizon=min(horizon, lattice.periods)), timeline
+
+
+def lead_start(first_actual: int, with_inputs: Array) -> int:
+    """The period from which to lay rows out, so that lags find the inputs from before the first actual value."""
+    return int(with_inputs[with_inputs >= first_actual - LONGEST_LEAD].min(initial=first_actual))
 
 
 def regular(

@@ -21,7 +21,7 @@ from nnstudio.core.recipe import Recipe
 from nnstudio.core.registry import registry
 from nnstudio.core.run import Preparation, Timeline
 from nnstudio.sdk import Array, Context, Forecaster, ModelChoice, Panel, StepChoice, Text, UserError
-from nnstudio.sdk.forecaster import Lagging
+from nnstudio.sdk.forecaster import Lagging, neighbours
 
 LAGGED, SCALE = "narx", "scale"
 
@@ -92,6 +92,14 @@ def in_user_units(
 def floors_after(Y: Array) -> Array:
     """(periods, targets): 0 for as long as no value of a target has been negative, and then no floor."""
     return np.where(np.logical_or.accumulate((Y < 0).any(axis=0)), -np.inf, 0)
+
+
+def first_needed(Y: Array, memory: int | None) -> int:
+    """Of the history `Y` (series, periods, targets), the first period that a model with this memory is given."""
+    if memory is None:
+        return int(np.isnan(Y).all(axis=(0, 2)).argmin())
+    latest = neighbours(Y)[0][:, -1]  # it must reach each series' latest value too
+    return int(max(min(Y.shape[1] - memory, latest[latest >= 0].min()), 0))
 
 
 def _unscaled(steps: Sequence[StepChoice]) -> list[StepChoice]:

@@ -3,6 +3,9 @@ import pandas as pd
 import pytest
 
 import nnstudio
+from nnstudio.core.plan import make_plan
+from nnstudio.core.reading import from_frame
+from nnstudio.core.settings import start_recipe, with_settings
 from nnstudio.sdk import Grid
 
 
@@ -191,3 +194,39 @@ def test_a_tiny_noisy_target_does_not_decide_the_error_in_the_verdict(wards):
     run = nnstudio.train(table, target=["cost", "crumbs"], time="month", horizon=1, model="ridge")
     assert run.scores["crumbs"]["wape"] > 0.3
     assert f"off by {run.scores['cost']['wape']:.1%}" in run.verdict
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"forecast.input_lags": "warmth: 9"},
+        {"steps": [{"id": "lags", "options": {"lags": [9]}}, "fill", "scale"], "forecast.input_lags": "0"},
+    ],
+)
+def test_inputs_from_before_the_first_actual_feed_the_lags(daily, options):
+    table = daily.assign(sales=200 - 4 * daily["warmth"].shift(9))
+    options = options | {"forecast.lags": [1], "forecast.form": "level", "validation.method": "holdout"}
+    run = nnstudio.train(table[:200], target="sales", time="day", horizon=3, model="ridge", options=options)
+    history = table[200:230].assign(day=lambda rows: rows["day"] - pd.Timedelta(days=1000))
+    future = history[27:].drop(columns="sales")
+    ahead = run.forecast(history=history[:27].assign(sales=history["sales"][25:27]), future=future)
+    assert ahead["sales_predicted"].to_numpy() == pytest.approx(history["sales"][27:], abs=2)
+
+
+def test_inputs_from_before_the_first_actual_feed_the_steps_in_training(daily):
+    table = daily.assign(sales=daily["sales"][30:])
+    steps = [{"id": "lags", "options": {"lags": [9]}}, "fill", "scale"]
+    settings = {"targets": ["sales"], "time": "day", "horizon": 3, "model": "ridge", "steps": steps}
+    plan = make_plan(from_frame(table), with_settings(start_recipe(None), settings))
+    assert plan.lattice.periods == 210
+    assert plan.inputs.filter(like="9").iloc[:, 0].tolist() == daily["warmth"][21:-9].tolist()
+
+
+def test_midnight_shows_its_time_among_other_hours(daily):
+    hourly = daily.assign(day=pd.date_range("2023-01-01", periods=len(daily), freq="h"))
+    options = {"validation.method": "holdout"}
+    run = nnstudio.train(hourly[:216], target="sales", time="day", horizon=2, model="ridge", options=options)
+    times = ["2023-01-10 00:00:00", "2023-01-10 01:00:00"]
+    for given in ({}, {"future": drivers(hourly, 216, 2)}):  # the drivers to type, and then the forecast
+        grid = next(view for view in run.analyse("ahead", **given) if isinstance(view, Grid))
+        assert [row[0] for row in grid.rows] == times

@@ -69,8 +69,13 @@ def test_a_forecast_agrees_from_any_history(sales, exported, same, agrees, model
     file, spreads, future = exported(run), table[targets].std().to_dict(), table[-40:].drop(columns=targets)
     agrees(run, table, future[:14][::-1], "python")
     later = pd.concat([table[-44:-20], table[-30:-20].query("shop == '东'").assign(shop="new"), table[-21:-20]])
+    early = table[:28].assign(day=table.day - pd.Timedelta(days=700))
     for given in (
         {"horizon": 9, "future": future},
+        {
+            "history": early[:20].assign(**{name: early[name][16:20] for name in targets}),
+            "future": early[20:].drop(columns=targets),
+        },
         {"history": later, "future": future[20::2].drop(columns="shop")},
         {"history": table[150:160], "future": table[160:168].drop(columns=["day", *targets])},
     ):
