@@ -10,7 +10,7 @@ import numpy as np
 
 from nnstudio import sdk
 from nnstudio.sdk import Conclusion, Domain, Example, Label, Role, Setup, State, Study, Text, Tidied, kind_of, option
-from nnstudio.sdk.text import translate
+from nnstudio.sdk.text import joined, translate
 from nnstudio_plugins.domains.signals import familiar
 from nnstudio_plugins.domains.signals.combinations import Several, faults_in
 from nnstudio_plugins.domains.signals.diagnosis import faults_of, with_diagnosis
@@ -116,7 +116,8 @@ class RecordingDomain(Domain):
             for other, name in spellings.items()
             if other != name
         ]
-        notes.append(Text("These faults can be reported together: {names}.", names=", ".join(faults.names)))
+        if faults_in(list(dict.fromkeys(spellings.values())), self.options.several):
+            notes.append(Text("These faults can be reported together: {names}.", names=joined(faults.names)))
         classes = column.astype(object).map(spellings).astype("category")
         return Tidied(frame.assign(**{setup.targets[0]: classes}), notes=tuple(notes))
 

@@ -23,6 +23,7 @@ from nnstudio.sdk import (
     option,
     percent,
 )
+from nnstudio.sdk.text import joined
 from nnstudio_plugins.domains.signals.cards import CIRCUIT
 from nnstudio_plugins.domains.signals.simulators.circuit import (
     AMPLIFIER,
@@ -103,7 +104,7 @@ class Sensitivity(sdk.Analysis):
             (names[k], percent(sizes[k].max() / 10), _advice(k, watched, effects, names))
             for k in [*watched, *np.setdiff1d(range(len(names)), watched)]
         )
-        listed = ", ".join(names[k] for k in watched)
+        listed = joined(names[k] for k in watched)
         lead = (
             Text("In the example's filter, watch {parts}. For your own circuit, type its parts below.", parts=listed)
             if self.options.parts is None
