@@ -19,10 +19,14 @@ from nnstudio.sdk.text import tr
 if TYPE_CHECKING:
     from nnstudio.core.table import Table
 
+    _LocalPath = Path
+else:
+    _LocalPath = type(Path())  # Path itself cannot be subclassed before Python 3.12
+
 Retry = Callable[[ReadChoices], object]
 
 
-class Several(type(Path())):  # type: ignore[misc]
+class Several(_LocalPath):
     """The folder from which these files were dropped together. It passes from page to page as any path does."""
 
     files: list[Path]
@@ -32,7 +36,7 @@ def dropped(files: list[Path]) -> Path:
     if len(files) == 1 or any(map(is_project, files)) or len({file.parent for file in files}) > 1:
         return files[0]
     several = Several(files[0].parent)
-    vars(several)["files"] = files
+    several.files = files
     return several
 
 

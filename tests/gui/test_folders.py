@@ -49,7 +49,9 @@ def test_a_blank_sheet_for_recordings_can_be_filled_in(robot, tmp_path):
     robot.window.files.save_blank_sheet("gas-regulator-fault")
     robot.settle()
     sheet = pd.read_excel(tmp_path / "blank.xlsx", engine="calamine")
-    samples = [name for name in sheet if name.rpartition(" ")[2].isdigit()]
-    filled = pd.DataFrame(np.arange(2 * 288).reshape(2, -1) / 10, columns=samples).reindex(columns=sheet.columns)
+    samples = [name for name in sheet if str(name).isdigit()]
+    values = np.random.default_rng(0).normal(size=(2, 288)).round(3)
+    filled = pd.DataFrame(values, columns=samples).reindex(columns=sheet.columns).assign(Class=["good", "leak"])
     filled.to_csv(tmp_path / "filled.csv", index=False)
-    assert nnstudio.read(tmp_path / "filled.csv", holds="recordings").iloc[1, 0].samples[0] == 28.8
+    frame = nnstudio.read(tmp_path / "filled.csv", holds="recordings")
+    np.testing.assert_array_equal([cell.samples for cell in frame["Recording"]], values)

@@ -165,7 +165,7 @@ def test_a_folder_of_text_files(tmp_path, text, header):
             text.format("n", "g", "g") * header + "".join(lines)
         )
     frame = nnstudio.read(tmp_path)
-    np.testing.assert_array_equal(samples(frame), values)
+    np.testing.assert_array_equal(samples(frame, "g" if header else "Recording"), values)
     assert list(frame["Class"]) == list("aabb")
 
 
@@ -243,3 +243,19 @@ def test_a_label_holds_until_the_next_only_if_it_is_typed_once(gather):
     for labels, leaks in ((once, 8), (throughout, 1)):
         log = pd.DataFrame({"t": np.arange(600) / 100, "p": tones(1, 600)[0], "State": labels})
         assert (gather(log, window=50).frame["State"] == "leak").sum() == leaks
+
+
+def test_new_rows_give_the_channel_of_training_by_its_name_or_are_refused(gather):
+    values = tones(3, 600)
+    trained = gather(pd.DataFrame({"p": values[0], "State": ["a"] * 300 + ["b"] * 300}))
+    new = pd.DataFrame({"q": values[1, :300], "P": values[2, :300]})
+    np.testing.assert_array_equal(samples(gather(new, like=trained).frame, "p"), values[2:, :300])
+    with pytest.raises(UserError, match="needs the channels p"):
+        gather(new.rename(columns={"P": "r"}), like=trained, layout="log")
+
+
+def test_dated_columns_are_each_cut_into_days(gather):
+    log = pd.DataFrame({"Time": pd.date_range("2024-03-01", periods=48, freq="h"), "good": 1.0, "worn": 2.0})
+    frame = gather(log, layout="columns").frame
+    assert list(map(str, frame["Recording"])) == [f"{c} 2024-03-0{day}" for c in ("good", "worn") for day in (1, 2)]
+    assert samples(frame).mean(axis=1).tolist() == [1, 1, 2, 2]

@@ -1,5 +1,7 @@
 """Works out how a table of numbers holds its recordings: one in each row, one in each column, or as a log."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -118,20 +120,18 @@ def _rows(frame: pd.DataFrame, parts: Parts, choices: ReadChoices) -> list[Take]
 
 
 def _columns(name: str, frame: pd.DataFrame, parts: Parts, choices: ReadChoices, findings: Findings) -> list[Take]:
-    together = log_takes(name, frame, parts._replace(labels=[]), choices, findings, True)
+    together = log_takes(name, frame, parts._replace(labels=[]), choices, findings, False)
     classes = headings.classes_of_headings(parts.samples)
     if classes and len(set(classes)) < len(classes):
         findings.note(Text("Headings that differ only in their last number were taken for one class."))
-    return [
-        Take(
-            heading,
-            {RECORDING: samples},
-            stretch.rate,
-            {CLASS: classes[at]} if classes else {},
-            heading * (len(together) > 1),
-            stretch.start,
-        )
-        for at, heading in enumerate(parts.samples)
-        for stretch in together
-        if len(samples := trimmed(stretch.channels[heading]))
-    ]
+    takes = []
+    for at, heading in enumerate(parts.samples):
+        for piece in together:
+            column = piece.channels[heading if heading in piece.channels else RECORDING]
+            others = piece.others | ({CLASS: classes[at]} if classes else {})
+            if piece.source:  # a day, or a stretch between gaps
+                take = replace(piece, name=f"{heading} {piece.name}", channels={RECORDING: column}, source=heading)
+            else:
+                take = replace(piece, name=heading, channels={RECORDING: trimmed(column)})
+            takes += [replace(take, others=others)] * bool(take.length)
+    return takes

@@ -9,7 +9,7 @@ from nnstudio.core.reading.findings import Findings
 from nnstudio.core.reading.media.layouts import takes_of
 from nnstudio.core.reading.media.logs import even_rate
 from nnstudio.core.reading.media.parts import LEAST_SAMPLES, parts_of
-from nnstudio.core.reading.media.takes import RECORDING, Take
+from nnstudio.core.reading.media.takes import Take
 from nnstudio.core.reading.sheets import sheet_frame
 from nnstudio.core.source import ReadChoices
 from nnstudio.sdk import Context, Importer, Text, UserError
@@ -90,7 +90,6 @@ def _in_file(name: str, takes: list[Take], layout: str, rate: float) -> list[Tak
         replace(
             take,
             name=f"{name}: {take.name}" if apart else take.name if len(takes) > 1 else name,
-            channels=take.channels if len(take.channels) > 1 else {RECORDING: next(iter(take.channels.values()))},
             rate=rate or take.rate,
             source=name if len(takes) > 1 else "",
             start=take.start + at * take.length * apart,
