@@ -47,10 +47,11 @@ def measure(title, table, scene, options=None):
     for name, picture in (("the drawn scene", scene), ("a composed scene", Picture("scene", tiles.items[0].pixels))):
         seconds = []
         for _ in range(7):
-            began = time.perf_counter()
+            began = np.array([time.perf_counter(), time.process_time()])
             run.predict(pd.DataFrame({"Picture": media_column([picture])}))
-            seconds.append(time.perf_counter() - began)
-        print(f"predict on {name}, 320 x 240: median {np.median(seconds):.3f} s (target 0.5)")
+            seconds.append([time.perf_counter(), time.process_time()] - began)
+        wall, processor = np.median(seconds, axis=0)
+        print(f"predict on {name}, 320 x 240: median {wall:.3f} s (target 0.5), CPU {processor:.3f} s")
 
 
 if __name__ == "__main__":

@@ -157,9 +157,9 @@ def test_any_object_from_a_folder_is_tested_only_on_pictures_that_training_never
 
     learned, tested = spy(model, "train", 1), spy(comparison, "compose", 0)
     nnstudio.train(tmp_path / "patches", domain="face-detection", options=QUICK).save(
-        tmp_path / "signs.nns", data=False
+        tmp_path / "signs.nnstudio", data=False
     )
     assert (len(learned), len(tested), len(learned | tested)) == (32, 8, 40)
-    result = nnstudio.load(tmp_path / "signs.nns").predict(tmp_path / "scenes")
+    result = nnstudio.load(tmp_path / "signs.nnstudio").predict(tmp_path / "scenes")
     assert (result["Class_predicted"][0], result["found"][0]) == ("路牌", 1)
     assert overlap(boxes_in(result["boxes"][0]), np.array([90, 60, 72, 36]))[0] > 0.6

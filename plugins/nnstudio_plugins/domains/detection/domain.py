@@ -38,7 +38,7 @@ class FaceDetection(sdk.Domain):
     )
     reading: ClassVar[dict[str, Any]] = {"holds": "pictures", "picture_side": LONGEST_SIDE}
     tabs = ("mistakes",)
-    without_tabs = ("classify-picture", "grades", "worst")
+    without_tabs = ("classify-picture", "grades", "more-data", "worst")
     presets = (
         sdk.Preset(
             "classic",

@@ -17,7 +17,9 @@ from nnstudio_plugins.domains.detection.windows import PIXELS, WINDOW, as_window
 WAVELENGTHS, DIRECTIONS = (4, 8), 4
 FEWEST_POSITIVES, MOST_POSITIVES = 1200, 6000  # with their shifted copies
 SHIFT, STRETCH, TURN = 1.0, 0.09, 0.1  # the most: in a window's pixels, as a share, and in radians
+SHARPEN = 1.5  # the most fine detail that is added, as a multiple of what there is
 MISSED = 0.01  # the share of the positives that the template may drop
+LENIENCE = 0.3  # it never asks for more of their median match, since a new background lowers it
 TRAINING_SCENE = Size(120, 180, 1)
 NEGATIVE = 0.3  # a window that overlaps every object less than this is a negative
 MOST_NEGATIVES = 400_000
@@ -33,7 +35,8 @@ def train(model: Model, objects: Sequence[Array], others: Sequence[Array], ctx: 
     positives, count = stages.corrected(positives), len(positives)
     template = evened(positives).mean(axis=0)
     state["template"] = template / max(np.linalg.norm(template), 1e-9)
-    state["least_match"], state["usual_match"] = np.quantile(stages.match(positives), [MISSED, 0.5]).tolist()
+    least, usual = np.quantile(stages.match(positives), [MISSED, 0.5]).tolist()
+    state |= {"least_match": min(least, LENIENCE * usual), "usual_match": usual}
     # The user's own negatives come first and are always learned, even those that the template drops.
     given = stages.corrected(np.array([as_window(others[k]) for k in rng.permutation(len(others))[: count // 2]]))
     gathered = _negatives(stages, objects, others, ctx.between(0, 0.3, Text("Gathering negatives")))
@@ -73,7 +76,7 @@ def _mine(stages: Stages, positives: Array, sources: Array, pool: Array, first: 
 
 def _varied(objects: Sequence[Array], mirror: bool, ctx: Context) -> tuple[Array, Array]:
     """Windows on the patches, a little off as a scan's are, and the patch that each came from."""
-    from scipy.ndimage import map_coordinates
+    from scipy.ndimage import gaussian_filter, map_coordinates
 
     rng, fine = ctx.part(0, 1).rng(), Size(2 * WINDOW.height, 2 * WINDOW.width, 1)
     count = np.clip(4 * len(objects), FEWEST_POSITIVES, MOST_POSITIVES)
@@ -89,7 +92,10 @@ def _varied(objects: Sequence[Array], mirror: bool, ctx: Context) -> tuple[Array
         places = np.array([places.imag, places.real]) + middle
         moved = map_coordinates(patches[sources[row]], places, order=1, mode="nearest")
         windows[row] = as_window(moved.reshape(fine))
-    return windows, sources
+    # Moving a patch blurs it, and a blur must not become the mark of the object.
+    images = windows.reshape(count, *WINDOW[:2]).astype(float)
+    images += rng.uniform(0, SHARPEN, (count, 1, 1)) * (images - gaussian_filter(images, 1, axes=(1, 2)))
+    return images.clip(0, 255).round().astype(np.uint8).reshape(count, PIXELS), sources
 
 
 def _negatives(stages: Stages, objects: Sequence[Array], others: Sequence[Array], ctx: Context) -> Array:
