@@ -114,3 +114,15 @@ def test_the_fast_parser_agrees_with_the_careful_one(load, monkeypatch, mark, la
 def test_a_long_row_far_down_is_refused(load):
     with pytest.raises(UserError, match="Row 402"):
         load("a,b\n" + "1,2\n" * 400 + "1,2,3\n1,2\n")
+
+
+def test_na_among_words_is_a_word_all_through_a_long_file(load):
+    regions = ["EU", "NA", "NA", "NA"] * 500
+    frame = load("region,load\n" + "".join(f"{region},{k}\n" for k, region in enumerate(regions))).frame
+    assert frame["region"].tolist() == regions
+
+
+def test_small_numbers_keep_their_digits_all_through_a_long_file(load):
+    texts = ["0.000000000000000000123", "0.00000000001234567890123"] * 500
+    frame = load("size,load\n" + "".join(f"{text},{k}\n" for k, text in enumerate(texts))).frame
+    assert frame["size"].tolist() == list(map(float, texts))

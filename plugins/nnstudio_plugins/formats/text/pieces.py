@@ -6,6 +6,7 @@ import io
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -36,13 +37,11 @@ class Pattern:
         lengths = set(map(len, late))
         cells = [cell.strip() for row in late[-20:] for cell in row] if mark != "," else []
         marks = Counter(found[1] or found[2] for found in map(_DECIMAL.fullmatch, cells) if found)
-        words = Counter(
-            index
-            for row in late[-5:]
-            for index, cell in enumerate(row)
-            if not _PLAIN.fullmatch(cell) and cell not in _BLANKS
+        # Among words, NA is North America, which pandas must not take for a blank.
+        columns = ([cell for cell in column if cell not in _BLANKS][-5:] for column in zip_longest(*late, fillvalue=""))
+        worded = frozenset(
+            index for index, last in enumerate(columns) if 2 * sum(not _PLAIN.fullmatch(c) for c in last) > len(last)
         )
-        worded = frozenset(index for index, count in words.items() if count > 2)
         return cls(
             mark, max(lengths, default=1), len(lengths) == 1, "comma" if marks[","] > marks["."] else "point", worded
         )
