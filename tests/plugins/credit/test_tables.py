@@ -20,8 +20,10 @@ def test_any_spelling_of_the_outcome_gives_the_same_scores(accounts, train, bad,
 
 def test_the_bad_class_may_be_the_commoner_and_is_said_when_guessed(accounts, train):
     table = accounts(1000, base=0.2)
-    guessed, told = (train(table, preset="scorecard", options={"domain.bad_class": each}) for each in (None, "bad"))
-    assert "“good” is taken as the bad class" in " ".join(guessed.notes) and "= bad" in told.verdict
+    coded = table.assign(y=table.y.map({"bad": "B", "good": "A"}))
+    guessed, told = (train(each, preset="scorecard") for each in (coded, table))
+    assert "y = A is taken as the bad outcome" in " ".join(guessed.notes) and "= bad" in told.verdict
+    assert "= B" in train(coded, preset="scorecard", options={"domain.bad_class": "B"}).verdict
     scored = told.predict(table[:100])
     assert scored.score.corr(scored.probability_bad) < -0.9
 
@@ -32,7 +34,7 @@ def test_the_bad_class_may_be_the_commoner_and_is_said_when_guessed(accounts, tr
         (lambda t: t[:100], {}, "at least 30 of each"),
         (lambda t: t.assign(y="good"), {}, "only the value “good”"),
         (lambda t: t.assign(y=t.y.mask(t.age > 60, "current")), {}, "3 different values"),
-        (lambda t: t, {"domain.bad_class": "late"}, "set to “late”, but “y” holds “bad”, “good”"),
+        (lambda t: t, {"domain.bad_class": "late"}, "set to “late”, but the target holds “bad” and “good”"),
         (lambda t: t.assign(y=(t.y == "bad") * 1), {"task": "regression"}, "as classes, not as a number"),
         (lambda t: t, {"domain.months_to_judge": 6}, "which column holds the application date"),
     ],

@@ -5,10 +5,11 @@ from dataclasses import asdict
 import numpy as np
 
 from nnstudio.sdk import Array, Conclusion, Figure, Figures, Label, State, Study, Text, UserError, percent
+from nnstudio.sdk.outcomes import outcomes
 from nnstudio.sdk.risk import CALIBRATION, bad_position, chance, required_directions
 from nnstudio.sdk.scores import SCORES
 from nnstudio_plugins.domains.credit.bands import even_bands
-from nnstudio_plugins.domains.credit.outcome import NOT_CLASSES, outcomes
+from nnstudio_plugins.domains.credit.outcome import NOT_CLASSES
 from nnstudio_plugins.domains.credit.scorecard import bands_in, card_of, fit_weights
 from nnstudio_plugins.domains.credit.suspects import gives_away
 from nnstudio_plugins.domains.credit.tested import Tested, held_out_odds

@@ -5,16 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from pydantic import field_validator
-
 from nnstudio import sdk
-from nnstudio.sdk import Conclusion, Example, Label, Preset, Setup, State, Study, Text, Tidied, option, percent
+from nnstudio.sdk import Conclusion, Example, Label, Preset, Setup, State, Study, Text, Tidied, option
 from nnstudio.sdk.formula import Columns
+from nnstudio.sdk.outcomes import OutcomeOptions, outcome_choices
 from nnstudio.sdk.text import translate
 from nnstudio_plugins.domains.credit.conclusion import conclude
 from nnstudio_plugins.domains.credit.deciding import decision_formula, finish
 from nnstudio_plugins.domains.credit.example import LEAK, loans_example
-from nnstudio_plugins.domains.credit.outcome import outcomes
 from nnstudio_plugins.domains.credit.roles import ROLES
 from nnstudio_plugins.domains.credit.tidying import tidy_accounts
 
@@ -68,13 +66,7 @@ class CreditDefault(sdk.Domain):
     score = "auc"
     without_tabs = ("roc", "confusion", "optimise", "grades", "segments")
 
-    class Options(sdk.Options):
-        bad_class: str | None = option(
-            None,
-            Text("Bad class"),
-            Text("The outcome that means a default. Please confirm it."),
-            labels={"": Text("The rarer one")},
-        )
+    class Options(OutcomeOptions):
         true_rate: float | None = option(
             None,
             Text("True default rate (%)"),
@@ -91,11 +83,6 @@ class CreditDefault(sdk.Domain):
             le=600,
         )
 
-        @field_validator("bad_class", mode="before")
-        @classmethod
-        def _as_text(cls, value: Any) -> Any:
-            return value if value is None else str(value)
-
     def example(self) -> Example:
         return loans_example()
 
@@ -106,13 +93,7 @@ class CreditDefault(sdk.Domain):
         return {"steps": ["calendar", "fill", "ratios", "encode", "scale"], "model": "risk-networks"}
 
     def choices(self, frame: DataFrame, setup: Setup) -> dict[str, Sequence[tuple[Any, Label]]]:
-        codes, names = outcomes(frame[setup.targets[0]]) if setup.targets else (None, [])
-        if codes is None or len(names) != 2:
-            return {"bad_class": []}
-        shares = [percent((codes == k).sum() / (codes >= 0).sum(), 0) for k in range(2)]
-        return {
-            "bad_class": [(n, Text("{name} ({share})", name=n, share=s)) for n, s in zip(names, shares, strict=True)]
-        }
+        return outcome_choices(frame, setup)
 
     def tidy(self, frame: DataFrame, setup: Setup, learned: State | None) -> Tidied:
         return tidy_accounts(frame, setup, self.options) if learned is None else Tidied(frame)

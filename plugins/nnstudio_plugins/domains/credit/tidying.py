@@ -8,35 +8,27 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from nnstudio.sdk import Array, Label, Setup, Text, Tidied, UserError, kind_of, percent
+from nnstudio.sdk.outcomes import bad_outcome, outcomes, taken_as_bad
 from nnstudio.sdk.risk import BAD_POSITION, FALLING, RISING
-from nnstudio_plugins.domains.credit.outcome import find_bad_class, outcomes, require_enough
+from nnstudio_plugins.domains.credit.outcome import require_enough, require_two
 from nnstudio_plugins.domains.credit.suspects import follows_outcome, suspects
 from nnstudio_plugins.domains.credit.vintages import month_numbers, months_to_mature
 
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
-NEARLY_EVEN = 0.4
-
 
 def tidy_accounts(frame: DataFrame, setup: Setup, options: Any) -> Tidied:
     _check(setup)
     target, time = setup.targets[0], setup.time
-    position = find_bad_class(frame[target], options.bad_class)
     codes, names = outcomes(frame[target])
+    require_two(target, names)
+    position, sure = bad_outcome(names, np.bincount(codes[codes >= 0]) / np.sum(codes >= 0), options.bad_class)
     bad, judged = codes == position, codes >= 0
     notes: list[Label] = []
     warnings: list[Label] = []
     if options.bad_class is None:
-        share = bad[judged].mean()
-        message = Text(
-            "“{bad}” is taken as the bad class of “{name}”, since it is the rarer ({share}). "
-            "Confirm it under “Bad class”.",
-            bad=names[position],
-            name=target,
-            share=percent(share, 0),
-        )
-        (warnings if share > NEARLY_EVEN else notes).append(message)
+        (notes if sure else warnings).append(taken_as_bad(target, names[position]))
     if time and follows_outcome(frame[time][judged], bad[judged]):
         message = Text(
             "“{name}” gives the outcome away, so it cannot be the application date and is not used. "

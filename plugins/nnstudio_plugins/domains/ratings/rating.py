@@ -7,41 +7,21 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
-from pydantic import field_validator
 
 from nnstudio import sdk
-from nnstudio.sdk import Array, Conclusion, Figure, Figures, Label, Role, Setup, Study, Text, UserError, percent
+from nnstudio.sdk import Array, Conclusion, Figure, Figures, Label, Role, Setup, Study, Text, percent
 from nnstudio.sdk.application import Measure
 from nnstudio.sdk.formula import Columns
 from nnstudio.sdk.grading import GRADES, Scale
+from nnstudio.sdk.outcomes import OutcomeOptions, bad_outcome, outcome_choices, taken_as_bad
 from nnstudio.sdk.risk import chance
 from nnstudio.sdk.scores import SCORES, confusion
-from nnstudio.sdk.text import key_text
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 KEY = ("auc", "accuracy")
 FULL_MARKS = (1, 5, 10, 100)
-BAD = {"bad", "default", "defaulted", "st", "*st", "distress", "distressed", "bankrupt", "failed", "problem", "trouble"}
-BAD |= {"churn", "churned", "left", "违约", "坏", "问题", "问题平台", "困境", "破产", "流失"}
-GOOD = {
-    "good",
-    "repaid",
-    "paid",
-    "normal",
-    "healthy",
-    "sound",
-    "stayed",
-    "active",
-    "正常",
-    "好",
-    "履约",
-    "健康",
-    "在网",
-}
-YES = {"1", "yes", "y", "true", "是"}
-EVEN = 0.4  # if the rarer class has this share, as in a paired sample, its rarity says nothing
 
 FIRM = Role(
     "firm", Text("Firm"), Text("Its name or code. A firm's rows are never split between learning and testing."),
@@ -117,30 +97,17 @@ class RiskRating(Rating):
     scale = Scale(names=[Text("Low"), Text("Watch"), Text("High"), Text("Very high")], edges=[0.05, 0.2, 0.5])
     simulated_rows, simulated_step = 605, 3
 
-    class Options(sdk.Options):
-        bad_class: str | None = sdk.option(
-            None,
-            Text("Bad outcome"),
-            Text("The outcome to warn of. Automatic goes by its name, or else takes the rarer."),
-            labels={"": Text("Automatic")},
-        )
-
-        @field_validator("bad_class", mode="before")
-        @classmethod
-        def _as_text(cls, value: Any) -> Any:
-            return value if value is None else str(value)
+    class Options(OutcomeOptions):
+        pass
 
     def choices(self, frame: DataFrame, setup: Setup) -> dict[str, Sequence[tuple[Any, Label]]]:
-        values = frame[setup.targets[0]].dropna().unique() if setup.targets else ()
-        return {
-            "bad_class": [(key_text(value), key_text(value)) for value in sorted(values)] if len(values) == 2 else []
-        }
+        return outcome_choices(frame, setup)
 
     def conclude(self, study: Study) -> Conclusion:
         result, held = study.result, study.result.held_out
         if len(study.classes) != 2 or held is None:
             return Conclusion()
-        bad, sure = self._bad(result.outputs, held.actual.mean(axis=0))
+        bad, sure = bad_outcome(result.outputs, held.actual.mean(axis=0), self.options.bad_class)
         counts, scores = confusion(held.actual, held.predicted), result.scores[result.targets[0]]
         with np.errstate(invalid="ignore"):
             missed, alarms = (percent(counts[k, 1 - k] / counts[k].sum()) for k in (bad, 1 - bad))
@@ -159,32 +126,9 @@ class RiskRating(Rating):
             baseline=baseline.title,
             **values,
         )
-        doubt = Text(
-            "{target} = {name} is taken as the bad outcome. If it is not, choose that on the Data page.", **values
-        )
+        doubt = taken_as_bad(result.targets[0], result.outputs[bad])
         state = {GRADES: {result.outputs[bad]: dict(self.scale)}}
         return Conclusion(state, sentence, "" if sure else doubt, Figures((*usual, *errors)))
-
-    def _bad(self, names: tuple[str, ...], shares: Array) -> tuple[int, bool]:
-        """Its position, and whether that is beyond doubt."""
-        words, chosen = [name.strip().casefold() for name in names], self.options.bad_class
-        if chosen is not None:
-            if chosen.strip().casefold() not in words:
-                message = Text(
-                    "The bad outcome is set to “{chosen}”, but the target holds “{first}” and “{second}”.",
-                    chosen=chosen,
-                    first=names[0],
-                    second=names[1],
-                )
-                raise UserError(message)
-            return words.index(chosen.strip().casefold()), True
-        for k in range(2):
-            if words[k] in BAD or words[1 - k] in GOOD:
-                return k, True
-        rarer, yes = int(shares.argmin()), next((k for k in range(2) if words[k] in YES), None)
-        if shares[rarer] < EVEN:
-            return rarer, yes in (None, rarer)
-        return rarer if yes is None else yes, False
 
     def simulate(self, rng: np.random.Generator) -> dict[str, Any]:
         values, level = self.indicators(rng)
