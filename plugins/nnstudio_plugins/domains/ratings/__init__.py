@@ -3,8 +3,9 @@
 from nnstudio.sdk import Plugin, hookimpl
 from nnstudio_plugins.domains.ratings.computing import NetworkSecurity, SoftwareProjectRisk
 from nnstudio_plugins.domains.ratings.customers import CustomerSegments
+from nnstudio_plugins.domains.ratings.distress import FinancialDistress
 from nnstudio_plugins.domains.ratings.lending import SmallLoanRisk, SupplyChainRisk
-from nnstudio_plugins.domains.ratings.warning import FinancialDistress, LendingPlatformRisk
+from nnstudio_plugins.domains.ratings.platforms import LendingPlatformRisk
 
 
 @hookimpl
