@@ -55,3 +55,17 @@ def trained(opened):
     opened.click("Train")
     opened.settle()
     return opened
+
+
+@pytest.fixture
+def begin(robot):
+    """Opens a file, and chooses the kind of job."""
+
+    def begin(path, job):
+        robot.drop(path)
+        robot.settle()
+        robot.click("Kind of job")
+        robot.pick(robot.page.job.picker, job)
+        robot.settle()
+
+    return begin

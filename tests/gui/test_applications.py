@@ -5,13 +5,9 @@ from nnstudio.sdk import Plot
 from nnstudio_plugins.domains.processes.weld import WeldBead
 
 
-def test_from_a_file_of_welds_to_a_bead_that_follows_a_slider(robot, tmp_path):
+def test_from_a_file_of_welds_to_a_bead_that_follows_a_slider(robot, begin, tmp_path):
     WeldBead().example().table[:20].to_csv(tmp_path / "welds.csv", index=False)
-    robot.drop(tmp_path / "welds.csv")
-    robot.settle()
-    robot.click("Kind of job")
-    robot.pick(robot.page.job.picker, "Weld bead shape")
-    robot.settle()
+    begin(tmp_path / "welds.csv", "Weld bead shape")
     robot.click("Train")
     robot.wait(lambda: robot.window.page_name == "results")
     robot.go("use")

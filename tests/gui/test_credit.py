@@ -4,13 +4,9 @@ from PySide6.QtWidgets import QLabel
 from nnstudio_plugins.domains.credit.example import loans_example
 
 
-def test_from_a_file_of_loans_to_a_typed_applicants_decision(robot, tmp_path):
+def test_from_a_file_of_loans_to_a_typed_applicants_decision(robot, begin, tmp_path):
     loans_example().table[::3].to_csv(tmp_path / "loans.csv", index=False)
-    robot.drop(tmp_path / "loans.csv")
-    robot.settle()
-    robot.click("Kind of job")
-    robot.pick(robot.page.job.picker, "Credit default")
-    robot.settle()
+    begin(tmp_path / "loans.csv", "Credit default")
     robot.click("Train")
     robot.wait(lambda: robot.window.page_name == "results")
     assert "= default with AUC" in robot.page.verdict.text()

@@ -24,7 +24,7 @@ def paste(robot, grid, row, column, text):
     robot.settle()
 
 
-def test_from_two_files_to_a_table_of_exceedances(robot, tmp_path):
+def test_from_two_files_to_a_table_of_exceedances(robot, begin, tmp_path):
     table = simulation.dam(INSTRUMENTS, years=6, every=10, seed=2)
     table["PL1"] -= 9 * (table["Date"] >= "2015-05-01")
     table["PL2"] += 3 * (table["Date"] >= "2018-10-01")
@@ -35,11 +35,7 @@ def test_from_two_files_to_a_table_of_exceedances(robot, tmp_path):
     for name, rows in (("old", readings["Date"] < "2018"), ("new", readings["Date"] >= "2018")):
         readings[rows].to_csv(tmp_path / f"{name}.csv", index=False)
 
-    robot.drop(tmp_path / "loads.csv")
-    robot.settle()
-    robot.click("Kind of job")
-    robot.pick(robot.page.job.picker, "Dam deformation")
-    robot.settle()
+    begin(tmp_path / "loads.csv", "Dam deformation")
     robot.expect_dialog(robot.file_named(tmp_path / "old.csv"), lambda dialog: join(robot, dialog))
     robot.click("Join a file")
     robot.settle()

@@ -31,13 +31,9 @@ def test_only_the_folders_that_were_dropped_are_read_and_reloaded(robot, tmp_pat
     assert list(robot.window.space.document.table.frame["Class"]) == ["cat", "cat", "fox"]
 
 
-def test_choosing_a_kind_of_job_gathers_the_open_table_in_one_step(robot, tmp_path):
+def test_choosing_a_kind_of_job_gathers_the_open_table_in_one_step(robot, begin, tmp_path):
     pd.DataFrame(np.random.default_rng(0).normal(size=(2048, 2)), columns=["good", "worn"]).to_csv(tmp_path / "a.csv")
-    robot.drop(tmp_path / "a.csv")
-    robot.settle()
-    robot.click("Kind of job")
-    robot.pick(robot.page.job.picker, "Recording classes")
-    robot.settle()
+    begin(tmp_path / "a.csv", "Recording classes")
     document = robot.window.space.document
     assert list(document.table.frame["Class"]) == ["good"] * 16 + ["worn"] * 16
     document.undo()

@@ -6,14 +6,10 @@ from nnstudio.sdk import Grid, Note
 from nnstudio_plugins.domains.gas.example import LOAD, example
 
 
-def test_a_dispatcher_pastes_the_weather_nominates_and_marks_a_holiday(robot, tmp_path):
+def test_a_dispatcher_pastes_the_weather_nominates_and_marks_a_holiday(robot, begin, tmp_path):
     table = example().table[-407:]
     table[:-7].to_csv(tmp_path / "gas.csv", index=False)
-    robot.drop(tmp_path / "gas.csv")
-    robot.settle()
-    robot.click("Kind of job")
-    robot.pick(robot.page.job.picker, "Gas load")
-    robot.settle()
+    begin(tmp_path / "gas.csv", "Gas load")
     robot.go("model")
     robot.pick(robot.page.picker, "Linear regression")
     robot.click("Train")

@@ -4,17 +4,13 @@ import pandas as pd
 from nnstudio.sdk import Figures, Note
 
 
-def test_an_engineer_types_a_limit_and_reads_the_time_left(robot, tmp_path):
+def test_an_engineer_types_a_limit_and_reads_the_time_left(robot, begin, tmp_path):
     days = np.arange(1, 41)
     table = pd.DataFrame(
         {"日期": pd.date_range("2025-01-01", periods=40), "振动": 2 + 0.1 * days + 0.002 * np.sin(days)}
     )
     table.to_csv(tmp_path / "pump.csv", index=False)
-    robot.drop(tmp_path / "pump.csv")
-    robot.settle()
-    robot.click("Kind of job")
-    robot.pick(robot.page.job.picker, "Remaining life")
-    robot.settle()
+    begin(tmp_path / "pump.csv", "Remaining life")
     robot.click("Train")
     robot.settle()
     robot.go("use")
