@@ -12,12 +12,13 @@ from pandas import DataFrame
 from nnstudio.core import analysing, engine, prediction
 from nnstudio.core.compare_all import compare_all, compare_presets
 from nnstudio.core.comparison import compare
+from nnstudio.core.option_checks import validated
 from nnstudio.core.project import Project
 from nnstudio.core.project_file import open_trained, save_project
 from nnstudio.core.reading import from_frame, match_names, read_table
 from nnstudio.core.reading.starting import first_reading
 from nnstudio.core.recipe import Recipe
-from nnstudio.core.registry import new_context, registry, validated
+from nnstudio.core.registry import new_context, registry
 from nnstudio.core.run import RunRecord
 from nnstudio.core.settings import start_recipe, with_preset, with_settings
 from nnstudio.core.source import ReadChoices

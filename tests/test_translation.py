@@ -12,7 +12,8 @@ from PySide6.QtGui import QRawFont
 from nnstudio.core import language
 from nnstudio.core.domain_roles import columns_in_role, with_found_roles
 from nnstudio.core.examples import example_project
-from nnstudio.core.registry import BadOption, registry, validated
+from nnstudio.core.option_checks import BadOption, validated
+from nnstudio.core.registry import registry
 from nnstudio.core.settings import start_recipe
 from nnstudio.sdk import Text
 from nnstudio.sdk.text import joined, set_language, translate

@@ -11,7 +11,8 @@ from nnstudio.cli import arguments
 from nnstudio.cli.arguments import AnalysisSettings, Encoding, Header, Json, Read, Sheet, Write, check_output
 from nnstudio.cli.output import ProgressLines, print_json, print_notes, print_table
 from nnstudio.core.folders import PROJECT_SUFFIX
-from nnstudio.core.registry import new_context, validated
+from nnstudio.core.option_checks import validated
+from nnstudio.core.registry import new_context
 from nnstudio.core.source import ReadChoices
 from nnstudio.sdk import Text, UserError, show
 from nnstudio.sdk.scores import SCORES

@@ -7,7 +7,8 @@ import typer
 
 from nnstudio.cli.arguments import Encoding, Header, Json, Read, Sheet, Write, check_output, reading, settings
 from nnstudio.cli.output import ProgressLines, print_json, print_table
-from nnstudio.core.registry import new_context, validated
+from nnstudio.core.option_checks import validated
+from nnstudio.core.registry import new_context
 from nnstudio.core.source import ReadChoices
 from nnstudio.sdk import show
 from nnstudio.sdk.text import tr, translate

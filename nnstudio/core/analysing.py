@@ -9,9 +9,10 @@ from pandas import Series
 
 from nnstudio.core.atomic import replacing
 from nnstudio.core.domains import analyses_allowed, domain_class
+from nnstudio.core.option_checks import validated
 from nnstudio.core.project import Project
 from nnstudio.core.reading import convert, from_frame
-from nnstudio.core.registry import blame, registry, validated
+from nnstudio.core.registry import blame, registry
 from nnstudio.core.settings import with_settings
 from nnstudio.core.source import Source
 from nnstudio.core.study import RunStudy

@@ -7,26 +7,20 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, partial
-from inspect import isabstract, isfunction
 from pkgutil import resolve_name
-from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
-import pluggy
-from pydantic import ValidationError
-from pydantic_core import ErrorDetails
-
+from nnstudio.core.option_checks import validated
+from nnstudio.core.plugin_classes import classes_of
 from nnstudio.core.plugin_finding import find_packages
 from nnstudio.core.plugin_folder import SAFE_MODE_REASONS, switch_off, switched_off
 from nnstudio.core.plugin_loading import Hung, import_added, import_trouble, in_time, why_not_loaded
 from nnstudio.core.plugin_package import Package
 from nnstudio.core.plugin_watch import SAFE_MODE, watching
-from nnstudio.sdk import Cancelled, Choice, Context, Options, Plugin, Stopped, Text, UserError, plugin
-from nnstudio.sdk.text import joined
+from nnstudio.sdk import Cancelled, Choice, Context, Plugin, Stopped, Text, UserError
 
 log = logging.getLogger(__name__)
 log.addHandler(logging.NullHandler())  # the plugin list shows failures; tracebacks are for the window's log
-O = TypeVar("O", bound=Options)  # noqa: E741
 
 
 @dataclass(frozen=True)
@@ -46,13 +40,6 @@ class Entry:
 
 class PluginFailure(UserError):
     """A plugin's own code raised. The traceback is this error's cause."""
-
-
-class BadOption(UserError):
-    def __init__(self, name: str, value: object, reason: str) -> None:
-        values = {"name": name, "value": str(value)[:100], "reason": reason}
-        super().__init__(Text("The option “{name}” cannot be “{value}”. {reason}", **values))
-        self.reason = reason
 
 
 class Registry:
@@ -154,85 +141,8 @@ def registry() -> Registry:
     return found
 
 
-def classes_of(module: object) -> tuple[type[Plugin], ...]:
-    """What a module's hook returns, if each is fit to be listed."""
-    # A manager for each module, because a hook call loses every result when one implementation raises.
-    manager = pluggy.PluginManager("nnstudio")
-    manager.add_hookspecs(_Hooks(plugin, "nnstudio_spec"))
-    manager.register(_Hooks(module, "nnstudio_impl"))
-    manager.check_pending()
-    results = manager.hook.nnstudio_plugins()
-    classes = tuple(found for result in results if isinstance(result, Iterable) for found in result)
-    if not classes:
-        raise UserError(Text("It has no nnstudio_plugins() that returns a list of classes and is marked @hookimpl."))
-    for found in classes:
-        check_class(found)
-    return classes
-
-
-class _Hooks(ModuleType):
-    """Just a module's marked functions. pluggy inspects every name that it is shown, which slows start-up."""
-
-    def __init__(self, module: object, mark: str) -> None:
-        super().__init__(mark)
-        vars(self).update({name: f for name, f in vars(module).items() if isfunction(f) and hasattr(f, mark)})
-
-
-def check_class(found: Any) -> None:
-    if not (isinstance(found, type) and issubclass(found, Plugin) and hasattr(found, "kind")):
-        raise UserError(Text("{name} must be a class, based on one such as sdk.Model or sdk.Domain.", name=found))
-    kinds = {"id": str, "title": str, "summary": str, "order": int, "domains": tuple | list}
-    if wrong := [name for name, kind in kinds.items() if not isinstance(getattr(found, name, None), kind)]:
-        message = Text(
-            "{name} needs a proper {field}: id, title and summary are text, order is a number and domains is a tuple.",
-            name=found.__name__,
-            field=wrong[0],
-        )
-        raise UserError(message)
-    if isabstract(found):
-        methods = ", ".join(sorted(vars(found)["__abstractmethods__"]))
-        raise UserError(Text("{name} lacks {methods}. Its author must add them.", name=found.__name__, methods=methods))
-
-
 def new_context(**fields: Any) -> Context:
     return Context(registry().create, **fields)
-
-
-def validated(options: type[O], values: Mapping[str, Any]) -> O:
-    """Options from values that a user gave, or a message about the first one that is wrong."""
-    try:
-        return options.model_validate(values)
-    except ValidationError as error:
-        first = error.errors()[0]
-        name = ".".join(part for part in first["loc"] if isinstance(part, str))
-        if first["type"] == "extra_forbidden":
-            known = ", ".join(options.model_fields) or "–"
-            raise UserError(Text("There is no option “{name}”. There are: {known}.", name=name, known=known)) from None
-        raise BadOption(name, first["input"], _reason(first)) from None
-
-
-def _reason(error: ErrorDetails) -> str:
-    limits = error.get("ctx", {})
-    reasons = {
-        "greater_than": Text("It must be above {limit}.", limit=limits.get("gt")),
-        "greater_than_equal": Text("It must be at least {limit}.", limit=limits.get("ge")),
-        "less_than": Text("It must be below {limit}.", limit=limits.get("lt")),
-        "less_than_equal": Text("It must be at most {limit}.", limit=limits.get("le")),
-        "literal_error": Text(
-            "It must be {choices}.", choices=joined(str(limits.get("expected")).split(" or "), Text(" or "))
-        ),
-        "too_short": Text("It needs at least {count} values.", count=limits.get("min_length")),
-        "too_long": Text("It can have at most {count} values.", count=limits.get("max_length")),
-        "string_too_long": Text("It can have at most {count} characters.", count=limits.get("max_length")),
-        **dict.fromkeys(("bool_parsing", "bool_type"), Text("It must be true or false.")),
-        "string_type": Text("It must be text."),
-        "missing": Text("It must be given."),
-        **dict.fromkeys(("int_parsing", "int_from_float", "int_type"), Text("It must be a whole number.")),
-        **dict.fromkeys(("float_parsing", "float_type", "finite_number"), Text("It must be a number, such as 0.5.")),
-    }
-    if isinstance(own := next(iter(getattr(limits.get("error"), "args", ())), None), Text):  # from a validator of ours
-        return own
-    return reasons.get(error["type"]) or error["msg"].removeprefix("Value error, ").rstrip(".") + "."
 
 
 @contextmanager

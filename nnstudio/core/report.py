@@ -9,7 +9,8 @@ import numpy as np
 
 from nnstudio.core.analysing import analyses_for, is_own, views_of
 from nnstudio.core.domains import domain_class
-from nnstudio.core.registry import registry, validated
+from nnstudio.core.option_checks import validated
+from nnstudio.core.registry import registry
 from nnstudio.core.run import RunRecord
 from nnstudio.core.study import FORECAST_TAB, RunStudy
 from nnstudio.core.summary import KIND_TITLES, describe_source

@@ -5,8 +5,9 @@ from itertools import groupby
 from typing import Any, TypeVar
 
 from nnstudio.core.domains import domain_class
+from nnstudio.core.option_checks import validated
 from nnstudio.core.recipe import Recipe
-from nnstudio.core.registry import registry, validated
+from nnstudio.core.registry import registry
 from nnstudio.sdk import Choice, Options, Preset, Text, UserError
 
 T = TypeVar("T")

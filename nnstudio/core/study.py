@@ -16,12 +16,13 @@ from nnstudio.core.inputs import conform
 from nnstudio.core.layout import Layout, as_floats, lay_out, setup_of, tidy, without_targets
 from nnstudio.core.lookback import as_if_steady, lookbacks
 from nnstudio.core.memory import remembered
+from nnstudio.core.option_checks import BadOption
 from nnstudio.core.pipeline import inverted, labels_of, measured, transformed
 from nnstudio.core.plan import Plan, plan_of
 from nnstudio.core.prediction import Prediction
 from nnstudio.core.project import Project
 from nnstudio.core.reading import from_frame, match_names
-from nnstudio.core.registry import BadOption, blame, registry
+from nnstudio.core.registry import blame, registry
 from nnstudio.core.retesting import relearn, retest
 from nnstudio.core.run import RunRecord
 from nnstudio.core.splits import make_splits

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nnstudio.core.atomic import replacing
-from nnstudio.core.registry import blame, registry, validated
+from nnstudio.core.option_checks import validated
+from nnstudio.core.registry import blame, registry
 from nnstudio.sdk import Context, TableWriter, Text, UserError, media_names
 
 if TYPE_CHECKING:

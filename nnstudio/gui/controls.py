@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from nnstudio.core.registry import BadOption, validated
+from nnstudio.core.option_checks import BadOption, validated
 from nnstudio.core.settings import complete
 from nnstudio.core.table import Table
 from nnstudio.gui.fields import Choices, Field, Slider, extra, make_field, show_value

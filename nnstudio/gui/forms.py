@@ -8,7 +8,8 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QFormLayout, QLabel, QWidget
 
-from nnstudio.core.registry import BadOption, registry, validated
+from nnstudio.core.option_checks import BadOption, validated
+from nnstudio.core.registry import registry
 from nnstudio.core.settings import complete
 from nnstudio.gui.fields import Choices, Field, extra, make_field, plugin_kind, show_value
 from nnstudio.render.widgets import STRETCH, button, column, label, line_edit, restyle, row, tooltip

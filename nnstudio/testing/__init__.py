@@ -6,8 +6,9 @@ from contextlib import AbstractContextManager
 from copy import copy
 from typing import Any
 
+from nnstudio.core.plugin_classes import check_class, classes_of
 from nnstudio.core.plugin_loading import described, import_trouble
-from nnstudio.core.registry import PluginFailure, check_class, classes_of, new_context, registry
+from nnstudio.core.registry import PluginFailure, new_context, registry
 from nnstudio.sdk import Cancelled, Forecaster, Plugin, UserError
 from nnstudio.sdk.threads import own_threads
 from nnstudio.testing import any_kind, forecasters, formats, models, others, runs

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from nnstudio.core.registry import registry, validated
+from nnstudio.core.option_checks import validated
+from nnstudio.core.registry import registry
 from nnstudio.core.source import ReadChoices
 from nnstudio.core.table import Table
 from nnstudio.sdk import Domain, kind_of, media_names
