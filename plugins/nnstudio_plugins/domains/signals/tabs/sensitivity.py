@@ -57,7 +57,7 @@ class Sensitivity(sdk.Analysis):
 
     def views(self, study: Study) -> list[View]:
         typed = self._typed()
-        blank = [["", "", ""]] * min(SPARE_ROWS, MOST_PARTS - len(typed))
+        blank = [["", "", ""]] * min(max(SPARE_ROWS, len(FILTER) + SPARE_ROWS - len(typed)), MOST_PARTS - len(typed))
         sheet = Grid(
             Text("Your circuit") if self.options.parts is not None else Text("The example's filter"),
             (Text("Part"), Text("Nodes"), Text("Value")),
