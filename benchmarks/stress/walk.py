@@ -28,7 +28,7 @@ from nnstudio.render.dialogs import Place
 
 WEIGHTS = {press: 8, pick: 4, write: 4, turn: 5, slide: 2, cell: 4, point: 3}
 RARE = {"quit": 0.03, "close": 0.3, "compare": 0.2, "system": 0.05, "light": 0.05, "dark": 0.05, "undo": 3, "redo": 2}
-PATIENCE = 3  # seconds, after which a job is no longer waited for
+PATIENCE = 1  # seconds of CPU time, after which training is stopped; a busy machine thus gets as far
 HANG = 180
 AUDIT_EVERY = 100
 
@@ -52,6 +52,8 @@ class Walk:
         self.first, self.unsaved, self.discarded = None, False, False
         self.document.replaced.connect(self.replaced)
         self.document.changed.connect(self.changed)
+        self.window.space.training.switched.connect(lambda: setattr(self, "switched", time.process_time()))
+        self.window.language.changed.connect(lambda: self.tally.update(languages=1))
         self.window.space.trained.connect(lambda count: self.tally.update(runs=count))
 
     def replaced(self):
@@ -71,7 +73,7 @@ class Walk:
         if spinning.co_name == "finish" or "report" in spinning.co_filename:
             return
         top = QApplication.activePopupWidget() or QApplication.activeModalWidget()
-        if time.monotonic() < self.wait_until and any(worker.job for worker in self.awaited):
+        if not top and time.process_time() < self.wait_until and any(worker.job for worker in self.awaited):
             time.sleep(0.02)
             return
         self.wait_until, free = 0, top is None and spinning.co_name == "main"
@@ -96,17 +98,18 @@ class Walk:
         self.tally.update({"actions": 1, "during training": bool(self.window.space.training.job)})
         action()
         if not self.wait_until and self.rng.random() < (0.6 if name.startswith("turn") else 0.1):
-            self.wait_until = time.monotonic() + 0.25
+            self.wait_until = time.process_time() + 0.08
             self.awaited = [self.window.space.chores, *self.window.page.findChildren(Worker)]
 
     def in_window(self):
         rng, window, project, chance = self.rng, self.window, self.document.project, self.rng.random()
         job, actions = window.space.training.job, window.menus.actions
-        if job and (time.monotonic() - job.began > PATIENCE or chance < 0.04):
-            name = "cancel" if job.control.stop or rng.random() < 0.3 else "stop"
+        if job and (time.process_time() - self.switched > PATIENCE or chance < 0.04):
+            name = "cancel" if job.control.stop or rng.random() < 0.2 else "stop"
             return name, partial(self.patiently, actions[name].trigger)
         if chance > (0.994 if project else 0.85):
             self.domains.append(domain := self.domains.pop(0))
+            self.tally.update(examples=1)
             return f"example {domain}", partial(self.patiently, partial(window.training.try_example, domain))
         if chance > (0.975 if project else 0.7):
             path = self.some_file()
@@ -162,8 +165,8 @@ class Walk:
         )
 
     def patiently(self, action):
-        if self.rng.random() < 0.7:
-            self.wait_until = time.monotonic() + PATIENCE
+        if self.rng.random() < 0.75:
+            self.wait_until = time.process_time() + PATIENCE
             self.awaited = [self.window.space.chores, self.window.space.training]
         action()
 

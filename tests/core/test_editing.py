@@ -24,6 +24,8 @@ from nnstudio.core.reading import from_frame, read_table
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.registry import new_context
 from nnstudio.core.source import ReadChoices
+from nnstudio.core.table_plots import histogram
+from nnstudio.sdk.media import Picture, media_column
 
 LOADS = "day,city,load\n2024-01-01,Xi'an,10\n2024-01-02,Xi'an,20\n2024-01-03,Baoji,30\n"
 
@@ -198,3 +200,11 @@ def test_reload_does_not_drop_a_join_whose_file_is_away(table, file, tmp_path):
     (tmp_path / "other.csv").unlink()
     with pytest.raises(UserError, match="which is missing"):
         reload(table, ReadChoices(), new_context())
+
+
+def test_a_column_of_pictures_cannot_be_made_wholly_blank():
+    cells = media_column(Picture(np.full((2, 2, 1), shade, np.uint8)) for shade in range(2))
+    table = from_frame(pd.DataFrame({"Picture": cells, "Class": ["a", "b"]}))
+    assert "no histogram" in histogram(table.frame, "Picture").text
+    with pytest.raises(UserError, match="Remove the column"):
+        apply_edit(table, SetCells(rows=Rows.of(table.frame, [0, 1]), columns=["Picture"], texts=[[""]]), new_context())

@@ -25,6 +25,11 @@ def apply_edit(table: Table, edit: Edit, ctx: Context) -> tuple[Table, list[str]
     """The changed table, and what the user should know about it."""
     notes: list[str] = []
     changed = edit.apply(table, notes, ctx)
+    for name, dtype in changed.frame.dtypes.items():
+        if dtype.name == "object" and not changed.frame[str(name)].count():  # only its cells tell such a column's kind
+            raise UserError(
+                Text("That would leave no recording or picture in “{name}”. Remove the column instead.", name=name)
+            )
     frame = (
         changed.frame
         if isinstance(edit, Exclude | AddColumn | RemoveColumn)
