@@ -1,10 +1,11 @@
 import ast
-import importlib.util
 import os
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from PySide6.QtGui import QRawFont
@@ -16,12 +17,11 @@ from nnstudio.core.option_checks import BadOption, validated
 from nnstudio.core.registry import registry
 from nnstudio.core.settings import start_recipe
 from nnstudio.sdk import Text
+from nnstudio.sdk.phrases import made_name
 from nnstudio.sdk.text import joined, set_language, translate
 from nnstudio_resources import FOLDER
 
-spec = importlib.util.spec_from_file_location("translate", Path(__file__).parents[1] / "tools" / "translate.py")
-tool = importlib.util.module_from_spec(spec)
-spec.loader.exec_module(tool)
+tool = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[1] / "tools" / "translate.py")))
 HAN = re.compile("[一-鿿]")
 
 
@@ -90,6 +90,13 @@ def test_joined_texts_and_a_validators_message_are_translated():
         validated(registry().find("model", "stepwise").Options, {"enter": 0.2, "remove": 0.1})
     assert "must" not in translate(caught.value.message, "zh_CN")
     assert translate(joined([Text("Data"), "Data", Text("Model")]), "zh_CN") == "数据、Data、模型"
+
+
+def test_name_that_steps_made_is_translated_but_still_finds_its_column():
+    phrases = [phrase for id in ("lags", "fill") for phrase in registry().find("preprocessor", id).phrases]
+    name = made_name("Load (MW) (lag 3) (blank)", phrases)
+    assert name == "Load (MW) (lag 3) (blank)"
+    assert translate(name, "zh_CN") == "Load (MW)（滞后 3）（是否为空）"
 
 
 def _roles_by_position(recipe, domain, names):

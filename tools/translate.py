@@ -25,7 +25,7 @@ class PlainCatalog(Catalog):
 
     @property  # type: ignore[misc]
     def mime_headers(self) -> list[tuple[str, str]]:
-        return [("Language", str(self.locale)), ("Content-Type", "text/plain; charset=utf-8")]
+        return [("Language", str(self.locale_identifier)), ("Content-Type", "text/plain; charset=utf-8")]
 
 
 def catalogue_path(language: str) -> Path:

@@ -17,6 +17,7 @@ from nnstudio.sdk import (
     Context,
     Dataset,
     Invertible,
+    Lookback,
     Model,
     Shape,
     State,
@@ -80,8 +81,11 @@ def planned_shape(plan: Plan, steps: Sequence[StepChoice], ctx: Context) -> Shap
 
 def labels_of(columns: DataFrame, given: DataFrame, steps: Iterable[StepChoice]) -> tuple[str, ...]:
     """Their names, of which those that the steps made can be translated."""
-    phrases = [phrase for step in steps for phrase in registry().find(step.kind, step.id).phrases]
-    return tuple(name if name in given else made_name(name, phrases) for name in map(str, columns.columns))
+    classes = [registry().find(step.kind, step.id) for step in steps]
+    phrases = [phrase for cls in classes for phrase in cls.phrases]
+    # What a Lookback makes is among the given columns already.
+    early = [phrase for cls in classes if issubclass(cls, Lookback) for phrase in cls.phrases]
+    return tuple(made_name(name, early if name in given else phrases) for name in map(str, columns.columns))
 
 
 def without_clock(columns: DataFrame, time: str | None) -> DataFrame:

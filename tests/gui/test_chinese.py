@@ -11,6 +11,7 @@ from nnstudio.core.language import remembered
 from nnstudio.core.registry import new_context
 from nnstudio.core.report import report_of
 from nnstudio.core.study import RunStudy
+from nnstudio.gui.help import Help
 from nnstudio.gui.navigation import PAGES
 from nnstudio.sdk import Text
 from nnstudio.sdk.text import set_language, translate
@@ -85,7 +86,7 @@ def test_no_english_is_left_in_a_project_that_was_trained_before_the_switch(robo
         "Excel",
         "Adam",
         "Export",
-    }  # the last is in a menu of pyqtgraph's that is turned off
+    }  # the last is in pyqtgraph's unused menu
     assert {text for text in texts if set(english_in(text)) - names} == set()
 
 
@@ -113,8 +114,6 @@ def test_switching_keeps_the_work_and_is_remembered(opened):
     ("language", "start", "model"), [("en", "Blank sheet", "Hidden layer"), ("zh_CN", "神经网络", "隐含层")]
 )
 def test_help_follows_the_page(robot, language, start, model):
-    from nnstudio.gui.help import Help
-
     robot.window.menus.languages[language].trigger()
     robot.settle()
     QTest.keyClick(robot.window, Qt.Key.Key_F1)
