@@ -5,6 +5,7 @@ python benchmarks/cnn.py [FOLDER with mnist_5k.csv.gz and cifar10_1000.zip]
 
 import sys
 import time
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -63,13 +64,14 @@ def epochs():
 
 def whole_runs(folder):
     """From the file to the delivered model: reading, the baselines, the test on a fifth, and the fit on all rows."""
-    for name, presets in [("mnist_5k.csv.gz", (None, "bp")), ("cifar10_1000.zip", (None, "photos", "bp"))]:
-        for preset in presets:
+    # CIFAR's 200 test pictures are so few that the seed moves its score by ten points.
+    for name, seeds in [("mnist_5k.csv.gz", [0]), ("cifar10_1000.zip", [0, 1, 2])]:
+        for seed, preset in product(seeds, (None, "bp")):
             began, used = time.perf_counter(), time.process_time()
-            run = nnstudio.train(folder / name, domain="image-classes", preset=preset)
+            run = nnstudio.train(folder / name, domain="image-classes", preset=preset, seed=seed)
             [scores] = run.scores.values()
             print(
-                f"{name:17} {preset or 'default':8} {scores['accuracy']:6.1%} right, loss {scores['log_loss']:.3f}, "
+                f"{name:17} seed {seed} {preset or 'cnn':3} {scores['accuracy']:6.1%} right, "
                 f"{time.perf_counter() - began:.1f} s ({time.process_time() - used:.1f} s of CPU)"
             )
 

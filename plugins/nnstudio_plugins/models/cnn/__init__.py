@@ -7,6 +7,7 @@ import numpy as np
 
 from nnstudio import sdk
 from nnstudio.sdk import Array, Context, Dataset, Diagram, Model, Shape, State, Text, View, hookimpl
+from nnstudio.sdk.dataset import spread_order
 from nnstudio.sdk.neural import Limits, Network, predict_network
 from nnstudio.sdk.neural.training import fast_arithmetic, train_on
 from nnstudio.sdk.pictures.sizing import find_pixels
@@ -97,8 +98,8 @@ class Convolutional(Model):
 
     def views(self, state: State, data: Dataset) -> list[View]:
         network = ConvNetwork.from_state(state["network"])
-        some = _pixels_first(data.X[:: len(data.X) // 100 + 1], state["first_pixel"])
-        return filter_views(network, state["weights"], some)
+        some = data.X[spread_order(len(data.X), data.labels, np.random.default_rng(0))[:100]]
+        return filter_views(network, state["weights"], _pixels_first(some, state["first_pixel"]))
 
 
 def _epoch_seconds(network: ConvNetwork, rows: int) -> float:

@@ -28,7 +28,7 @@ class ConvOptions(sdk.Options):
     mirror: bool = option(
         False,
         Text("Mirror pictures"),
-        Text("Also learn from each picture flipped left to right. It helps with photos, and harms digits and letters."),
+        Text("Also learn from each picture flipped left to right. It suits most photos, but not digits or letters."),
     )
     trainer: TrainerChoice = option(ADAM, Text("Trainer"), Text("The rule that adjusts the weights."))
     epochs: int | None = option(
