@@ -22,10 +22,10 @@ def watch():
     from nnstudio.gui.window import Window
     paint = Window.paintEvent
     def spy(window, event):
+        if not window._painted:
+            QTimer.singleShot(0, lambda: print(time.time()))
+            QTimer.singleShot(2500, lambda: (print(open("/proc/self/status").read(), flush=True), os._exit(0)))
         paint(window, event)
-        Window.paintEvent = paint
-        QTimer.singleShot(0, lambda: print(time.time()))
-        QTimer.singleShot(2500, lambda: (print(open("/proc/self/status").read(), flush=True), os._exit(0)))
     Window.paintEvent = spy
 entry._need_qt = watch
 entry.main()
