@@ -81,15 +81,16 @@ def main(runs=200):
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         application, faults = confined_application(folder := Path(name).resolve()), Faults()
         robot, file, counts = Robot(open_window()), folder / "rows.csv", []
+        python = Counter()
         table(1000).drop(columns=["day", "grade"]).to_csv(file, index=False)
         for done in range(ROUND, runs + 1, ROUND):
             one_round(robot, file)
             counts.append(alive(application))
             resident = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
-            python = Counter(type(each).__name__ for each in gc.get_objects())
+            before, python = python, Counter(type(each).__name__ for each in gc.get_objects())
             print(
                 f"{done} runs: {resident:.1f} MiB, {counts[-1].total()} QObjects, {python.total()} Python objects, "
-                f"{python['RunRecord']} runs still held",
+                f"{python['RunRecord']} runs still held; grown most: {dict((python - before).most_common(6))}",
                 flush=True,
             )
         print("More QObjects than at half time:", dict(counts[-1] - counts[len(counts) // 2]))

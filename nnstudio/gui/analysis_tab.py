@@ -52,6 +52,7 @@ class AnalysisTab(QWidget):
         self.board.typed.connect(self._type)
         self.board.row_wanted.connect(space.row_wanted)
         self._worker.ticked.connect(self._show_progress)
+        self._document.replaced.connect(self._forget)
         self.siblings = row(spacing=0)  # the other analyses of its group
         content = column(row(self.siblings, self._summary), self.controls, self.banner, self.board)
         content.setStretchFactor(self.board, 1)
@@ -108,6 +109,12 @@ class AnalysisTab(QWidget):
         self.banner.say(failure(views) if isinstance(views, UserError) else None)
         self.board.show_views(self.views)
         self.refresh()
+
+    def _forget(self) -> None:
+        """Or each tab would keep the table and runs of the last project in which it was looked at."""
+        self._worker.cancel()
+        self._begun, self.views = None, []
+        self.board.show_views([])
 
     def _show_progress(self) -> None:
         if self._worker.job and not self._worker.young:

@@ -203,7 +203,7 @@ def test_reload_does_not_drop_a_join_whose_file_is_away(table, file, tmp_path):
 
 
 def test_a_column_of_pictures_cannot_be_made_wholly_blank():
-    cells = media_column(Picture(np.full((2, 2, 1), shade, np.uint8)) for shade in range(2))
+    cells = media_column(Picture("a.png", np.full((2, 2, 1), shade, np.uint8)) for shade in range(2))
     table = from_frame(pd.DataFrame({"Picture": cells, "Class": ["a", "b"]}))
     assert "no histogram" in histogram(table.frame, "Picture").text
     with pytest.raises(UserError, match="Remove the column"):

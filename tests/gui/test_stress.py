@@ -1,9 +1,11 @@
 """Crashes, rival writers and careless clicking lose nothing."""
 
+import gc
 import os
 import subprocess
 import sys
 import time
+import weakref
 from dataclasses import replace
 from pathlib import Path
 
@@ -168,6 +170,15 @@ def test_a_dialog_outlives_the_widget_that_opened_it(robot, qapp):
 
     robot.expect_dialog(delete_opener)
     assert ask_text(opener, "Title", "Question") == ""
+
+
+def test_tabs_let_go_of_a_closed_project(trained):
+    project = weakref.ref(trained.window.space.document.project)
+    assert trained.open_tab("scores").views
+    trained.window.space.document.open(None)
+    trained.settle()
+    gc.collect()
+    assert project() is None
 
 
 @pytest.mark.parametrize(("script", "count"), [("walk.py", 120), ("kills.py", 3)])
