@@ -51,7 +51,7 @@ def read_source(source: Path | str, choices: ReadChoices, ctx: Context) -> Table
             raise UserError(
                 Text("Drop one table at a time. For several recordings, choose their kind of job or drop their folder.")
             )
-        source, choices = source.files[0].parent, choices.changed(only=[file.name for file in source.files])
+        choices = choices.changed(only=[file.name for file in source.files])
     return read_table(source.absolute(), choices, ctx) if isinstance(source, Path) else paste(source, choices, ctx)
 
 

@@ -44,7 +44,7 @@ def test_a_blank_sheet_for_recordings_can_be_filled_in(robot, tmp_path):
     robot.expect_dialog(robot.file_named(tmp_path / "blank.xlsx"))
     robot.window.files.save_blank_sheet("gas-regulator-fault")
     robot.settle()
-    sheet = pd.read_excel(tmp_path / "blank.xlsx", engine="calamine")
+    sheet = pd.read_excel(tmp_path / "blank.xlsx", engine="openpyxl")
     samples = [name for name in sheet if str(name).isdigit()]
     values = np.random.default_rng(0).normal(size=(2, 288)).round(3)
     filled = pd.DataFrame(values, columns=samples).reindex(columns=sheet.columns).assign(Class=["good", "leak"])

@@ -4,6 +4,7 @@ import pytest
 from scipy.io import savemat, wavfile
 
 import nnstudio
+from nnstudio.core.editing import Append, apply_edit
 from nnstudio.core.reading import from_frame, read_table
 from nnstudio.core.reading.media.headings import classes_of_headings
 from nnstudio.core.reading.media.saving import write_data
@@ -259,3 +260,12 @@ def test_dated_columns_are_each_cut_into_days(gather):
     frame = gather(log, layout="columns").frame
     assert list(map(str, frame["Recording"])) == [f"{c} 2024-03-0{day}" for c in ("good", "worn") for day in (1, 2)]
     assert samples(frame).mean(axis=1).tolist() == [1, 1, 2, 2]
+
+
+def test_added_recordings_are_cut_as_the_first_were(gather, tmp_path):
+    values = tones(3, 512)
+    table = gather(pd.DataFrame({"good": values[0], "worn": values[1]}), rate=100, window=256)
+    wavfile.write(tmp_path / "more.wav", 100, values[2])
+    frame = apply_edit(table, Append(path=str(tmp_path / "more.wav")), new_context())[0].frame
+    np.testing.assert_array_equal(samples(frame), values.reshape(6, 256))
+    assert frame["Class"].count() == 4

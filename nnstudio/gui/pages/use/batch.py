@@ -24,6 +24,7 @@ from nnstudio.gui.workspace import Workspace
 from nnstudio.render.dialogs import ask_folder, ask_open, readable_filters
 from nnstudio.render.table import FrameView
 from nnstudio.render.widgets import STRETCH, Elided, Picker, box, button, clear, column, label, row, scrolled
+from nnstudio.sdk import media_names
 from nnstudio.sdk.text import Text, tr, translate
 
 _INVITATIONS = {
@@ -132,7 +133,9 @@ class Batch(QStackedWidget):
         self.table.source.marked = set(prediction.added.columns)
         self.table.show_frame(self.predictions)
         self.setCurrentIndex(1)
-        self.table.scrollTo(self.table.source.index(0, self.predictions.shape[1] - 1))
+        # A recording or picture is best seen beside its class, which follows it closely.
+        last = 0 if media_names(rows.frame) else self.predictions.shape[1] - 1
+        self.table.scrollTo(self.table.source.index(0, last))
 
     def _failed(self, error: BaseException) -> None:
         buttons: list[Button] = [(tr("Reading options…"), self._preview)]
