@@ -1,7 +1,7 @@
 """The classes that a plugin's module offers, and whether each is fit to be listed."""
 
 from collections.abc import Iterable
-from inspect import isabstract, isfunction
+from inspect import isabstract
 from types import ModuleType
 from typing import Any
 
@@ -31,7 +31,8 @@ class _Hooks(ModuleType):
 
     def __init__(self, module: object, mark: str) -> None:
         super().__init__(mark)
-        vars(self).update({name: f for name, f in vars(module).items() if isfunction(f) and hasattr(f, mark)})
+        members = {name: getattr(module, name) for name in dir(module)}
+        vars(self).update({name: each for name, each in members.items() if callable(each) and hasattr(each, mark)})
 
 
 def check_class(found: Any) -> None:

@@ -76,6 +76,8 @@ def predict(run: RunRecord, table: Table, mapping: Mapping[str, str], study: Stu
         with blame(domain):
             result = domain.finish(result, given, study)
     result = result.reindex(given.index)
+    if study.media and (lost := given[list(study.media)].isna().all(axis=1)).any():  # there is nothing to go by
+        result = result.assign(**{name: result[name].mask(lost) for name in result.columns if name != FLAGS})
     if FLAGS in result and (flagged := np.count_nonzero(result[FLAGS].notna() & (result[FLAGS] != ""))):
         message = Text(
             "Rows to treat with care: {count} of {rows}. The column “flags” says why.", count=flagged, rows=len(given)

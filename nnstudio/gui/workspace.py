@@ -13,7 +13,7 @@ from nnstudio.gui.document import Document
 from nnstudio.gui.forms import ask_options
 from nnstudio.gui.worker import Worker
 from nnstudio.render.dialogs import ask_save, table_filters
-from nnstudio.sdk import Context, UserError
+from nnstudio.sdk import Context, UserError, names_of
 from nnstudio.sdk.text import tr, translate
 
 if TYPE_CHECKING:
@@ -63,23 +63,26 @@ class Workspace(QObject):
     def go(self, page: str) -> None:
         self.page_wanted.emit(page)
 
-    def save_table(self, frame: DataFrame, name: str) -> None:
+    def save_table(self, frame: DataFrame, name: str, whole: bool = False) -> None:
+        """With `whole`, recordings and pictures are written out, and not just named."""
+        from nnstudio.core.reading.media.saving import write_data
         from nnstudio.core.writing import write_table, writer_for
 
-        path = ask_save(self.window, tr("Save as a table"), name, table_filters())
+        zipped = {tr("Pictures in a zip"): [".zip"]} if whole and names_of(frame, "picture") else {}
+        path = ask_save(self.window, tr("Save as a table"), name, {**zipped, **table_filters()})
         if path is None:
             return
         try:
-            writer = writer_for(path)
+            writer = None if zipped and path.suffix.lower() == ".zip" else writer_for(path)
         except UserError as error:
             self.fail(error)
             return
-        options = ask_options(self.window, writer.title, writer.Options, {}) if writer.Options.model_fields else {}
+        write = write_data if whole else write_table
+        asked = writer and writer.Options.model_fields
+        options = ask_options(self.window, writer.title, writer.Options, {}) if writer and asked else {}
         if options is not None:
             saved = tr("Saved {count} rows in {path}", count=len(frame), path=path)
-            self.saving.start(
-                tr("Saving"), lambda ctx: write_table(frame, path, ctx, options), lambda _: self.say(saved)
-            )
+            self.saving.start(tr("Saving"), lambda ctx: write(frame, path, ctx, options), lambda _: self.say(saved))
 
     def _forget(self) -> None:
         self.outlook = None

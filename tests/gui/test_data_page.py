@@ -49,7 +49,10 @@ def test_a_problem_jumps_to_its_cells_and_its_rows_can_be_excluded(opened):
     page.tabs.setCurrentWidget(page.problems)
     opened.click("Exclude rows")
     opened.settle()
-    assert len(opened.window.space.document.table.excluded) == 16 and page.tabs.tabText(2) == "Problems"
+    assert (
+        len(opened.window.space.document.table.excluded) == 16
+        and page.tabs.tabText(page.tabs.indexOf(page.problems)) == "Problems"
+    )
 
 
 def test_a_formula_is_checked_as_it_is_typed_and_one_that_leaks_is_ignored(opened):

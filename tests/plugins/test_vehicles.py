@@ -52,3 +52,11 @@ def test_the_gallery_holds_just_the_mistakes():
 def test_a_table_of_measures_needs_no_settings(real_data):
     run = nnstudio.train(real_data / "tables/vehicle_silhouettes.csv", domain="vehicle-type", preset="classic-cg")
     assert len(run.inputs) == 18 and run.scores["Class"]["accuracy"] > 0.7
+
+
+def test_a_picture_that_could_not_be_read_gets_a_flag_and_no_class():
+    example = VehicleType().example()
+    run = nnstudio.train(example.table[:40], domain="vehicle-type", model="lda")
+    first, second = run.predict(pd.DataFrame({"Picture": [None, example.new_rows["Picture"][0]]})).to_dict("records")
+    assert pd.isna(first["Vehicle type_predicted"]) and pd.isna(first["probability_Car"]) and "blank" in first["flags"]
+    assert second["Vehicle type_predicted"] in ("Car", "Van", "Bus", "Lorry")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
@@ -45,6 +45,7 @@ class VehicleType(Domain):
         Text("To check the outlines that it finds, select the first step on the Model page and press Preview."),
     )
     roles = (TYPE,)
+    reading: ClassVar = {"picture_side": 128}
     tabs = ("mistakes", "classify-picture")
     presets = (
         classic_bp(

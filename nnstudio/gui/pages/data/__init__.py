@@ -185,7 +185,7 @@ class DataPage(Page):
 
     def _save(self) -> None:
         if self._table:
-            self.space.save_table(self._table.frame, tr("{name} (as read)", name=self.document.name))
+            self.space.save_table(self._table.frame, tr("{name} (as read)", name=self.document.name), whole=True)
 
 
 make_page = DataPage
