@@ -66,7 +66,7 @@ def test_monitoring_agrees_with_prediction_and_exports_the_exceedances(run, late
     latest = of_kind(run.analyse("dam-monitor", tables=tables), Grid)[0].rows
     assert [(row[0], row[2].value) for row in latest] == [("J1", "Alarm"), ("PL1", "Normal")]
     run.export("dam-exceedances", tmp_path / "out.xlsx", tables=tables)
-    saved, predicted = pd.read_excel(tmp_path / "out.xlsx"), run.predict(drifting)
+    saved, predicted = pd.read_excel(tmp_path / "out.xlsx", engine="openpyxl"), run.predict(drifting)
     saved, odd = saved[saved["Instrument"] == "J1"][::-1], predicted[predicted["J1_state"].isin(["watch", "alarm"])]
     assert list(zip(saved["Date"], saved["State"].str.lower(), strict=True)) == list(
         zip(odd["Date"], odd["J1_state"], strict=True)

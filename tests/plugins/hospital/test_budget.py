@@ -186,7 +186,7 @@ def test_the_workbook_has_the_grid_s_figures_as_formulas_and_keeps_names_as_text
     run, path = trained(ledger.replace(odd)), tmp_path / "budget.xlsx"
     run = edit(run, "cells", tuple(odd.values()), JANUARY, "99", "=1+1")
     run.export("budget-workbook", path, tables={"actuals": actuals.replace(odd)})
-    sheets = pd.read_excel(path, sheet_name=None, header=1)
+    sheets = pd.read_excel(path, sheet_name=None, header=1, engine="openpyxl")
     assert list(sheets) == ["Budget", "By line", "Overrides", "Scenarios", "Pay", "Execution"]
     found = {(row[0], row[1]): [row[3], *row[7:]] for row in sheets["Budget"].to_numpy().tolist()}
     assert found == {key: [row[YEAR], *row[JANUARY:]] for key, row in rows(run).items()}
