@@ -8,6 +8,7 @@ from pandas import DataFrame
 from nnstudio.core.registry import blame, registry
 from nnstudio.core.stacking import stacked
 from nnstudio.sdk import Array, Lookback, Setup, StepChoice, Text, UserError, kind_of
+from nnstudio.sdk.picking import series_numbers
 
 DAY = np.timedelta64(1, "D")
 
@@ -89,8 +90,8 @@ def _in_time_order(frame: DataFrame, setup: Setup) -> Iterator[Array]:
     if len(order) < len(frame):
         yield from np.flatnonzero(times.isna())[:, None]
     if setup.series and len(order):
-        groups = frame.iloc[order].groupby(list(setup.series), observed=True, dropna=False, sort=False).ngroup()
-        ranked = np.argsort(groups.to_numpy(), kind="stable")
+        groups = series_numbers(frame.iloc[order], setup)
+        ranked = np.argsort(groups, kind="stable")
         yield from np.split(order[ranked], np.cumsum(np.bincount(groups))[:-1])
     elif len(order):
         yield order

@@ -43,6 +43,13 @@ def series_names(rows: DataFrame, setup: Setup) -> Array:
     return np.array([" / ".join(key) for key in zip(*parts, strict=True)] if parts else [""] * len(rows), object)
 
 
+def series_numbers(rows: DataFrame, setup: Setup) -> Array:
+    """(rows,) each one's series, numbered in the order of their first rows."""
+    if not setup.series:
+        return np.zeros(len(rows), int)
+    return rows.groupby(list(setup.series), observed=True, dropna=False, sort=False).ngroup().to_numpy()
+
+
 def series_choices(study: Study) -> list[tuple[str, str]]:
     held = study.result.held_out
     names = [" / ".join(key) for key in held.series_keys] if held else []

@@ -12,6 +12,7 @@ from nnstudio.core.reading import convert
 from nnstudio.core.recipe import Forecasting
 from nnstudio.core.run import Timeline
 from nnstudio.sdk import Array, Clock, Lookback, Setup, Text, UserError, kind_of
+from nnstudio.sdk.picking import series_numbers
 
 FEWEST_PERIODS = 6
 MOST_CELLS = 20_000_000
@@ -102,7 +103,8 @@ def regular(
 ) -> Lattice:
     """The periods from `start` up to `end`, of every series in `frame`, whose times and series have no blanks."""
     time, clock, count = str(setup.time), timeline.clock, int(end - start)
-    codes, firsts = series_numbers(frame, setup)
+    codes = series_numbers(frame, setup)
+    firsts = np.unique(codes, return_index=True)[1]
     if len(firsts) * count * (len(setup.targets) + 1) > MOST_CELLS:
         message = Text(
             "{series} series over {count} {periods} are more than can be forecast at once. "
@@ -133,18 +135,10 @@ def regular(
     return Lattice(DataFrame(columns, index, copy=False), setup, clock, keys, count)
 
 
-def series_numbers(frame: DataFrame, setup: Setup) -> tuple[Array, Array]:
-    """Each row's series, numbered in the order of their first rows, and those rows."""
-    if not setup.series:
-        return np.zeros(len(frame), int), np.zeros(1, int)
-    codes = frame.groupby(list(setup.series), observed=True, sort=False).ngroup().to_numpy()
-    return codes, np.unique(codes, return_index=True)[1]
-
-
 def _timeline(
     frame: DataFrame, setup: Setup, clock: Clock, inputs: list[str], known: list[str] | None, notes: list[str]
 ) -> Timeline:
-    counts = frame[inputs].groupby(series_numbers(frame, setup)[0]).nunique(dropna=False).max()
+    counts = frame[inputs].groupby(series_numbers(frame, setup)).nunique(dropna=False).max()
     constants = tuple(name for name in inputs if counts[name] == 1)
     drivers = tuple(name for name in inputs if name not in constants and (known is None or name in known))
     others = [name for name in inputs if name not in constants and name not in drivers]

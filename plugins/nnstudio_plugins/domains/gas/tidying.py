@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nnstudio.sdk import (
-    Array,
     Clock,
     Grid,
     Label,
@@ -24,7 +23,7 @@ from nnstudio.sdk import (
     seconds,
 )
 from nnstudio.sdk.clock import DAY
-from nnstudio.sdk.picking import series_names
+from nnstudio.sdk.picking import series_names, series_numbers
 from nnstudio.sdk.text import key_texts
 from nnstudio_plugins.domains.gas.gas_days import summed
 from nnstudio_plugins.domains.gas.portable import without_codes
@@ -122,7 +121,7 @@ def _bad_readings(frame: DataFrame, setup: Setup, loads: list[str]) -> DataFrame
     from pandas import DataFrame, concat
 
     times, temperature = frame[str(setup.time)].to_numpy(), frame[str(setup.column("temperature"))].to_numpy()
-    series, found = _series_numbers(frame, setup), []
+    series, found = series_numbers(frame, setup), []
     for name in loads:
         load = frame[name].to_numpy(float)
         fault, expected = faults(load, temperature, series, times)
@@ -134,7 +133,7 @@ def _bad_readings(frame: DataFrame, setup: Setup, loads: list[str]) -> DataFrame
 
 def _without(frame: DataFrame, bad: DataFrame, setup: Setup, training: bool) -> DataFrame:
     """Bad readings become gaps. But a forecast begins after the last value, so the very latest are estimated."""
-    series = _series_numbers(frame, setup)
+    series = series_numbers(frame, setup)
     for name, own in bad.groupby("name"):
         load, at = frame[str(name)].to_numpy(float, copy=True), own["position"].to_numpy()
         load[at] = np.nan
@@ -149,12 +148,6 @@ def _without(frame: DataFrame, bad: DataFrame, setup: Setup, training: bool) -> 
 def estimated_name(load: str) -> str:
     """Of the column that is above 0 where the load is not as it was read. It is there only if some are not."""
     return f"{load} (not as read)"
-
-
-def _series_numbers(frame: DataFrame, setup: Setup) -> Array:
-    if not setup.series:
-        return np.zeros(len(frame), int)
-    return frame.groupby(list(setup.series), observed=True, dropna=False).ngroup().to_numpy()
 
 
 def _about(bad: DataFrame) -> list[Label]:

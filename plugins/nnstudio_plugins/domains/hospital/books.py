@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from nnstudio.sdk import Array, ModelChoice, Panel, Study, Text, UserError
-from nnstudio.sdk.forecaster import bridged, neighbours
+from nnstudio.sdk.forecaster import bridged
+from nnstudio.sdk.picking import series_numbers
 from nnstudio.sdk.scenarios import Change, changed
 from nnstudio_plugins.domains.hospital.fiscal import Fiscal
+from nnstudio_plugins.domains.hospital.ledger import Account, Ledger
 from nnstudio_plugins.domains.hospital.money import Money
 from nnstudio_plugins.domains.hospital.reading.columns import Columns, names_in
-from nnstudio_plugins.domains.hospital.reading.tidying import BOOKED
+from nnstudio_plugins.domains.hospital.reading.settling import BOOKED
 from nnstudio_plugins.domains.hospital.words import EXPENSES, Kind, is_side, kind_named
 
 if TYPE_CHECKING:
@@ -29,49 +31,6 @@ BUDGET, ASSUMPTIONS, PAY, EXECUTION, LINES = (
     "budget-execution",
     "budget-lines",
 )
-
-
-class Account(NamedTuple):
-    department: str
-    line: str
-    side: str = ""  # as the ledger says it, if it does
-
-    @property
-    def item(self) -> str:
-        """The same in every department."""
-        return f"{self.line} ({self.side})" if self.side else self.line
-
-
-@dataclass(frozen=True)
-class Ledger:
-    accounts: list[Account]
-    first: int  # period
-    amounts: Array  # (accounts, periods) in the ledger's unit; NaN where unknown
-    drivers: dict[str, Array]  # likewise
-
-    def part(self, accounts: list[Account], first: int, count: int) -> Ledger:
-        """Blank for the accounts and periods that it does not have."""
-        place = {account: row for row, account in enumerate(self.accounts)}
-        rows, columns = np.array([place.get(each, -1) for each in accounts], int), first - self.first + np.arange(count)
-        columns = np.where((columns >= 0) & (columns < self.amounts.shape[1]), columns, -1)
-
-        def taken(values: Array) -> Array:
-            return np.pad(values, ((0, 1), (0, 1)), constant_values=np.nan)[np.ix_(rows, columns)]
-
-        return Ledger(accounts, first, taken(self.amounts), {name: taken(each) for name, each in self.drivers.items()})
-
-    def bridged(self) -> Ledger:
-        """With a straight line across each gap, but still blank before an account's first amount and after its last."""
-        before, after = neighbours(self.amounts)
-        inside = (before >= 0) & (after < self.amounts.shape[1])
-        return replace(self, amounts=np.where(inside, bridged(self.amounts), np.nan))
-
-    def filled_from(self, other: Ledger) -> Ledger:
-        other = other.part(self.accounts, self.first, self.amounts.shape[1])
-        drivers = {
-            name: np.where(np.isnan(own), other.drivers.get(name, own), own) for name, own in self.drivers.items()
-        }
-        return replace(self, amounts=np.where(np.isnan(self.amounts), other.amounts, self.amounts), drivers=drivers)
 
 
 class Books:
@@ -185,10 +144,7 @@ class Books:
 
     def _ledger(self, rows: DataFrame, suffix: str) -> Ledger:
         setup = self.study.setup
-        series = list(setup.series)
-        codes = (
-            rows.groupby(series, observed=True, sort=False).ngroup().to_numpy() if series else np.zeros(len(rows), int)
-        )
+        codes = series_numbers(rows, setup)
         labels = rows.iloc[np.unique(codes, return_index=True)[1]]
         periods = self.fiscal.periods(rows[str(setup.time)].to_numpy())
 

@@ -6,8 +6,9 @@ import numpy as np
 
 from nnstudio.sdk import Array, Text
 from nnstudio.sdk.scenarios import Change
-from nnstudio_plugins.domains.hospital.books import ASSUMPTIONS, BUDGET, PAY, Account, Books, Ledger
+from nnstudio_plugins.domains.hospital.books import ASSUMPTIONS, BUDGET, PAY, Books
 from nnstudio_plugins.domains.hospital.decisions import Fixed
+from nnstudio_plugins.domains.hospital.ledger import Account, Ledger
 from nnstudio_plugins.domains.hospital.money import apportioned
 from nnstudio_plugins.domains.hospital.pay import Payroll, payrolls, planned
 from nnstudio_plugins.domains.hospital.words import EXPENSES

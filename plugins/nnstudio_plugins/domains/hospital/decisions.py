@@ -3,7 +3,7 @@
 from typing import Literal
 
 from nnstudio.sdk import Options, Text
-from nnstudio_plugins.domains.hospital.books import Account
+from nnstudio_plugins.domains.hospital.ledger import Account
 
 Scenario = Literal["base", "high", "low"]
 SCENARIOS: dict[str, str] = {"base": Text("Base"), "high": Text("High"), "low": Text("Low")}

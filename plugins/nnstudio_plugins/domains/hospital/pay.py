@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnstudio.sdk import Array
-from nnstudio_plugins.domains.hospital.books import Ledger
 from nnstudio_plugins.domains.hospital.decisions import PayPlan
+from nnstudio_plugins.domains.hospital.ledger import Ledger
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from nnstudio.sdk import Array, Label, Text
-from nnstudio_plugins.domains.hospital.books import Account
 from nnstudio_plugins.domains.hospital.budget import HOSPITAL
+from nnstudio_plugins.domains.hospital.ledger import Account
 from nnstudio_plugins.domains.hospital.words import EXPENSES
 
 INCOME: Label = Text("Total income")

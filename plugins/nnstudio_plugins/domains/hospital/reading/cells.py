@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nnstudio.sdk import Array, Setup, Text, UserError, names_of
+from nnstudio.sdk.picking import series_numbers
 from nnstudio_plugins.domains.hospital.fiscal import Fiscal
 from nnstudio_plugins.domains.hospital.reading.columns import Columns, names_in
 
@@ -61,9 +62,7 @@ def cells_of(
             last=times.max(),
         )
         raise UserError(message)
-    codes = (
-        frame.groupby(series, observed=True, sort=False).ngroup().to_numpy() if series else np.zeros(len(frame), int)
-    )
+    codes = series_numbers(frame, setup)
     cell, shape = codes * count + periods - first, (codes.max() + 1, count)
     numbers = frame[[name for name in names_of(frame, "number") if name not in setup.keys]].reset_index(drop=True)
     targets = [name for name in setup.targets if name in numbers]

@@ -5,9 +5,10 @@ import re
 import numpy as np
 
 from nnstudio.sdk import Entry, Event, Text, UserError
-from nnstudio_plugins.domains.hospital.books import Account, Books
+from nnstudio_plugins.domains.hospital.books import Books
 from nnstudio_plugins.domains.hospital.budget import Budget
 from nnstudio_plugins.domains.hospital.decisions import Approval, Fixed
+from nnstudio_plugins.domains.hospital.ledger import Account
 from nnstudio_plugins.domains.hospital.money import Money, apportioned
 from nnstudio_plugins.domains.hospital.statement import Row
 

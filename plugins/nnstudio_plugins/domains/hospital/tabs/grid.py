@@ -7,9 +7,10 @@ import numpy as np
 
 from nnstudio import sdk
 from nnstudio.sdk import Button, Buttons, Cell, Event, Grid, Label, Note, Response, Study, Text, View, kept, option
-from nnstudio_plugins.domains.hospital.books import BUDGET, Account, Books
+from nnstudio_plugins.domains.hospital.books import BUDGET, Books
 from nnstudio_plugins.domains.hospital.budget import Budget, budget_of
 from nnstudio_plugins.domains.hospital.decisions import SCENARIOS, Approval, Fixed, Scenario
+from nnstudio_plugins.domains.hospital.ledger import Account
 from nnstudio_plugins.domains.hospital.money import UNITS, Unit
 from nnstudio_plugins.domains.hospital.statement import Row, by_department, by_line, departments
 from nnstudio_plugins.domains.hospital.tabs import edits

@@ -21,8 +21,9 @@ from nnstudio.sdk import (
     kept,
     seconds,
 )
-from nnstudio_plugins.domains.hospital.books import BUDGET, LINES, Account, Books
+from nnstudio_plugins.domains.hospital.books import BUDGET, LINES, Books
 from nnstudio_plugins.domains.hospital.budget import budget_of
+from nnstudio_plugins.domains.hospital.ledger import Account
 from nnstudio_plugins.domains.hospital.statement import SURPLUS, by_line, hospital
 from nnstudio_plugins.domains.hospital.tabs.tab import LINE, BudgetTab, growth, last_year_title, plain_cells, share
 from nnstudio_plugins.domains.hospital.words import KINDS, Kind
