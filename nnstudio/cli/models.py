@@ -113,7 +113,7 @@ def predict(
     (opened, run), mapping, ctx = open_trained(project), arguments.pairs(renamed), new_context(listener=ProgressLines())
     opened = with_analysis_options(opened, arguments.settings(settings))
     choices = validated(ReadChoices, arguments.reading(sheet, encoding, header, read))
-    table = read_table(file, prediction.choices_for(run, choices, mapping), ctx.part(0, 3, Text("Reading")))
+    table = read_table(file, prediction.choices_for(run, choices, mapping), ctx.part(0, 3, Text("Reading…")))
     predicted = RunStudy(opened, run, ctx.part(1, 3, Text("Predicting"))).prediction(table, mapping)
     write_table(predicted.beside(table.frame), output, ctx.part(2, 3, Text("Saving")), arguments.settings(write))
     notes = [*table.source.notes, *predicted.notes]

@@ -27,7 +27,7 @@ def list_plugins(as_json: Json = False) -> None:
     if as_json:
         print_json([_record(entry) for entry in entries])
         return
-    header = Text("Plugin"), Text("Version"), Text("From"), Text("State"), Text("Load time"), Text("Adds")
+    header = Text("Plugin"), Text("Version"), Text("Origin"), Text("State"), Text("Load time"), Text("Adds")
     rows = [
         (each.name, each.version, ORIGINS[each.package.origin], state(each), load_time(each), _adds(each))
         for each in entries

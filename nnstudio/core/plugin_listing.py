@@ -15,7 +15,7 @@ KINDS = {
     "importer": Text("Format to read"),
     "writer": Text("Format to save"),
 }
-ORIGINS = {"built-in": Text("Built in"), "pip": Text("pip"), "folder": Text("Added"), "trial": Text("On trial")}
+ORIGINS = {"built-in": Text("Built in"), "pip": Text("pip"), "folder": Text("Added by you"), "trial": Text("On trial")}
 
 
 def state(entry: Entry) -> str:

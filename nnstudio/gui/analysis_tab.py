@@ -161,7 +161,7 @@ class AnalysisTab(QWidget):
                 self._document.change(Text("changing “{title}”", title=self.analysis.title), changed)
                 self._space.say(*filter(None, [message]))
 
-        self._space.chores.start(tr("Working"), work, done)
+        self._space.chores.start(tr("Working it out…"), work, done)
 
     def _load(self, slot: Slot, how: str) -> None:
         if how == "clear":

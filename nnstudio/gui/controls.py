@@ -69,7 +69,7 @@ class Controls(QWidget):
     def _slot(self, slot: Slot, table: Table | None) -> QWidget:
         title = tr("{title}…", title=slot.title)
         if table:
-            title = tr("{title} ({count} rows)…", title=slot.title, count=len(table.frame))
+            title = tr("{title} (rows: {count})…", title=slot.title, count=len(table.frame))
         load = button(title, partial(self._load, slot, "file"), picture="open")
         load.setToolTip(tooltip(slot.help, tr("From {name}", name=table.source.name) if table else ""))
         load.setAccessibleName(translate(slot.title))

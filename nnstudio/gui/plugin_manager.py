@@ -41,7 +41,7 @@ class PluginManager(QDialog):
         self.rows: list[Row] = []
         self.search = line_edit(tr("Search the plugins"), tr("Search the plugins"))
         self.search.textChanged.connect(lambda: self._fill())
-        self.table = _table([tr("Plugin"), tr("State"), tr("Version"), tr("From"), tr("Load time"), tr("Adds")])
+        self.table = _table([tr("Plugin"), tr("State"), tr("Version"), tr("Origin"), tr("Load time"), tr("Adds")])
         self.table.itemSelectionChanged.connect(self._show_chosen)
         self._name, self.error, self.about = label(look="heading"), label(look="mistake", wrap=True), label(wrap=True)
         for words in (self.error, self.about):

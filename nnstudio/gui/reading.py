@@ -87,7 +87,7 @@ def read_then(
         space.fail(error, *buttons or [(tr("Reading options…"), preview)] * exists)
 
     space.said.emit(None)
-    space.chores.start(tr("Reading"), work, done, failed)
+    space.chores.start(tr("Reading…"), work, done, failed)
 
 
 def answers(error: BaseException, choices: ReadChoices, retry: Retry) -> list[Button]:

@@ -36,7 +36,7 @@ def test_it_opens_on_the_fault_and_shows_what_each_plugin_adds(manager):
     assert "needs the library “no_such_library”" in manager.error.text()
     manager.search.setText("guessw")
     name, state, version, origin, seconds, adds = manager.chosen.cells()
-    assert (name, state, version, origin, adds) == ("guess", "Loaded", "3", "Added", "Guesswork")
+    assert (name, state, version, origin, adds) == ("guess", "Loaded", "3", "Added by you", "Guesswork")
     assert seconds.endswith(" ms") and len(manager.rows) == 1
 
 

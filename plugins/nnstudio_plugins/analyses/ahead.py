@@ -130,7 +130,7 @@ class ForecastFile(sdk.Exporter):
 
 def _table(study: Study, ahead: DataFrame) -> Grid:
     keys, targets = study.setup.keys, study.setup.targets
-    parts = {"predicted": Text("Forecast"), "lower": Text("Low"), "upper": Text("High")}
+    parts = {"predicted": Text("Forecast"), "lower": Text("Low end"), "upper": Text("High end")}
     titles = [
         title if len(targets) == 1 else Text("{name}: {part}", name=name, part=title)
         for name in targets

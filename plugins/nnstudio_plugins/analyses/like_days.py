@@ -52,7 +52,7 @@ class LikeDays(Analysis):
             "sum",
             Text("Sum up as"),
             Text("A total suits counts, and an average suits prices. Energy turns MW into MWh."),
-            labels={"sum": Text("Total"), "mean": Text("Average"), "energy": Text("Energy")},
+            labels={"sum": Text("Total"), "mean": Text("Average"), "energy": Text("Electric energy")},
         )
 
     def applies(self, study: Study) -> bool:
@@ -80,7 +80,7 @@ class LikeDays(Analysis):
         )
         columns = np.vstack([seen.predicted, seen.lower, seen.upper, earlier]).T.tolist()
         rows = tuple((_when(time, clock), *row) for time, row in zip(seen.times, columns, strict=True))
-        header = (Text("Time"), Text("Forecast"), Text("Low"), Text("High"), *titles)
+        header = (Text("Time"), Text("Forecast"), Text("Low end"), Text("High end"), *titles)
         title = Text("{name} from {time}", name=seen.title, time=show(seen.times[0]))
         return [
             *drivers_note(seen),

@@ -120,7 +120,7 @@ class ByHorizon(InTime):
             )
             for step in x.tolist()
         )
-        ahead = Text("{periods} ahead", periods=study.clock.plural)
+        ahead = Text("Lead time ({periods})", periods=study.clock.plural)
         header = (Text("Ahead"), Text("Average error"), Text("As a share"), Text("In the band"))
         floor = Series("guide", "", x[[0, -1]], np.zeros(2))
         return [Plot(target, ahead, Text("Average error"), (*series, floor)), Grid(Text("This model"), header, table)]

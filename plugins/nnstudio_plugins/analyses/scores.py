@@ -16,7 +16,7 @@ class ScoreTable(Analysis):
 
     def views(self, study: Study) -> list[View]:
         result = study.result
-        header = (Text("Score"), Text("This model"), *(baseline.title for baseline in result.baselines))
+        header = (Text("Criterion"), Text("This model"), *(baseline.title for baseline in result.baselines))
         if len(result.scores) > MOST_GRIDS:
             return [_by_target(result)]
         grids: list[View] = []

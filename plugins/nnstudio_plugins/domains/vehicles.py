@@ -35,7 +35,7 @@ THREE = {"steps.silhouette.measures": "classic"}
 
 class VehicleType(Domain):
     id = "vehicle-type"
-    title = Text("Vehicle type")
+    title = Text("Vehicle recognition")
     summary = Text("Tell cars, vans, buses and lorries apart, from measures of their outlines or from side views.")
     group = Text("Pictures")
     order = 61

@@ -77,7 +77,7 @@ class Ordered(Preprocessor):
             for label, score in [*zip(seen["labels"], seen["scores"], strict=True), (Text("Any other"), seen["other"])]
         )
         return (
-            [Grid(Text("Scores"), (Text("Column"), Text("Value"), Text("Score")), rows[:MOST_LISTED])] if rows else []
+            [Grid(Text("Scores"), (Text("Column"), Text("Value"), Text("Points")), rows[:MOST_LISTED])] if rows else []
         )
 
 

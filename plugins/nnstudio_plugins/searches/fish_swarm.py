@@ -74,7 +74,7 @@ class FishSwarm(Search):
         )
         step: float = option(
             1.5,
-            Text("Step"),
+            Text("Step length"),
             Text("The longest move toward a better place, as a multiple of the way there."),
             gt=0,
             le=2,

@@ -22,7 +22,7 @@ class Genetic(Search):
     class Options(sdk.Options):
         population: int | None = option(
             None,
-            Text("Population"),
+            Text("Population size"),
             Text("How many individuals each generation has. Automatic is 50, or fewer when trials are few."),
             ge=2,
             le=10_000,

@@ -80,7 +80,7 @@ def test_the_points_table_adds_up_to_the_scorecards_score(accounts, train):
     table = accounts()[["arrears", "job", "y"]]
     run = train(table, preset="scorecard", options={"domain.true_rate": 4})
     points = frame_of(run.analyse("credit-scorecard"))
-    lines = points["Band"].map(lambda band: band == "Under 1" or "教师" in band) | (points["Input"] == "Start")
+    lines = points["Band"].map(lambda band: band == "Under 1" or "教师" in band) | (points["Input"] == "Base points")
     score = run.predict(pd.DataFrame({"arrears": [0], "job": ["教师"]})).score[0]
     assert lines.sum() == 3 and abs(points["Points"][lines].sum() - score) <= 1
 

@@ -40,7 +40,7 @@ def input_grid(space: Space, limits: dict[str, Limits], best: Array | None) -> G
             ends = [_cell(own.least, seen.low), _cell(own.most, seen.high)]
         fixed = "" if seen.kind == "date" else _cell(own.fixed, "")
         rows.append((seen.name, Cell(found, "total"), fixed, *ends))
-    header = (Text("Input"), Text("Best"), Text("Fixed at"), Text("From"), Text("To"))
+    header = (Text("Input"), Text("Best"), Text("Fixed at"), Text("At least"), Text("At most"))
     return Grid(Text("Inputs"), header, tuple(rows), id="inputs", wide=False)
 
 

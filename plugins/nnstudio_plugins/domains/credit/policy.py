@@ -19,7 +19,7 @@ DECISIONS = (Text("Decline"), Text("Approve"))
 class ScaleOptions(sdk.Options):
     scale: Literal["own", "320-800"] = option(
         "own",
-        Text("Scale"),
+        Text("Score scale"),
         Text("320 to 800 has six grades of 80 points, with 560 at odds of 10 to 1 and 50 points to double them."),
         labels={"own": Text("As set here"), "320-800": Text("320 to 800")},
     )

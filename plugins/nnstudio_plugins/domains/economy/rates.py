@@ -74,7 +74,7 @@ class GrowthRates(Analysis):
             *drivers_note(seen),
             Figures(figures),
             Plot(seen.title, time, Text("Yearly growth (%)"), series, dates=dates),
-            Grid(seen.title, (time, Text("Forecast"), Text("Growth"), Text("Low"), Text("High")), rows),
+            Grid(seen.title, (time, Text("Forecast"), Text("Growth"), Text("Low end"), Text("High end")), rows),
         ]
 
 

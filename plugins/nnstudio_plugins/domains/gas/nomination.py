@@ -117,8 +117,8 @@ class Nomination(GasTab):
             Text("Gas day"),
             study.learned["degrees"],
             Text("Forecast"),
-            Text("Low"),
-            Text("High"),
+            Text("Low end"),
+            Text("High end"),
             Text("Colder"),
         )
         return Grid(load, header, rows, digits=digits(days[columns[1]]))

@@ -42,17 +42,17 @@ class MicrowaveHeating(Application):
     roles = (
         Role(
             "target",
-            Text("Temperature"),
+            Text("Sample temperature"),
             Text("As measured in the load."),
             "°C",
-            ("final temperature", "温度", "物料温度"),
+            ("temperature", "final temperature", "温度", "物料温度"),
             required=True,
         ),
         Role(
             "run",
-            Text("Run"),
+            Text("Heating run"),
             Text("The name or number of the heating run."),
-            headers=("run number", "trial number", "batch number", "实验编号", "批次"),
+            headers=("run", "run number", "trial number", "batch number", "实验编号", "批次"),
             kind=None,
             input=False,
             together=True,

@@ -88,4 +88,4 @@ def contest_plot(tried: Array, data: Dataset) -> Plot:
     )
     if by_size:
         return Plot(Text("Error by hidden size"), Text("Hidden units"), data.error_name, series)
-    return Plot(Text("Error of each start"), Text("Start"), data.error_name, series)
+    return Plot(Text("Error of each start"), Text("Start number"), data.error_name, series)

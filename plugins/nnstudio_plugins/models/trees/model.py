@@ -66,7 +66,7 @@ def leaf_rows_option() -> Any:
 
 def depth_option(default: int | None, tune: Span | None = None) -> Any:
     help = Text("The most questions that a tree may ask about one row.")
-    return option(default, Text("Depth"), help, ge=1, le=100, tune=tune)
+    return option(default, Text("Tree depth"), help, ge=1, le=100, tune=tune)
 
 
 def leaf_rows(given: int | None, rows: int, least: int) -> int:
