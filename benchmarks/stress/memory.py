@@ -14,6 +14,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject
 from scratch import Faults, confined_application, table
+from shiboken6 import isValid
 
 from nnstudio.core.settings import with_defaults
 from nnstudio.gui.application import open_window
@@ -62,7 +63,12 @@ def alive(application):
     application.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
     tops = [widget for widget in application.topLevelWidgets() if widget.parent() is None]
-    return Counter(type(each).__name__ for top in (application, *tops) for each in (top, *top.findChildren(QObject)))
+    tops += [
+        each
+        for each in gc.get_objects()
+        if issubclass(type(each), QObject) and isValid(each) and not QObject.parent(each)
+    ]
+    return Counter(type(each).__name__ for each in {each for top in tops for each in (top, *top.findChildren(QObject))})
 
 
 def cost(application, times, act):
@@ -97,10 +103,10 @@ def main(runs=200):
         open_table(robot, file)
         changes, edits = robot.page.changes, count()
         robot.window.space.document.set_recipe("", with_defaults(robot.window.space.document.recipe, "elm"))
-        edit = cost(application, 20, lambda: (changes.set_cells([0], ["a"], [[str(next(edits))]]), robot.settle()))
+        edit = cost(application, 10, lambda: (changes.set_cells([0], ["a"], [[str(next(edits))]]), robot.settle()))
         print(f"On 1,000 rows of 4 columns, an edited cell keeps {edit} kB for undo", flush=True)
         robot.go("training")
-        print(f"and a kept run {cost(application, 20, lambda: (robot.click('Train'), robot.settle()))} kB")
+        print(f"and a kept run {cost(application, 10, lambda: (robot.click('Train'), robot.settle()))} kB")
     return bool(faults.counts)
 
 

@@ -57,6 +57,7 @@ class FrameView(QTableView):
     def __init__(self, name: str, source: FrameModel | None = None, header: Header | None = None) -> None:
         super().__init__()
         self.source = source or FrameModel()
+        self.source.setParent(self)  # or a connection to it would keep it, and its cells, after the view has gone
         self.setAccessibleName(name)
         self.setHorizontalHeader(header or Header(Qt.Orientation.Horizontal, self.source))
         self.setVerticalHeader(Header(Qt.Orientation.Vertical, self.source))

@@ -17,6 +17,7 @@ from nnstudio.core import project_file
 from nnstudio.core.atomic import replacing
 from nnstudio.core.project_file import open_project, save_project
 from nnstudio.gui.forms import ask_text
+from nnstudio.render.table import FrameView
 from nnstudio.sdk import UserError
 
 STRESS = Path(__file__).parents[2] / "benchmarks" / "stress"
@@ -172,13 +173,14 @@ def test_a_dialog_outlives_the_widget_that_opened_it(robot, qapp):
     assert ask_text(opener, "Title", "Question") == ""
 
 
-def test_tabs_let_go_of_a_closed_project(trained):
+def test_tabs_let_go_of_a_closed_project(trained, qapp):
     project = weakref.ref(trained.window.space.document.project)
-    assert trained.open_tab("scores").views
+    models = [weakref.ref(view.source) for view in trained.open_tab("scores").findChildren(FrameView)]
     trained.window.space.document.open(None)
     trained.settle()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
-    assert project() is None
+    assert project() is None and models and not any(model() for model in models)
 
 
 @pytest.mark.parametrize(("script", "count"), [("walk.py", 120), ("kills.py", 3)])
