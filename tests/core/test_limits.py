@@ -92,7 +92,7 @@ def files():
         "vast.mat": (mat(matrix(1, 50_000, 50_000)), "damaged"),
         "deep.mat": (mat(nested_cells(100_000)), "damaged"),
         "packed.mat": (mat(compressed(nested_cells(100_000))), "damaged"),
-        "vast.png": (png(60_000, 60_000), "large"),
+        "vast.png": (png(60_000, 60_000), "limit"),
     }
 
 
