@@ -25,6 +25,7 @@ LEFT_OUT_MODULES = (
     *("test", "_tkinter", "_curses", "_curses_panel", "_crypt", "_msi", "_ctypes_test", "_testbuffer", "_testcapi"),
     *("setuptools", "pkg_resources", "_distutils_hack", "PyInstaller", "numpy.distutils", "onnx.backend"),
     *("PySide6.QtNetwork", "pyqtgraph.examples", "pyqtgraph.opengl"),
+    *("PIL._avif", "PIL.AvifImagePlugin", "PIL._imagingtk", "PIL.ImageTk", "PIL.ImageQt", "PIL._tkinter_finder"),
 )
 LEFT_OUT_FOLDERS = {
     "test",

@@ -76,6 +76,14 @@ def use(program: Installed, proof: Proof) -> None:
             (program.documents / "examples" / f"{domain}.json").write_text(summary, "utf-8")
             for file in program.documents.glob(f"examples/{domain}*"):
                 shutil.copy(file, reference_folder(program.system))
+    for domain, data in (("image-classes", "data.zip"), ("gas-regulator-fault", "data.csv")):
+        with proof.step(f"the {domain} example trains, and predicts from its files"):
+            folder = program.documents / "media"
+            program.nnstudio("example", domain, "-o", folder)
+            program.nnstudio(
+                "predict", folder / f"{domain}.nnstudio", folder / f"{domain}-{data}", "-o", folder / "p.csv"
+            )
+            require("probability_" in (folder / "p.csv").read_text("utf-8"), "it wrote no probabilities")
     with proof.step("it exports models and writes reports"):
         _export(program, proof)
     other = "linux" if program.system == "windows" else "windows"

@@ -1,4 +1,4 @@
-"""Loads the large libraries off the GUI thread: pandas after the first paint, and the plots with the first job."""
+"""Loads large modules off the GUI thread: pandas after the first paint, and plots and pages with the first job."""
 
 import gc
 import linecache
@@ -6,6 +6,7 @@ from functools import cache
 from importlib import import_module
 from threading import Lock, Thread
 
+PAGES = ("data", "model", "training", "results", "use")
 _lock = Lock()
 
 
@@ -15,7 +16,7 @@ def begin() -> None:
 
 def finish() -> None:
     """Call before importing any of them: two threads in one import can see half-made modules."""
-    for name in ("nnstudio.api", "pyqtgraph"):
+    for name in ("nnstudio.api", "pyqtgraph", *(f"nnstudio.gui.pages.{page}" for page in PAGES)):
         _load(name)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -48,13 +48,14 @@ class OneHot(Preprocessor):
 
         if not state["columns"]:
             return columns
-        result: dict[str, Any] = {str(name): column for name, column in columns.items() if name not in state["columns"]}
+        rest, made = columns.drop(columns=list(state["columns"])), dict[str, Array]()
+        taken = rest.columns.tolist()
         for name, seen in state["columns"].items():
             slot_of, blank = _slots(seen)
             slots = [*(slot_of.get(label, -1) for label in columns[name].cat.categories), blank]  # a blank's code is -1
             for title, values in _inputs(name, seen, np.array(slots)[columns[name].cat.codes.to_numpy()]):
-                result[fresh_name(title, result)] = values
-        return pd.DataFrame(result, copy=False)
+                made[fresh_name(title, [*taken, *made])] = values
+        return pd.concat([rest, pd.DataFrame(made, rest.index, copy=False)], axis=1)
 
     def formula(self, state: State, columns: Columns) -> Columns:
         result = {name: column for name, column in columns.items() if name not in state["columns"]}

@@ -77,7 +77,7 @@ class Hunt:
         costs = np.where(excess > 0, 10 * BROKEN * (1 + excess), np.minimum(cost(outputs), BROKEN - 1))
         if self.near and len(self.space.sample):
             beyond = np.concatenate(
-                [self._nearest(part)[1] for part in np.array_split(points, len(points) // 2000 + 1)]
+                [self.space.nearest(part)[1] for part in np.array_split(points, len(points) // 2000 + 1)]
             )
             beyond = beyond / self.reach - 1
             costs = costs + np.where(beyond > 1e-6, BROKEN * (2 + beyond), 0)
@@ -95,7 +95,7 @@ class Hunt:
         points = self._bounded(points)
         if not (self.near and len(self.space.sample)):
             return points
-        rows, distances = self._nearest(points)
+        rows, distances = self.space.nearest(points)
         anchors = self._bounded(self.space.sample[rows])
         # What the fixed inputs and bounds add to the distance cannot be taken back.
         forced = (((anchors - self.space.sample[rows]) / self.space.spread)[:, ~self.space.text] ** 2).sum(axis=1)
@@ -106,10 +106,6 @@ class Hunt:
 
     def _bounded(self, points: Array) -> Array:
         return np.clip(np.where(self.space.whole, np.round(points), points), self.low, self.high)
-
-    def _nearest(self, points: Array) -> tuple[Array, Array]:
-        distances = self.space.distances(points)
-        return distances.argmin(axis=1), distances.min(axis=1)
 
 
 def undominated(costs: Array) -> Array:

@@ -56,11 +56,11 @@ class Space:
             return cls(inputs, low, high, text, typical, sample[:0], np.ones(len(inputs)))
         spread = np.where(dates | (sample.std(axis=0) == 0), np.inf, sample.std(axis=0))
         space = cls(inputs, low, high, whole, typical, sample, spread)
-        apart = space.distances(sample) + np.diag(np.full(len(sample), np.inf))
-        reach = max(1.25 * float(np.quantile(apart.min(axis=1), 0.95)), LEAST_REACH)
+        reach = max(1.25 * float(np.quantile(space.nearest(sample, 1)[1], 0.95)), LEAST_REACH)
         # The medians together may be a case that never occurs.
-        if space.distances(typical[None]).min() > reach:
-            typical = np.where(dates, typical, sample[space.distances(typical[None]).argmin()])
+        (row,), (distance,) = space.nearest(typical[None])
+        if distance > reach:
+            typical = np.where(dates, typical, sample[row])
         return replace(space, typical=typical, reach=reach)
 
     @property
@@ -71,21 +71,25 @@ class Space:
     def text(self) -> Array:
         return np.array([seen.kind == "text" for seen in self.inputs])
 
-    def distances(self, points: Array) -> Array:
-        """(points, sample rows), in deviations. Another label counts as one."""
-        text = self.text
-        ours, theirs = (((each - self.typical) / self.spread)[:, ~text] for each in (points, self.sample))
-        squares = (-2 * ours) @ theirs.T
-        squares += (ours**2).sum(axis=1)[:, None]
-        squares += (theirs**2).sum(axis=1)
-        for k in np.flatnonzero(text):
-            squares += points[:, k, None] != self.sample[:, k]
-        return np.asarray(np.sqrt(np.maximum(squares, 0, out=squares), out=squares))
+    def nearest(self, points: Array, rank: int = 0) -> tuple[Array, Array]:
+        """For each point its nearest sample row, or with `rank` 1 the next, and the distance in deviations."""
+        ours, theirs = self._placed(points), self._placed(self.sample)
+        # Its own square does not change which row is nearest, and the rows' squares ride in the product.
+        squares = np.column_stack([-2 * ours, np.ones(len(ours), np.float32)]) @ np.vstack(
+            [theirs.T, (theirs**2).sum(1)]
+        )
+        rows = squares.argpartition(rank, axis=1)[:, rank] if rank else squares.argmin(axis=1)
+        return rows, np.linalg.norm(ours - theirs[rows], axis=1)
+
+    def _placed(self, points: Array) -> Array:
+        """Points with different labels lie one apart."""
+        labels = [(points[:, k, None] == np.arange(self.high[k] + 1)) / np.sqrt(2) for k in np.flatnonzero(self.text)]
+        return np.hstack([((points - self.typical) / self.spread)[:, ~self.text], *labels], dtype=np.float32)
 
     def unsupported(self, points: Array) -> Array:
         """(points,) whether each is outside the training range, or far from every training row."""
         outside = ((points < self.low) | (points > self.high)).any(axis=1)
-        return np.asarray(outside | (self.distances(points).min(axis=1) > self.reach) if len(self.sample) else outside)
+        return np.asarray(outside | (self.nearest(points)[1] > self.reach) if len(self.sample) else outside)
 
     def outputs(self, points: Array, study: Study) -> Array:
         from pandas import Categorical, DataFrame, Index
