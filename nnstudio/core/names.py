@@ -31,8 +31,9 @@ class MissingColumns(UserError):
         self.missing, self.spare = tuple(missing), tuple(spare)
 
 
-def listed(names: Sequence[str]) -> str:
-    return ", ".join([*(f"“{name}”" for name in names[:MOST_LISTED]), *["…"] * (len(names) > MOST_LISTED)])
+def listed(names: Sequence[str], most: int = MOST_LISTED) -> str:
+    shown = ", ".join(f"“{name}”" for name in names[:most])
+    return Text("{names} and {count} more", names=shown, count=len(names) - most) if len(names) > most else shown
 
 
 def in_short(names: Sequence[str]) -> str:

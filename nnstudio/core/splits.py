@@ -120,7 +120,7 @@ def describe(tests: list[Array], plan: Plan, recipe: Recipe) -> str:
             return Text(
                 "Tested by forecasting the last {count} {periods}, up to {horizon} at a time, with the values of "
                 "{names} that really came. Errors in forecasting those will add to these.",
-                names=listed(plan.timeline.drivers),
+                names=listed(plan.timeline.drivers, most=3),
                 **values,
             )
         return Text("Tested by forecasting the last {count} {periods}, up to {horizon} at a time.", **values)

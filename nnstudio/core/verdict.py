@@ -6,11 +6,13 @@ import numpy as np
 
 from nnstudio.core.names import in_short
 from nnstudio.core.run import RunRecord
-from nnstudio.sdk import Figure, Figures, Result, Text, percent
+from nnstudio.sdk import Figure, Figures, Result, Text, percent, show
 from nnstudio.sdk.result import Scores
 from nnstudio.sdk.scores import SCORES, judged_classes
 
 LEVEL = 0.02  # a smaller gain or loss than this is called a tie
+MOST_FIGURES = 5
+UNITLESS = ("wape", "r2", "coverage")  # these can be taken over targets of any size
 KEY_SCORES = {
     "regression": ("mae", "rmse", "mape", "r2", "coverage"),
     "forecasting": ("wape", "mape", "mae", "rmse", "coverage"),
@@ -72,11 +74,19 @@ def key_figures(run: RunRecord) -> Figures:
     result = run.result
     if run.conclusion.figures:
         return run.conclusion.figures
+    if len(result.targets) > MOST_FIGURES:
+        ids = [id for id in KEY_SCORES[result.task] if id in UNITLESS and any(id in s for s in result.scores.values())]
+        overall = (
+            Figure(SCORES[id].title, SCORES[id].show(_over_targets(result.scores, id)), SCORES[id].help) for id in ids
+        )
+        return Figures(
+            (*overall, Figure(Text("Targets"), show(len(result.targets)), Text("“All scores” has each one's own.")))
+        )
     if len(result.targets) > 1:
         return Figures(
             tuple(
                 Figure(Text("Average error of {name}", name=name), SCORES["mae"].show(each["mae"]), SCORES["mae"].help)
-                for name, each in list(result.scores.items())[:5]
+                for name, each in result.scores.items()
             )
         )
     scores = next(iter(result.scores.values()))
@@ -153,6 +163,11 @@ def _warning(result: Result) -> str:
     ours, *others = (loss(scores) for scores in (result.scores, *(each.scores for each in result.baselines)))
     if result.task != "forecasting" and min(ours, *others) > others[-1] * (1 - LEVEL):
         return Text("This model does no better than guessing. The inputs may say too little about the target.")
+    if ours > others[0] * (1 + LEVEL) and result.task != "classification" and _gain(result) > -LEVEL:
+        return Text(
+            "The simpler “{baseline}” makes fewer large errors here (its RMSE is lower). Prefer it if those cost most.",
+            baseline=result.baselines[0].title,
+        )
     if ours > others[0] * (1 + LEVEL) or (result.task != "classification" and _gain(result) <= -LEVEL):
         return Text(
             "The simpler “{baseline}” does better here. Prefer it, or try more rows or other settings.",

@@ -8,12 +8,12 @@ from typing import Literal
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QResizeEvent
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QBoxLayout, QFrame
 
 from nnstudio.core.registry import PluginFailure
 from nnstudio.render.theme import icon
 from nnstudio.render.widgets import box, button, clear, column, label, restyle, row
-from nnstudio.sdk import UserError
+from nnstudio.sdk import NotYet, UserError
 from nnstudio.sdk.text import tr, translate
 
 log = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ class Message:
 def failure(error: BaseException, *buttons: Button) -> Message:
     """A user's mistake in its own words. Anything else goes to the log, and behind "Copy details"."""
     if isinstance(error, UserError) and not isinstance(error, PluginFailure):
-        return Message([error.message], "error", buttons)
+        return Message([error.message], "info" if isinstance(error, NotYet) else "error", buttons)
     log.error("Failure", exc_info=error)
     details = "".join(traceback.format_exception(error))
     text = (
@@ -54,7 +54,9 @@ class Banner(QFrame):
         layout = row()
         layout.setContentsMargins(12, 8, 8, 8)
         layout.addWidget(self._icon, 0, Qt.AlignmentFlag.AlignTop)
-        layout.addWidget(box(column(self._text, self._actions)), 1)
+        self._body = column(self._text, self._actions)
+        self._body.setStretch(0, 1)
+        layout.addWidget(box(self._body), 1)
         if closable:
             close = button("", lambda: self.say(None), "quiet", "close", tr("Dismiss"))
             close.setFixedSize(28, 22)
@@ -89,3 +91,5 @@ class Banner(QFrame):
             self._buttons.addWidget(button(text, action))
         self._buttons.addStretch()
         self._actions.setVisible(bool(buttons))
+        beside = len(buttons) == 1  # which leaves the page more height
+        self._body.setDirection(QBoxLayout.Direction.LeftToRight if beside else QBoxLayout.Direction.TopToBottom)

@@ -87,18 +87,18 @@ def plugin_kind(info: FieldInfo) -> str | None:
 def make_field(info: FieldInfo, choices: Choices | None, edited: Callable[[Any], None], blank: bool = True) -> Field:
     """Without `blank`, given `choices` are all that is offered, unless the option has a label for None."""
     kinds = get_args(info.annotation) if type(None) in get_args(info.annotation) else (info.annotation,)
-    optional, nothing = type(None) in kinds, (extra(info, "labels") or {}).get("", tr("Automatic"))
+    labels, optional = extra(info, "labels") or {}, type(None) in kinds
+    nothing = labels.get("", tr("Automatic") if optional else "")
     if step := extra(info, "slider"):
         low, high = (next(getattr(each, end) for each in info.metadata if hasattr(each, end)) for end in ("ge", "le"))
         return Slider(low, high, step, nothing if optional else "", edited)
     if choices is not None:
-        named = "" in (extra(info, "labels") or {})
-        optional = optional and (blank or named) and all(value is not None for value, _ in choices)
+        optional = optional and (blank or "" in labels) and all(value is not None for value, _ in choices)
     elif kind := plugin_kind(info):
         offered = [cls for cls in registry().of_kind(kind) if getattr(cls, "offered", True) and not cls.domains]
         choices = [(cls.id, cls.title) for cls in offered if not issubclass(cls, Forecaster)]
     elif get_origin(kinds[0]) is Literal:
-        choices = [(value, (extra(info, "labels") or {}).get(value, str(value))) for value in get_args(kinds[0])]
+        choices = [(value, labels.get(value, str(value))) for value in get_args(kinds[0])]
     elif kinds[0] is bool and optional:
         choices = [(True, tr("Yes")), (False, tr("No"))]
     if choices is not None and get_origin(kinds[0]) is list:
@@ -111,7 +111,7 @@ def make_field(info: FieldInfo, choices: Choices | None, edited: Callable[[Any],
         tick = QCheckBox()
         tick.clicked.connect(lambda: edited(tick.isChecked()))
         return tick
-    line = QLineEdit(placeholderText=translate(nothing) if optional else "")
+    line = QLineEdit(placeholderText=translate(nothing))
     pause = QTimer(line, singleShot=True, interval=PAUSE_MILLISECONDS)
 
     def typed() -> None:

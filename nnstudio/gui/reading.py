@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from nnstudio.core.folders import is_project
 from nnstudio.core.registry import registry
 from nnstudio.core.source import ENCODINGS, FOLDER, Ambiguous, ReadChoices, Source
-from nnstudio.gui.banner import Button
+from nnstudio.gui.banner import MOST_LINES, Button
 from nnstudio.gui.fields import Choices
 from nnstudio.gui.workspace import Workspace
 from nnstudio.sdk import Context, Text, UserError
@@ -103,7 +103,9 @@ def offers(source: Source, retry: Retry) -> list[Button]:
 
 
 def remarks(source: Source) -> list[str]:
-    return [*(offer.message for offer in source.offers), *source.notes]
+    """What was done, then what could be done instead; but a button's reason must not be folded away."""
+    doubts = [offer.message for offer in source.offers]
+    return [*source.notes, *doubts] if len(source.notes) + len(doubts) <= MOST_LINES else [*doubts, *source.notes]
 
 
 def choice_lists(source: Source | None) -> dict[str, Choices]:

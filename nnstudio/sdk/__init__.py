@@ -8,7 +8,7 @@ from nnstudio.sdk.columns import Kind, fresh_name, kind_of, media_names, names_o
 from nnstudio.sdk.context import Context
 from nnstudio.sdk.dataset import Dataset, Shape, Task
 from nnstudio.sdk.domain import Conclusion, Domain, Example, HolidayOptions, Role, Tidied
-from nnstudio.sdk.errors import Cancelled, Stopped, UserError
+from nnstudio.sdk.errors import Cancelled, NotYet, Stopped, UserError
 from nnstudio.sdk.forecaster import Forecaster, Panel
 from nnstudio.sdk.formats import Importer, Request, Sheet, TableWriter
 from nnstudio.sdk.media import Picture, Recording, media_column
@@ -100,6 +100,7 @@ __all__ = [
     "Lookback",
     "Model",
     "ModelChoice",
+    "NotYet",
     "Note",
     "Options",
     "Panel",

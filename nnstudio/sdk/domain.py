@@ -100,10 +100,18 @@ class HolidayOptions(Options):
     """Where the data come from. The holidays step goes by a domain's, unless it has a country of its own."""
 
     country: str = option(
-        "", Text("Country"), Text("For its holidays: a code or an English name, such as CN or Canada."), max_length=60
+        "",
+        Text("Country"),
+        Text("For its holidays: a code or an English name, such as CN or Canada."),
+        labels={"": Text("Such as CN")},
+        max_length=60,
     )
     subdivision: str = option(
-        "", Text("State or province"), Text("For its own holidays too, such as SK or Bayern."), max_length=60
+        "",
+        Text("State or province"),
+        Text("For its own holidays too, such as SK or Bayern."),
+        labels={"": Text("Optional")},
+        max_length=60,
     )
 
 

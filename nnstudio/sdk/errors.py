@@ -9,6 +9,10 @@ class UserError(Exception):
         self.message = message
 
 
+class NotYet(UserError):
+    """Nothing is wrong, but the user has still to supply something. The window says so without alarm."""
+
+
 class Stopped(Exception):
     """The user pressed Stop. A model that catches this returns the best that it has so far."""
 

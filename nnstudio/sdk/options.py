@@ -54,7 +54,7 @@ def option(
     """One field of an `Options` class.
 
     `help` is its tooltip, `advanced` folds it away in the form, `labels` name the values of a Literal
-    (and under "", None),
+    (and under "", None or the hint in an empty field),
     `tune` is the Span or the list of values that a search may try,
     `slider` is the step of a slider from `ge` to `le`,
     and `limits` are pydantic's (`ge`, `le`, `max_length`, ...).

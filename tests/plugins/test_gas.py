@@ -163,7 +163,7 @@ def test_hourly_networks_get_every_tab_and_whole_gas_days(tmp_path):
 def test_five_degrees_colder_adds_five_times_the_slope(run, week):
     rows = first(run.analyse("gas-nomination", tables=week), Grid).rows
     assert [row[5] - row[2].value for row in rows] == pytest.approx([100] * 7, rel=0.1)
-    assert "Cells missing: 7" in first(run.analyse("gas-nomination"), Note).text
+    assert "Type or paste the weather" in first(run.analyse("gas-nomination"), Note).text
 
 
 def test_degree_days_among_the_drivers_get_colder_too(table):

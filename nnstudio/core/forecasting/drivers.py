@@ -8,14 +8,10 @@ from nnstudio.core.forecasting.lattice import Lattice
 from nnstudio.core.forecasting.panels import LAGGED
 from nnstudio.core.names import listed
 from nnstudio.core.run import RunRecord
-from nnstudio.sdk import Array, Context, ModelChoice, Panel, Text, UserError, kind_of
+from nnstudio.sdk import Array, Context, ModelChoice, NotYet, Panel, Text, UserError, kind_of
 from nnstudio.sdk.text import key_text
 
 SIMPLE = ModelChoice(id=LAGGED, options={"model": "ridge", "together": False})
-
-
-class MissingDrivers(UserError):
-    """Forecasting the drivers first would settle it."""
 
 
 def missing_cells(run: RunRecord, rows: DataFrame, fill: bool) -> dict[str, Array]:
@@ -41,13 +37,13 @@ def missing_cells(run: RunRecord, rows: DataFrame, fill: bool) -> dict[str, Arra
     first = rows.iloc[int(blank.argmax())]
     message = Text(
         "The forecast needs future values of {names}. Cells missing: {count}, such as “{name}” for {place}. "
-        "Supply them, or ask for the drivers to be forecast first.",
-        names=listed(list(missing)),
+        "Supply them as “Future drivers”, or tick “Forecast missing drivers first” on the Forecast tab (--fill).",
+        names=listed(list(missing), most=3),
         count=sum(map(np.count_nonzero, missing.values())),
         name=name,
         place=" / ".join(key_text(first[key]) for key in run.setup.keys),
     )
-    raise MissingDrivers(message)
+    raise NotYet(message)
 
 
 def filled(lattice: Lattice, rows: DataFrame, missing: dict[str, Array], ctx: Context) -> DataFrame:

@@ -32,11 +32,13 @@ class Plots(QWidget):
         self.view: View | None = None
         self.kind = Picker(tr("Plot"), lambda _: self._offer(keep_across=False))
         self.up, self.across = (Picker(name, lambda _: self._draw()) for name in (tr("Column"), tr("Against")))
-        self.kind.offer(KINDS.items(), "scatter")
+        self.kind.offer(KINDS.items())
+        space.document.replaced.connect(self._begin)
         self._against = label(tr("against"))
         for picker in (self.up, self.across):
             picker.setMinimumWidth(192)
         self.setLayout(column(row(self.kind, self.up, self._against, self.across, STRETCH), scrolled(self._holder)))
+        self._begin()
 
     def show_table(self, table: Table) -> None:
         if self.isVisible():
@@ -49,6 +51,14 @@ class Plots(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._offer()
+
+    def _begin(self) -> None:
+        """With the plot that has most to say about a new table."""
+        if table := self._space.document.table:
+            numbers, dates = (len(names_of(table.frame, kind)) for kind in ("number", "date"))
+            self.kind.choose("time" if numbers and dates else "scatter" if numbers > 1 else "histogram")
+            for picker in (self.up, self.across):
+                picker.offer([])
 
     def _offer(self, keep_across: bool = True) -> None:
         document, kind = self._space.document, self.kind.value()
@@ -63,7 +73,9 @@ class Plots(QWidget):
         if kind == "time":
             acrosses = [*((name, name) for name in dates), (None, tr("Row number")), *acrosses[: len(numbers)]]
         kept = self.across.value() if keep_across else None
-        self.across.offer(acrosses, kept or (recipe.time if kind == "time" else None) or "")
+        usual = [recipe.time] if kind == "time" else [name for name, _ in acrosses if name != up]
+        offered = [name for name, _ in acrosses if name]
+        self.across.offer(acrosses, next((name for name in (kept, *usual) if name in offered), ""))
         self.up.setVisible(kind in ("time", "scatter", "histogram"))
         for widget in (self._against, self.across):
             widget.setVisible(kind in ("time", "scatter"))

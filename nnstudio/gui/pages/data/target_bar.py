@@ -84,7 +84,7 @@ class TargetBar(QFrame):
         series = recipe.series or tuple(name for name, role in roles.items() if role.name == "series")
         self.series.offer([name for name in others if name != self._time], series)
         self._apart.setVisible(recipe.forecasts or bool(series))
-        self._ahead.setVisible(recipe.forecasts)
+        self._ahead.setVisible(recipe.forecasts and bool(recipe.targets))
         self.horizon.blockSignals(True)
         self.horizon.setValue(recipe.horizon or (outlook and outlook.horizon) or 1)
         self.horizon.blockSignals(False)

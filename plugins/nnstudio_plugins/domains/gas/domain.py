@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Literal
 
 from nnstudio import sdk
-from nnstudio.sdk import Domain, Example, Preset, Role, Setup, State, Study, Text, Tidied, option
+from nnstudio.sdk import Domain, Example, Preset, Role, Setup, State, Study, Text, Tidied, kind_of, option
 from nnstudio.sdk.portable import Portable
 from nnstudio_plugins.domains.gas.example import example
 from nnstudio_plugins.domains.gas.portable import with_sound_weather
@@ -146,6 +146,12 @@ class GasLoad(Domain):
         steps = ["effective-temperature", "degree-days", "holidays", "calendar", "fill", "encode", "scale"]
         # The test should take in a whole winter.
         return {"task": "forecasting", "steps": steps, "validation.test_share": 0.3, "validation.folds": 3}
+
+    def choices(self, frame: DataFrame, setup: Setup) -> dict[str, Any]:
+        """Daily readings have no use for the options about hours."""
+        times = frame[setup.time].dropna() if setup.time and setup.time in frame else None
+        daily = times is not None and kind_of(times) == "date" and times.dt.hour.nunique() <= 1
+        return {"period": [], "gas_day_start": []} if daily else {}
 
     def example(self) -> Example:
         return example()

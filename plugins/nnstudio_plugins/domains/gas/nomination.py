@@ -17,6 +17,7 @@ from nnstudio.sdk import (
     Figures,
     Grid,
     Note,
+    NotYet,
     Plot,
     Response,
     Series,
@@ -42,6 +43,11 @@ BAND_NOTE = Text(
     "Low and high hold 19 days in 20 if the weather forecast is right: the tests used the weather that really came. "
     "The colder figure shows what a wrong one would add."
 )
+NO_WEATHER = Text(
+    "Type or paste the weather forecast below, or load it as “Future drivers”. "
+    "To have what you lack estimated, tick “Forecast missing drivers first” on the Forecast tab."
+)
+GUESSED_NOTE = Text("Weather that you left empty was estimated from the past. The band does not allow for that.")
 HOURS_NOTE = Text("A gas day's low and high are the sums of its hours', so they are on the safe side.")
 
 
@@ -59,19 +65,26 @@ class Nomination(GasTab):
         )
 
     def views(self, study: Study) -> list[View]:
+        weather = [grid] if (grid := driver_grid(study)) else []
         try:
             every = coming(study, self.options.colder)
+        except NotYet as lack:
+            return [Note(NO_WEATHER if study.attached(FUTURE) is None else lack.message, "info"), *weather]
         except UserError as error:
-            return [Note(error.message, "warning"), *filter(None, [driver_grid(study)])]
+            return [Note(error.message, "warning"), *weather]
         load, ahead = self.load(study), self.own(every, study)
         if ahead.empty:
             raise UserError(Text("This series has no recent readings, so it is not forecast."))
         days = self.own(coming_days(study, every, load), study)
         save = Button(SHEET, Text("Save the nomination sheet…"), Text("A workbook for Excel."), export=True)
         views: list[View] = [self._figures(study, days, load)] if len(days) else []
+        if any(
+            isinstance(cell, Cell) and cell.look == "missing" for each in weather for row in each.rows for cell in row
+        ):
+            views.append(Note(GUESSED_NOTE, "warning"))
         views += [Buttons((save, ISSUE)), self._plot(study, ahead, load)]
         views += [self._grid(study, days, load)] if len(days) else []
-        return [*views, Note(BAND_NOTE), *[Note(HOURS_NOTE)] * (per_day(study) > 1)]
+        return [*views, Note(BAND_NOTE), *[Note(HOURS_NOTE)] * (per_day(study) > 1), *weather]
 
     def respond(self, study: Study, event: Event) -> Response:
         return issue(study) if event.id == ISSUE.id else typed_drivers(study, event)

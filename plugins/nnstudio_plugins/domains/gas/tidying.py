@@ -77,7 +77,9 @@ def _survey(frame: DataFrame, setup: Setup, loads: list[str]) -> tuple[State, li
             Text("With under a year of history, forecasts for a season that it has not seen may be far off.")
         )
     if not setup.domain["country"]:
-        warnings.append(Text("No country is set, so public holidays are taken as ordinary days."))
+        warnings.append(
+            Text("Public holidays are taken as ordinary days. To allow for them, fill in “Country” on the Data page.")
+        )
     for name in loads if not setup.series else ():
         steps = np.diff(frame.sort_values(time)[name].dropna().to_numpy())
         if len(steps) >= FEWEST_DAYS - 1 and (steps >= 0).mean() > 0.98 and (steps > 0).mean() > 0.5:

@@ -118,10 +118,16 @@ class HospitalBudget(Domain):
             le=1000,
         )
         abnormal: list[str] = option(
-            [], Text("Abnormal periods"), Text("Not to learn from, such as “2020-02 to 2020-05, 2022-12”.")
+            [],
+            Text("Abnormal periods"),
+            Text("Not to learn from, such as “2020-02 to 2020-05, 2022-12”."),
+            labels={"": Text("Such as 2020-02")},
         )
         mergers: list[str] = option(
-            [], Text("Merged departments"), Text("Joins their histories, as in “Ward 1 + Ward 2 = Surgery”.")
+            [],
+            Text("Merged departments"),
+            Text("Joins their histories, as in “Ward 1 + Ward 2 = Surgery”."),
+            labels={"": Text("Such as A + B = C")},
         )
 
     def settings(self) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Literal, Self
 import numpy as np
 
 from nnstudio.sdk import Array, Text
+from nnstudio.sdk.text import current_language
 
 Unit = Literal["auto", "one", "thousand", "wan", "million", "yi"]
 SIZES = {"one": 1.0, "thousand": 1e3, "wan": 1e4, "million": 1e6, "yi": 1e8}
@@ -33,7 +34,7 @@ class Money:
         """`heading` may say the ledger's unit, as in 金额（万元）, and `usual` is the size of an amount in it."""
         own = next((unit for unit, pattern in _HEADINGS.items() if re.search(pattern, heading.lower())), "one")
         if wanted == "auto":
-            chinese = re.search("[一-鿿]|yuan|rmb|cny", heading.lower())
+            chinese = current_language() == "zh_CN" or re.search("[一-鿿]|yuan|rmb|cny", heading.lower())
             large = "wan" if chinese else "million" if usual >= 1e8 else "thousand"
             wanted = large if own == "one" and usual >= (1e4 if chinese else 1e5) else own
         size = SIZES[wanted] / SIZES[own]

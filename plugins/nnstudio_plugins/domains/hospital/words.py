@@ -17,7 +17,7 @@ EXPENSES: tuple[Kind, ...] = ("expense", "base", "performance")
 
 DEPARTMENT_HEADERS = (
     "department", "dept", "cost centre", "cost center", "specialty", "division", "ward", "hospital",
-    "科室", "部门", "病区", "院区", "医院", "成本中心",
+    "organisation", "organization", "org code", "科室", "部门", "病区", "院区", "医院", "机构", "成本中心",
 )  # fmt: skip
 LINE_HEADERS = ("line", "item", "account", "category", "项目", "科目", "类别")
 SIDE_HEADERS = ("type", "kind", "income or expense", "收支", "类型")

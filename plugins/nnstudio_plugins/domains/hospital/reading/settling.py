@@ -69,4 +69,7 @@ def settle(
 
 
 def first_few(names: Any) -> str:
-    return ", ".join(map(str, names[:6])) + ", …" * (len(names) > 6)
+    """As many as fit on about a line."""
+    count = max(int(np.searchsorted(np.cumsum([len(str(name)) + 2 for name in names[:6]]), 80)), 1)
+    shown = ", ".join(map(str, names[:count]))
+    return Text("{names} and {count} more", names=shown, count=len(names) - count) if len(names) > count else shown

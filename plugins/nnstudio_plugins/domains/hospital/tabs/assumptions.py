@@ -36,6 +36,7 @@ PRICES = {ALL_INCOME: Text("All income"), ALL_EXPENSE: Text("All expense")}
 class Assumptions(BudgetTab):
     id = ASSUMPTIONS
     title = Text("Assumptions")
+    summary = Text("Type a change such as +5% in a tinted cell, or a cap on expense. The budget follows.")
     order = 2
 
     class Options(sdk.Options):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from nnstudio import sdk
-from nnstudio.sdk import ACTUALS, Cell, Figure, Figures, Grid, Label, Note, Study, Text, UserError, View, option
+from nnstudio.sdk import ACTUALS, Cell, Figure, Figures, Grid, Label, Note, NotYet, Study, Text, View, option
 from nnstudio_plugins.domains.hospital.books import BUDGET, EXECUTION, Books
 from nnstudio_plugins.domains.hospital.budget import Budget, budget_of
 from nnstudio_plugins.domains.hospital.execution import Execution, execution_of
@@ -30,6 +30,7 @@ HEADER = (
 class ExecutionTab(BudgetTab):
     id = EXECUTION
     title = Text("Execution")
+    summary = Text("This year's actuals against the budget, with the lines that are far off.")
     order = 4
     slots = (ACTUALS,)
 
@@ -60,7 +61,7 @@ class ExecutionTab(BudgetTab):
         year = self._year(books)
         name = books.fiscal.name(year)
         if books.latest < books.fiscal.first(year):
-            raise UserError(
+            raise NotYet(
                 Text("There are no actuals for {year} yet. Load them here, laid out like the history.", year=name)
             )
         budget = budget_of(books, year)

@@ -46,6 +46,9 @@ REOPEN = Button("reopen", Text("Reopen"), Text("Give up the approved figures, an
 class BudgetGrid(BudgetTab):
     id = BUDGET
     title = Text("Budget")
+    summary = Text(
+        "The forecast as a draft budget. Change what you know better, then approve it and save the workbook."
+    )
     order = 1
 
     class Options(sdk.Options):

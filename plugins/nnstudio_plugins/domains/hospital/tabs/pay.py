@@ -20,6 +20,7 @@ FIELDS = {1: "heads", 2: "rate", 4: "performance"}  # of a PayPlan, by the grid'
 class Pay(BudgetTab):
     id = PAY
     title = Text("Pay")
+    summary = Text("Type a department's headcount, base pay a head or performance pay. The budget follows.")
     order = 3
 
     class Options(sdk.Options):

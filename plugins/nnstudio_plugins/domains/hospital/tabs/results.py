@@ -34,6 +34,7 @@ REPORTED = 0.9  # of a period's amounts, for its total to be drawn
 class YearAhead(BudgetTab):
     id = "budget-outlook"
     title = Text("Year ahead")
+    summary = Text("Where income and expense are heading, beside last year plus the usual growth.")
     page = "results"
     order = 1
 
@@ -78,6 +79,7 @@ class YearAhead(BudgetTab):
 class Lines(BudgetTab):
     id = LINES
     title = Text("Lines")
+    summary = Text("Whether each line counts as income or expense, and how well it was forecast in the past.")
     page = "results"
     order = 2
 

@@ -24,7 +24,7 @@ class Browse(base.TrainingRowsTab):
         actual: str = option("", Text("Class"), Text("Go through one class, or see one recording of each."))
         channel: str = base.channel_option()
         way: str = base.way_option()
-        number: int = option(1, Text("Number"), Text("Which recording of the class to draw."), ge=1, le=10**6)
+        number: int = option(1, Text("Which one"), Text("Which recording of the class to draw."), ge=1, le=10**6)
 
     def choices(self, study: Study) -> dict[str, Sequence[tuple[Any, Label]]]:
         classes = [("", Text("All classes")), *((name, name) for name in study.result.outputs)]
@@ -59,5 +59,5 @@ class Browse(base.TrainingRowsTab):
 
 def _title(name: str, actual: str, given: str) -> Text:
     if actual == given:
-        return Text("{name}, right", name=name)
-    return Text("{name}, taken for {given}", name=name, given=given)
+        return Text("{name}: correct", name=name)
+    return Text("{name}: taken for {given}", name=name, given=given)
