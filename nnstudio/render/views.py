@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pandas import DataFrame
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFrame, QWidget
+from shiboken6 import isValid
 
 from nnstudio.core.summary import frame_of
 from nnstudio.render.diagram import DiagramView
@@ -62,7 +63,15 @@ class ViewCard(QFrame):
     def save_image(self) -> None:
         assert not isinstance(self.body, GridView)
         self._trouble.hide()
-        if path := ask_save(self, tr("Save image"), self._name(), {"PNG": [".png"], "SVG": [".svg"]}):
+        view, size = self.view, self.body.size()
+        path = ask_save(self, tr("Save image"), self._name(), {"PNG": [".png"], "SVG": [".svg"]})
+        if path and not isValid(self):  # a job ended under the dialog, and its views took this one's place
+            again = ViewCard(view, lambda frame, name: None)
+            assert not isinstance(again.body, GridView)
+            again.body.setFixedSize(size)
+            again.grab()  # lays it out
+            save_image(again.body, path)
+        elif path:
             try:
                 save_image(self.body, path)
             except UserError as error:

@@ -9,7 +9,9 @@ import weakref
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
+from PIL import Image
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QWidget
 
@@ -18,7 +20,8 @@ from nnstudio.core.atomic import replacing
 from nnstudio.core.project_file import open_project, save_project
 from nnstudio.gui.forms import ask_text
 from nnstudio.render.table import FrameView
-from nnstudio.sdk import UserError
+from nnstudio.render.views import ViewCard
+from nnstudio.sdk import Plot, Series, UserError
 
 STRESS = Path(__file__).parents[2] / "benchmarks" / "stress"
 
@@ -171,6 +174,23 @@ def test_a_dialog_outlives_the_widget_that_opened_it(robot, qapp):
 
     robot.expect_dialog(delete_opener)
     assert ask_text(opener, "Title", "Question") == ""
+
+
+def test_a_plot_that_is_replaced_while_its_name_is_typed_is_still_saved(robot, qapp, tmp_path):
+    line = Series("line", "y", np.arange(9.0), np.arange(9.0) ** 2)
+    card = ViewCard(Plot("Squares", "x", "y", (line,)), None)
+    robot.page.layout().addWidget(card)
+    card.body.setFixedSize(400, 300)
+
+    def replace_plot(dialog):
+        card.deleteLater()
+        qapp.sendPostedEvents(card, QEvent.Type.DeferredDelete)
+        robot.file_named(tmp_path / "plot.png")(dialog)
+
+    robot.expect_dialog(replace_plot)
+    card.save_image()
+    pixels = np.asarray(Image.open(tmp_path / "plot.png").convert("RGB"), int)
+    assert pixels.shape == (600, 800, 3) and (pixels[:, 600:, 2] - pixels[:, 600:, 0] > 100).any()  # the blue line
 
 
 def test_tabs_let_go_of_a_closed_project(trained, qapp):
