@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QBoxLayout, QFrame
 
 from nnstudio.core.registry import PluginFailure
 from nnstudio.render.theme import icon
-from nnstudio.render.widgets import box, button, clear, column, label, restyle, row
+from nnstudio.render.widgets import Symbol, box, button, clear, column, label, restyle, row
 from nnstudio.sdk import NotYet, UserError
 from nnstudio.sdk.text import tr, translate
 
@@ -48,7 +48,7 @@ class Banner(QFrame):
     def __init__(self, closable: bool = True) -> None:
         super().__init__()
         self.message: Message | None = None
-        self._icon, self._text, self._buttons = label(), label(wrap=True), row()
+        self._icon, self._text, self._buttons = Symbol(20), label(wrap=True), row()
         self._text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._actions = box(self._buttons)
         layout = row()
@@ -81,7 +81,7 @@ class Banner(QFrame):
             return
         restyle(self, "look", message.level)
         colour = {"info": "accent", "warning": "warning", "error": "danger"}[message.level]
-        self._icon.setPixmap(icon("info" if message.level == "info" else "warning", colour).pixmap(20))
+        self._icon.picture = icon("info" if message.level == "info" else "warning", colour)
         lines, buttons = list(map(translate, message.lines)), list(message.buttons)
         if len(lines) > MOST_LINES and not whole:
             buttons.append((tr("Show all {count}", count=len(lines)), lambda: self.say(message, whole=True)))

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from html import escape
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTextBrowser, QWidget
+from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
 from nnstudio.core.registry import registry
 from nnstudio.gui.help_pages import HELP
 from nnstudio.gui.navigation import PAGES
 from nnstudio.gui.pages.page import Page
-from nnstudio.render.widgets import column
+from nnstudio.render.widgets import STRETCH, button, column, row
 from nnstudio.sdk import Text
 from nnstudio.sdk.text import tr, translate
 
@@ -21,9 +21,7 @@ class Help(QDialog):
         super().__init__(window)
         self.text = QTextBrowser()
         self.text.document().setDocumentMargin(16)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        buttons.rejected.connect(self.close)
-        self.setLayout(column(self.text, buttons, margin=8))
+        self.setLayout(column(self.text, row(STRETCH, button(tr("Close"), self.close)), margin=8))
         self.resize(640, min(640, window.height()))
 
     def explain(self, name: str, page: Page) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -110,6 +110,19 @@ def clear(layout: QLayout) -> None:
             widget.deleteLater()
         elif inner := item.layout():
             clear(inner)
+
+
+class Symbol(QWidget):
+    """An icon by itself. Unlike a label's pixmap, it follows a change of theme."""
+
+    def __init__(self, size: int, picture: QIcon | None = None) -> None:
+        super().__init__()
+        self.picture = picture or QIcon()
+        self.setFixedSize(size, size)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            self.picture.paint(painter, self.rect())
 
 
 class Picker(QComboBox):

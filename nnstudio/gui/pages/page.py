@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLayout, QStackedLayout, QTabWidget, QWidget
 
 from nnstudio.gui.workspace import Workspace
 from nnstudio.render.theme import icon
-from nnstudio.render.widgets import STRETCH, Roomy, box, button, column, label, literal, row
+from nnstudio.render.widgets import STRETCH, Roomy, Symbol, box, button, column, label, literal, row
 from nnstudio.sdk import Analysis, Text
 from nnstudio.sdk.text import translate
 
@@ -24,8 +24,7 @@ class Page(QWidget):
         self._step: Step | None = None
         self._why, self._go = label(look="lead", wrap=True), button("", self._leave, "primary")
         self._why.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        image = label()
-        image.setPixmap(icon(picture, "faint").pixmap(56))
+        image = Symbol(56, icon(picture, "faint"))
         empty = column(
             STRETCH, row(STRETCH, image, STRETCH), self._why, row(STRETCH, self._go, STRETCH), STRETCH, spacing=16
         )

@@ -17,6 +17,7 @@ from nnstudio.render.widgets import (
     STRETCH,
     Elided,
     Item,
+    Symbol,
     box,
     button,
     card,
@@ -81,9 +82,9 @@ def folder_button(choose: Callable[[], object]) -> Item:
 
 
 def drop_zone(title: str, detail: str, *buttons: Item) -> QFrame:
-    image, lines = label(), [label(title, "lead"), label(detail, "muted", wrap=True)]
-    image.setPixmap(icon("drop", "accent").pixmap(48))
-    for line in (image, *lines):
+    image = row(STRETCH, Symbol(48, icon("drop", "accent")), STRETCH)
+    lines = [label(title, "lead"), label(detail, "muted", wrap=True)]
+    for line in lines:
         line.setAlignment(Qt.AlignmentFlag.AlignCenter)
     actions = row(STRETCH, *buttons, STRETCH)
     actions.setContentsMargins(0, 8, 0, 0)

@@ -12,7 +12,7 @@ from nnstudio.core.problems import Problem
 from nnstudio.core.roles import with_role
 from nnstudio.gui.pages.data.changes import Changes
 from nnstudio.render.theme import icon
-from nnstudio.render.widgets import STRETCH, box, button, clear, column, label, row, scrolled
+from nnstudio.render.widgets import STRETCH, Symbol, box, button, clear, column, label, row, scrolled
 from nnstudio.sdk import Text
 from nnstudio.sdk.text import tr
 
@@ -52,8 +52,7 @@ class ProblemList(QWidget):
             self._holder.addWidget(label(tr("And {count} more.", count=len(self._all) - MOST_SHOWN), "muted"))
 
     def _line(self, problem: Problem) -> QFrame:
-        mark, turns = label(), count()
-        mark.setPixmap((icon("warning", "warning") if problem.serious else icon("info")).pixmap(20))
+        mark, turns = Symbol(20, icon("warning", "warning") if problem.serious else icon("info")), count()
         tip = tr("Press again for the next one.")
         show = button(tr("Show"), lambda: self._jump(problem, next(turns) % max(len(problem.rows), 1)), tip=tip)
         if len(problem.rows):

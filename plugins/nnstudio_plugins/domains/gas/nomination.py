@@ -78,9 +78,7 @@ class Nomination(GasTab):
         days = self.own(coming_days(study, every, load), study)
         save = Button(SHEET, Text("Save the nomination sheet…"), Text("A workbook for Excel."), export=True)
         views: list[View] = [self._figures(study, days, load)] if len(days) else []
-        if any(
-            isinstance(cell, Cell) and cell.look == "missing" for each in weather for row in each.rows for cell in row
-        ):
+        if grid and any(isinstance(cell, Cell) and cell.look == "missing" for row in grid.rows for cell in row):
             views.append(Note(GUESSED_NOTE, "warning"))
         views += [Buttons((save, ISSUE)), self._plot(study, ahead, load)]
         views += [self._grid(study, days, load)] if len(days) else []

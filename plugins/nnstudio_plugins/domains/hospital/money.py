@@ -55,6 +55,11 @@ class Money:
     def shown(self, ticks: Array | int) -> Array:
         return np.divide(ticks, 10**self.digits)
 
+    def for_plot(self, largest: float) -> tuple[float, str]:
+        """What to divide shown amounts by, and their unit then. An axis must not count millions of thousands."""
+        larger = {"thousand": "million", "wan": "yi"}.get(self.unit, self.unit) if largest >= 1e5 else self.unit
+        return SIZES[larger] / SIZES[self.unit], UNITS[larger]
+
     def text(self, ticks: Array | int) -> str:
         return f"{self.shown(ticks):,.{self.digits}f}"
 

@@ -56,14 +56,13 @@ class YearAhead(BudgetTab):
         views: list[View] = []
         for row in hospital(budget.kinds):
             lines = []
+            size, unit = money.for_plot(np.abs(money.shown(row.of(budget.ticks))).max())
             for index, (name, (ledger, first, last)) in enumerate(courses.items()):
                 amounts = ledger.part(budget.accounts, first, last - first).amounts
                 y = np.where(np.isnan(amounts).all(axis=0), np.nan, money.shown(row.of(money.ticks(amounts))))
                 x = seconds(fiscal.months(np.arange(first, last)).astype("datetime64[s]"))
-                lines.append(Series("guide" if index == 2 else "line", name, x, y))
-            views += [Plot(row.title, str(study.setup.time), money.title, tuple(lines), dates=True)] * (
-                row.title != SURPLUS
-            )
+                lines.append(Series("guide" if index == 2 else "line", name, x, y / size))
+            views += [Plot(row.title, str(study.setup.time), unit, tuple(lines), dates=True)] * (row.title != SURPLUS)
         current = money.ticks(np.nansum(budget.current.amounts, axis=1))
         table = np.column_stack([current, budget.ticks.sum(axis=1), budget.last_year])
         rows = tuple(
