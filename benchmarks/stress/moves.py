@@ -67,7 +67,8 @@ def pick(box, rng):
 def write(line, rng):
     line.setFocus()
     line.selectAll()
-    line.insert(rng.choice(GOOD if rng.random() < 0.65 else BAD))
+    if not line.isReadOnly():  # `insert` would get past that, as no keyboard does
+        line.insert(rng.choice(GOOD if rng.random() < 0.65 else BAD))
     if rng.random() < 0.7:
         QTest.keyClick(line, Key.Key_Return)
 
