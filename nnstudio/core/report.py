@@ -3,21 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
 
 import numpy as np
 
 from nnstudio.core.analysing import analyses_for, is_own, views_of
 from nnstudio.core.domains import domain_class
 from nnstudio.core.option_checks import validated
+from nnstudio.core.option_words import in_words, step_title
 from nnstudio.core.registry import registry
 from nnstudio.core.run import RunRecord
 from nnstudio.core.study import FORECAST_TAB, RunStudy
 from nnstudio.core.summary import KIND_TITLES, describe_source
 from nnstudio.core.verdict import key_figures, purpose, verdict
-from nnstudio.sdk import Analysis, Choice, Forecaster, Grid, Input, Note, Options, Text, UserError, View, show
+from nnstudio.sdk import Analysis, Choice, Forecaster, Grid, Input, Note, Options, Text, UserError, View
 from nnstudio.sdk.media import MEDIA
-from nnstudio.sdk.text import translate
 
 SCORES_TAB = "scores"
 
@@ -127,7 +126,11 @@ def _method(run: RunRecord) -> tuple[View, ...]:
     idle = [id for id, kind in (("calendar", "date"), ("encode", "text")) if kind not in kinds]
     parts = [*(pair for pair in zip(stages, steps, strict=False) if pair[1].id not in idle), (Text("Model"), model)]
     plain = tuple(
-        (stage, registry().title(choice), registry().find(choice.kind, choice.id).summary if known(choice) else "")
+        (
+            stage,
+            step_title(choice, recipe.steps),
+            registry().find(choice.kind, choice.id).summary if known(choice) else "",
+        )
         for stage, choice in parts
     )
     views.append(Grid(Text("What was done, in order"), (Text("Stage"), Text("Method"), Text("What it does")), plain))
@@ -137,7 +140,7 @@ def _method(run: RunRecord) -> tuple[View, ...]:
         [*ended, *[Text("After testing, the model was trained once more on all the rows.")] * recipe.validation.refit],
     )
     groups: list[tuple[str, Options]] = [
-        (registry().title(choice), registry().create(choice).options)
+        (step_title(choice, recipe.steps), registry().create(choice).options)
         for choice in (*filter(None, [recipe.domain]), *(choice for _, choice in parts))
         if known(choice)
     ]
@@ -157,7 +160,6 @@ def _settings(options: Options, skip_unset: bool = False) -> list[tuple[str, str
     def each(options: Options) -> Iterator[tuple[str, str]]:
         for name, info in type(options).model_fields.items():
             value, extra = getattr(options, name), info.json_schema_extra
-            labels: Any = extra.get("labels", {}) if isinstance(extra, dict) else {}
             usual = isinstance(extra, dict) and extra.get("advanced") and value == getattr(type(options)(), name)
             if (
                 info.title
@@ -165,29 +167,11 @@ def _settings(options: Options, skip_unset: bool = False) -> list[tuple[str, str
                 and value not in ([], "")
                 and not (value is None and (skip_unset or name == "column"))
             ):
-                yield info.title, _in_words(value, labels)
+                yield info.title, in_words(value, info)
             if info.title and isinstance(value, Choice) and registry().has(value):
                 yield from each(validated(registry().find(value.kind, value.id).Options, value.options))
 
     return list(each(options))
-
-
-def _in_words(value: Any, labels: dict[str, str]) -> str:
-    if isinstance(value, Choice):
-        return registry().title(value)
-    if isinstance(value, list | tuple):
-        return ", ".join(translate(_in_words(item, labels)) for item in value)
-    if isinstance(value, bool):
-        return Text("Yes") if value else Text("No")
-    if value is None:
-        return labels.get("", Text("Automatic"))
-    return (
-        labels.get(value, value)
-        if isinstance(value, str)
-        else f"{value:.10g}"
-        if isinstance(value, float)
-        else show(value)
-    )
 
 
 def _versions(run: RunRecord) -> tuple[View, ...]:

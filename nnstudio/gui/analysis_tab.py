@@ -25,12 +25,13 @@ from nnstudio.gui.workspace import Workspace
 from nnstudio.render.board import Board
 from nnstudio.render.dialogs import ask_open, readable_filters
 from nnstudio.render.grid import GridView
-from nnstudio.render.widgets import Elided, column, row, scrolled
+from nnstudio.render.widgets import TwoLines, column, row, scrolled
 from nnstudio.sdk import Analysis, Button, Context, Entry, Event, Grid, Slot, Text, UserError, View
 from nnstudio.sdk.text import tr
 
 SHARED = ("target", "series")
-Outcome = tuple[dict[str, Any], Any, list[View] | UserError]  # the options, their choices, and the views
+# The options, their choices, what the unset ones come to, and the views.
+Outcome = tuple[dict[str, Any], Any, dict[str, float], list[View] | UserError]
 
 
 class AnalysisTab(QWidget):
@@ -44,7 +45,7 @@ class AnalysisTab(QWidget):
             Banner(closable=False),
             Board([], space.save_table),
         )
-        self.controls, self._summary = Controls(analysis, self._load), Elided("muted")
+        self.controls, self._summary = Controls(analysis, self._load), TwoLines("muted")
         self._summary.setText(analysis.summary)
         self.controls.changed.connect(self._change)
         self.board.pressed.connect(self._press)
@@ -72,13 +73,13 @@ class AnalysisTab(QWidget):
 
         def work(ctx: Context) -> Outcome:
             study = RunStudy(project, run, ctx)
-            analysis, lists = study.analysis(id), {}
+            analysis, lists, automatic = study.analysis(id), {}, {}
             try:
                 with blame(analysis):
-                    lists = analysis.choices(study)
-                return analysis.options.model_dump(mode="json"), lists, views_of(study, id)
+                    lists, automatic = analysis.choices(study), analysis.automatic(study)
+                return analysis.options.model_dump(mode="json"), lists, automatic, views_of(study, id)
             except UserError as error:
-                return analysis.options.model_dump(mode="json"), lists, error
+                return analysis.options.model_dump(mode="json"), lists, automatic, error
 
         self._worker.restart(work, partial(self._show, project))
 
@@ -101,10 +102,11 @@ class AnalysisTab(QWidget):
         return bool(self.analysis.slots)
 
     def _show(self, project: Project, outcome: Outcome) -> None:
-        values, lists, views = outcome
+        values, lists, automatic, views = outcome
         self._summary.setText(self.analysis.summary)
         if project is self._document.project:
             self.controls.show_options(values, lists, project.attached)
+            self.controls.show_automatic(automatic)
         self.views = [] if isinstance(views, UserError) else views
         self.banner.say(failure(views) if isinstance(views, UserError) else None)
         self.board.show_views(self.views)

@@ -44,6 +44,12 @@ class Controls(QWidget):
         self._values = values
         self.setVisible(bool(self._flow.count()))
 
+    def show_automatic(self, values: Mapping[str, float]) -> None:
+        for name, value in values.items():
+            if isinstance(field := self.fields.get(name), Slider) and self._values[name] is None:
+                field.slide(value)
+                field.unset.setChecked(True)
+
     def _build(self, lists: Mapping[str, Choices], tables: Mapping[str, Table]) -> None:
         clear(self._flow)
         self.fields, self._advanced = {}, []
@@ -69,7 +75,7 @@ class Controls(QWidget):
     def _slot(self, slot: Slot, table: Table | None) -> QWidget:
         title = tr("{title}…", title=slot.title)
         if table:
-            title = tr("{title} (rows: {count})…", title=slot.title, count=len(table.frame))
+            title = tr("{title} ({count})…", title=slot.title, count=len(table.frame))
         load = button(title, partial(self._load, slot, "file"), picture="open")
         load.setToolTip(tooltip(slot.help, tr("From {name}", name=table.source.name) if table else ""))
         load.setAccessibleName(translate(slot.title))

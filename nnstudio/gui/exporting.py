@@ -17,7 +17,7 @@ from nnstudio.gui.workspace import Workspace
 from nnstudio.render.dialogs import ask_save
 from nnstudio.render.widgets import STRETCH, button, card, clear, column, label, row, scrolled
 from nnstudio.sdk import Context, Exporter, UserError
-from nnstudio.sdk.text import tr
+from nnstudio.sdk.text import tr, translate
 
 ABREAST = 3
 NO_INPUT = QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents
@@ -65,7 +65,7 @@ def save_report(space: Workspace) -> None:
 
 
 class ExportTab(QWidget):
-    """A card for each format. One that cannot take this run says why."""
+    """A card for each format. Those that cannot take this run share one, which says why."""
 
     def __init__(self, space: Workspace) -> None:
         super().__init__()
@@ -86,11 +86,18 @@ class ExportTab(QWidget):
         )
         report = button(tr("Save a report…"), partial(save_report, self._space), "primary", "save")
         self._cards.addWidget(card(tr("Report"), about, STRETCH, row(report, STRETCH)), 0, 0)
-        for place, (cls, refusal) in enumerate(sorted(exporters.items(), key=lambda item: bool(item[1])), 1):
-            save = button(tr("Save…"), partial(save_export, self._space, cls.id), picture="save", tip=refusal or "")
+        offered = [cls for cls, refusal in exporters.items() if not refusal]
+        for place, cls in enumerate(offered, 1):
+            save = button(tr("Save…"), partial(save_export, self._space, cls.id), picture="save")
             save.setAccessibleName(tr("Save as {format}", format=cls.title))
-            save.setEnabled(not refusal)
-            text = label(refusal or cls.summary, "muted", wrap=True)
+            text = label(cls.summary, "muted", wrap=True)
             self._cards.addWidget(card(cls.title, text, STRETCH, row(save, STRETCH)), *divmod(place, ABREAST))
+        lines = []
+        for refusal in dict.fromkeys(filter(None, exporters.values())):
+            titles = ", ".join(translate(cls.title) for cls, why in exporters.items() if why == refusal)
+            lines.append(column(label(titles, wrap=True), label(refusal, "muted", wrap=True), spacing=0))
+        if lines:
+            refused = card(tr("Not available for this model"), *lines)
+            self._cards.addWidget(refused, len(offered) // ABREAST + 1, 0, 1, ABREAST)
         for place in range(ABREAST):
             self._cards.setColumnStretch(place, 1)

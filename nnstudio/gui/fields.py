@@ -111,7 +111,7 @@ def make_field(info: FieldInfo, choices: Choices | None, edited: Callable[[Any],
         tick = QCheckBox()
         tick.clicked.connect(lambda: edited(tick.isChecked()))
         return tick
-    line = QLineEdit(placeholderText=translate(nothing))
+    line = QLineEdit(placeholderText=translate(nothing) or tr("None") * (info.default == []))
     pause = QTimer(line, singleShot=True, interval=PAUSE_MILLISECONDS)
 
     def typed() -> None:

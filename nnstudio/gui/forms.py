@@ -30,6 +30,7 @@ class OptionsForm(QWidget):
         self._lists: Mapping[str, Choices] = {}
         self._shape: object = None
         self._advanced: list[Field] = []
+        self._defaults: dict[Key, Any] = {}
         self._errors: dict[Key, QLabel] = {}
         self._rows = QFormLayout(horizontalSpacing=16, verticalSpacing=8)
         self._rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
@@ -85,6 +86,7 @@ class OptionsForm(QWidget):
             key, choices = (*within, name), None if within else self._lists.get(name)
             if info.title and bool(extra(info, "advanced")) == advanced and (choices is None or choices):
                 self.fields[key] = field = make_field(info, choices, partial(self._edit, key))
+                self._defaults[key] = info.default
                 text = tr("{member}: {option}", member=owner, option=info.title) if owner else info.title
                 title, self._errors[key] = label(text, wrap=len(text) > 28), label(look="mistake", wrap=True)
                 field.setAccessibleName(title.text())
@@ -117,7 +119,9 @@ class OptionsForm(QWidget):
         values = deepcopy(self.values)
         if isinstance(before := _parent(values, key)[key[-1]], dict) and before.get("id") == value:
             return
-        _parent(values, key)[key[-1]] = value
+        # The owner's usual trainer comes back with the owner's settings for it.
+        usual = self._defaults[key]
+        _parent(values, key)[key[-1]] = usual if isinstance(usual, dict) and usual.get("id") == value else value
         try:
             values = complete(validated(self._options, values)).model_dump(mode="json")
         except UserError as error:

@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem
 
 from nnstudio.core.comparison import best_runs, compare
-from nnstudio.core.verdict import headline
+from nnstudio.core.verdict import headline, verdict
 from nnstudio.gui.forms import show_widget
 from nnstudio.gui.workspace import Workspace
 from nnstudio.render.views import ViewCard
@@ -15,13 +15,15 @@ from nnstudio.render.widgets import Elided, button, clear, column, label, toolti
 from nnstudio.sdk import Text
 from nnstudio.sdk.text import tr, translate
 
+TEXT_WIDTH = 160  # what the panel leaves for a run, within its margins
+
 
 class RunsPanel(QFrame):
     def __init__(self, space: Workspace) -> None:
         super().__init__()
         self.setObjectName("runs")
         self._space, self._document = space, space.document
-        self.list = QListWidget()
+        self.list = QListWidget(wordWrap=True)
         self.list.setAccessibleName(tr("Runs"))
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
@@ -52,22 +54,24 @@ class RunsPanel(QFrame):
         self.list.blockSignals(True)
         self.list.clear()
         for run in reversed(project.runs):
-            score = translate(headline(run.result, run.result.scores))
+            score = translate(run.conclusion.headline or headline(run.result, run.result.scores))
             if run.test_id != chosen.test_id:
                 score = tr("{score} (other test)", score=score)
             item = QListWidgetItem(f"{run.number}  {translate(run.title)}\n{score}", self.list)
             star = tr("The best of the runs that were tested on the same rows.") if run in best else ""
-            item.setToolTip(tooltip(", ".join(run.result.targets), run.tested, star))
+            item.setToolTip(tooltip(run.title, verdict(run).sentence, run.tested, star))
             item.setText(item.text().replace("\n", "\n★ ") if star else item.text())
-            item.setSizeHint(QSize(0, 2 * self.fontMetrics().height() + 16))
+            lines = self.fontMetrics().boundingRect(0, 0, TEXT_WIDTH, 0, Qt.TextFlag.TextWordWrap, item.text())
+            item.setSizeHint(QSize(0, lines.height() + 16))
             if run is chosen:
                 self.list.setCurrentItem(item)
         self.list.blockSignals(False)
         clear(self._baselines)
-        if chosen.result.baselines:
+        baselines = () if chosen.conclusion.headline else chosen.result.baselines  # they have no such figure
+        if baselines:
             self._baselines.addWidget(label(tr("Simple yardsticks"), "heading"))
         self._baselines.addSpacing(4)
-        for baseline in chosen.result.baselines:
+        for baseline in baselines:
             for text, look in ((baseline.title, ""), (headline(chosen.result, baseline.scores), "muted")):
                 line = Elided(look)
                 line.setText(text)

@@ -23,14 +23,17 @@ class NumberAxis(pg.AxisItem):  # type: ignore[misc]
     def __init__(self, side: str, logarithmic: bool = False) -> None:
         super().__init__(side)
         self._logarithmic = logarithmic
+        self.whole = False  # it counts something, such as epochs
 
     def tickValues(self, low: float, high: float, pixels: float) -> list[tuple[float, list[float]]]:
         room = max(3.0, pixels / (36 if self.orientation == "left" else 90))
         if not self._logarithmic:
-            return [(1, round_numbers(low, high, room))]
+            ticks = _enough(low, high, room, pixels)
+            counts = [tick for tick in ticks if self.whole and tick == round(tick)]
+            return [(1, counts if len(counts) > 1 else ticks)]
         low, high = max(low, -300), min(high, 300)
         if high - low < 0.8:
-            return [(1, [log10(value) for value in round_numbers(10**low, 10**high, room)])]
+            return [(1, [log10(value) for value in _enough(10**low, 10**high, room, pixels)])]
         powers = range(floor(low), ceil(high) + 1, ceil((high - low) / room))
         within = (1, 2, 5) if 2.5 * (high - low) <= room else (1, 3) if 1.5 * (high - low) <= room else (1,)
         return [(1, [at for power in powers for lead in within if low <= (at := power + log10(lead)) <= high])]
@@ -83,6 +86,12 @@ class CategoryAxis(pg.AxisItem):  # type: ignore[misc]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         return [self.names[round(value)] for value in values]
+
+
+def _enough(low: float, high: float, room: float, pixels: float) -> list[float]:
+    """Closer than is comfortable, rather than too few to read a scale from."""
+    ticks = round_numbers(low, high, room)
+    return ticks if len(ticks) >= (3 if pixels > 100 else 2) else round_numbers(low, high, 2 * room)
 
 
 def round_numbers(low: float, high: float, most: float) -> list[float]:

@@ -14,7 +14,7 @@ from nnstudio.render.views import FiguresView, SaveTable, ViewCard
 from nnstudio.render.widgets import STRETCH, box, button, clear, column, label, row
 from nnstudio.sdk import Buttons, Dials, Figures, Grid, Note, Plot, Tiles, Tree, View
 
-PICTURE_HEIGHT = 260
+PICTURE_HEIGHT = 292
 
 
 class Board(QWidget):

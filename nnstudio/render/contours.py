@@ -10,6 +10,7 @@ from PySide6.QtCore import QRectF
 from nnstudio.render.axes import round_numbers
 from nnstudio.render.theme import theme
 from nnstudio.sdk import Array, Field, show
+from nnstudio.sdk.text import tr
 
 PIXELS, MOST_LEVELS = 480, 7
 
@@ -38,7 +39,7 @@ def _contoured(values: Array) -> tuple[Array, Array, list[str]]:
     levels = np.searchsorted(edges, _enlarged(values))
     picture = shades[levels]
     picture[1:, 1:][(levels[1:, 1:] != levels[:-1, 1:]) | (levels[1:, 1:] != levels[1:, :-1])] = paper
-    return picture, shades, [f"{show(a)} – {show(b)}" for a, b in pairwise([low, *edges, high])]
+    return picture, shades, [tr("{low} to {high}", low=a, high=b) for a, b in pairwise([low, *edges, high])]
 
 
 def _shaded(values: Array) -> tuple[Array, Array, list[str]]:

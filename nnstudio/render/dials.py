@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QSlider, QWidget
 from nnstudio.render.flow import Flow
 from nnstudio.render.painted import CENTRE, LEFT, RIGHT, Painted, write
 from nnstudio.render.theme import faded, theme
-from nnstudio.render.widgets import Elided, column, row, tooltip
+from nnstudio.render.widgets import TwoLines, column, row, tooltip
 from nnstudio.sdk import Array, Dial, Dials, show
 
 STEPS, WIDTH = 200, 228
@@ -44,16 +44,17 @@ class DialCard(QFrame):
     def __init__(self, dial: Dial) -> None:
         super().__init__()
         self.setProperty("look", "card")
-        self.setFixedSize(WIDTH, 188)
+        self.setFixedSize(WIDTH, 196)
         self.dial, self.value = dial, float(dial.value)
         self.curve, self.slider, self.line, title = (
             _Curve(self),
             QSlider(Qt.Orientation.Horizontal),
             QLineEdit(),
-            Elided("heading"),
+            TwoLines("heading"),
         )
         title.setText(dial.name)
-        self.line.setFixedSize(84, 26)
+        title.setFixedHeight(2 * title.fontMetrics().height())
+        self.line.setFixedSize(92 if dial.dates or dial.labels else 76, 26)
         self.line.setStyleSheet("padding: 0 4px")
         self.line.setReadOnly(bool(dial.labels) or dial.dates)
         self.line.editingFinished.connect(self._typed)
@@ -79,7 +80,9 @@ class DialCard(QFrame):
     def text_of(self, value: float) -> str:
         if self.dial.dates:
             return str(np.datetime64(int(value), "s").astype("datetime64[D]"))
-        return self.dial.labels[round(value)] if self.dial.labels else f"{value:.6g}"
+        if self.dial.labels:
+            return self.dial.labels[round(value)]
+        return f"{value:.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:.6g}"
 
     def _typed(self) -> None:
         number, valid = self.locale().toDouble(self.line.text())
@@ -97,6 +100,7 @@ class DialCard(QFrame):
         self.value = value
         self.line.setText(self.text_of(value))
         self.line.setCursorPosition(0)
+        self.line.setToolTip(tooltip(self.line.text()))
         self.slider.blockSignals(True)
         self.slider.setValue(
             round(np.clip((value - self.dial.x[0]) / np.ptp(self.dial.x), 0, 1) * self.slider.maximum())
@@ -123,7 +127,7 @@ class _Curve(Painted):
             write(
                 painter,
                 box,
-                self._card.text_of(float(f"{value:.4g}") if not dial.dates else value),
+                self._card.text_of(value) if dial.dates or dial.labels else show(value),
                 colours.muted,
                 align,
             )

@@ -178,6 +178,8 @@ class PlotView(QWidget):
                 self._titles[side] = title
                 text = html.escape(shortened(translate(title), 40))
                 self._canvas.centralWidget.setLabel(side, text, color=theme.colours.muted)
+        across = self._canvas.centralWidget.getAxis(self._sides[0])
+        across.whole = all(len(series.x) < 100 and not np.any(series.x % 1) for series in plot.series)
         # Bars of named categories stand side by side; those of histograms overlap.
         abreast = [series for series in plot.series if series.style == "bars" and plot.categories]
         for item, series in zip(self._items, plot.series, strict=True):

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from pandas import DataFrame
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFrame, QWidget
 from shiboken6 import isValid
@@ -17,12 +18,13 @@ from nnstudio.render.painted import Painted
 from nnstudio.render.plot import PlotView
 from nnstudio.render.tiles import TilesView
 from nnstudio.render.tree import TreeView
-from nnstudio.render.widgets import Elided, box, button, column, label, row, tooltip
+from nnstudio.render.widgets import Elided, TwoLines, box, button, column, label, row, tooltip
 from nnstudio.sdk import Diagram, Figures, Grid, HeatMap, Plot, Tiles, Tree, UserError
 from nnstudio.sdk.text import tr, translate
 
 Carded = Plot | HeatMap | Grid | Diagram | Tree | Tiles
 SaveTable = Callable[[DataFrame, str], None]  # given the table and a name to suggest
+TILE_WIDTH = 160  # a figure that needs more gets a larger share of the row
 
 
 class ViewCard(QFrame):
@@ -89,13 +91,16 @@ class ViewCard(QFrame):
 class FiguresView(QWidget):
     def __init__(self, figures: Figures) -> None:
         super().__init__()
-        self._tiles, tiles = [(Elided("figure"), Elided("muted")) for _ in figures.items], row()
+        self._tiles, tiles = [(Elided("figure"), TwoLines("muted")) for _ in figures.items], row()
+        self.show_figures(figures)
         for value, title in self._tiles:
             inside = column(value, title, spacing=0)
+            inside.setAlignment(Qt.AlignmentFlag.AlignTop)
             inside.setContentsMargins(16, 8, 8, 8)
-            tiles.addWidget(box(inside, "card"), 1)
+            tiles.addWidget(
+                box(inside, "card"), max(TILE_WIDTH, *(each.sizeHint().width() + 28 for each in (value, title)))
+            )
         self.setLayout(tiles)
-        self.show_figures(figures)
 
     def show_figures(self, figures: Figures) -> None:
         for figure, (value, title) in zip(figures.items, self._tiles, strict=True):

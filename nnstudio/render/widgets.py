@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QTextLayout, QTextOption, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -202,6 +202,31 @@ class Elided(QLabel):
         with QPainter(self) as painter:
             shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
             painter.drawText(self.rect(), self.alignment(), shown)
+
+
+class TwoLines(Elided):
+    """It takes a second line before it shortens itself, even in the middle of a long name."""
+
+    def hasHeightForWidth(self) -> bool:
+        return True
+
+    def heightForWidth(self, width: int) -> int:
+        return self.fontMetrics().height() * len(self.lines(width))
+
+    def lines(self, width: int) -> list[str]:
+        layout, option = QTextLayout(self.text(), self.font()), QTextOption()
+        option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        layout.setTextOption(option)
+        layout.beginLayout()
+        first = layout.createLine()
+        first.setLineWidth(width)
+        layout.endLayout()
+        head, rest = self.text()[: first.textLength()], self.text()[first.textLength() :]
+        return [head, self.fontMetrics().elidedText(rest, Qt.TextElideMode.ElideMiddle, width)] if rest else [head]
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), "\n".join(self.lines(self.width())))
 
 
 def _filled(layout: QBoxLayout, items: Iterable[Item], spacing: int, margin: int) -> QBoxLayout:

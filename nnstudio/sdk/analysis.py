@@ -76,6 +76,10 @@ class Analysis(Plugin, ABC):
         """Whether to show the tab. It must be instant."""
         return study.result.task in self.tasks
 
+    def automatic(self, study: Study) -> dict[str, float]:
+        """Where each slider stands while its option is unset."""
+        return {}
+
     def choices(self, study: Study) -> dict[str, Sequence[tuple[Any, Label]]]:
         """For options that depend on the run, such as which series to show: each value with its label.
 

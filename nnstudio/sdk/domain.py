@@ -94,6 +94,7 @@ class Conclusion:
     figures: Figures | None = None
     margins: tuple[float, ...] = ()  # half the width of each target's band, in place of the engine's
     unseen_margins: Array | None = None  # with `margins`: what their rule gives in place of `HeldOut.margins`
+    headline: Label = ""  # a few words for the list of runs, where no usual score says how good it is
 
 
 class HolidayOptions(Options):

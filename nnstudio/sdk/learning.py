@@ -53,4 +53,5 @@ class Learning:
             for name, title in names.items()
             if np.isfinite(self.column(name)).any()
         )
-        return Plot(Text("Gradient and damping"), Text("Epoch"), Text("Size"), series, log_y=True)
+        title = series[0].name if len(series) == 1 else Text("Gradient and damping")
+        return Plot(title, Text("Epoch"), Text("Size"), series, log_y=True)

@@ -20,6 +20,9 @@ def test_from_a_file_of_loans_to_a_typed_applicants_decision(robot, begin, tmp_p
         robot.settle()
         return {label.text() for label in case.findChildren(QLabel) if label.isVisible()}
 
+    slider = robot.open_tab("cut-off").controls.fields["limit"]
+    assert (slider.bar.value(), slider.unset.isChecked()) == (167, True)  # break-even: 1,000 in 6,000
+
     for step, approved, outcome in [(1, "0.0%", "Decline"), (999, "100.0%", "Approve")]:
         robot.go("results")
         cut_off = robot.open_tab("cut-off")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar
 
 from nnstudio.gui.pages.page import Page, Step
@@ -54,7 +55,9 @@ class TrainingPage(Page):
         side.setStretchFactor(picture, 1)
         self._side = box(side)
         self._side.setFixedWidth(288)
-        plots = column(self.errors, self._steps)
+        self._waiting = label(tr("Working. A model that learns in steps shows its error here."), "muted", wrap=True)
+        self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        plots = column(self.errors, self._steps, self._waiting)
         plots.setStretch(0, 5)
         plots.setStretch(1, 3)
         top = row(self._stage, self.stop, self.cancel)
@@ -79,10 +82,7 @@ class TrainingPage(Page):
         self.stop.setVisible(job is not None)
         self.cancel.setVisible(job is not None)
         if job:
-            self.hint = tr("The error should fall, then level off.")
-            self._reason.setText(
-                tr("Each pass over the rows is an epoch. You can stop at any time and keep the best so far.")
-            )
+            self._reason.setText(tr("You can stop at any time and keep the best so far."))
             if job is not self._job:
                 self._job, self._extra = job, None
                 self._show(None)
@@ -94,7 +94,7 @@ class TrainingPage(Page):
             self._reason.setText(translate(learning.stop_reason or ""))
             self._show(learning)
             self._side.show()
-            self._diagram.show_diagram(run.result.diagram)
+            self._diagram.show_diagram(run.result.diagram or learning.diagram)
 
     def _follow(self) -> None:
         job = self.space.training.job
@@ -104,10 +104,18 @@ class TrainingPage(Page):
         if (learning := job.learning) and learning is not self.shown and len(learning.history) > 1:
             self._turn += 1
             self._show(learning, everything=self.shown is None)
+        if self.shown:
+            self._reason.setText(
+                tr(
+                    "Each pass over the rows is an epoch. The error should fall, then level off. "
+                    "Stop keeps the best so far."
+                )
+            )
         if job.plot and job.plot is not self._extra:
             # A search, or a model that grows tree by tree, has the large plot until a network needs it.
             card = self._steps if self.shown else self.errors
             card.show()
+            self._waiting.hide()
             card.show_view(job.plot)
         self._extra = job.plot
         self._side.setVisible(self.shown is not None)
@@ -115,6 +123,8 @@ class TrainingPage(Page):
     def _show(self, learning: Learning | None, everything: bool = True) -> None:
         """While live, the lesser parts take turns, so that no one repaint is long."""
         self.shown = learning
+        self.errors.setVisible(learning is not None)
+        self._waiting.setVisible(learning is None)
         self.errors.show_view(learning.error_plot() if learning else WAITING)
         if (everything or self._turn % 3 == 0) and not (self._extra and self.space.training.job):
             steps = learning.step_plot() if learning else WAITING

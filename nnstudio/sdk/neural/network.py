@@ -94,7 +94,8 @@ class Network:
     def diagram(self, shape: Shape, weights: Array | None = None, caption: str = "") -> Diagram:
         hidden = Text("Hidden") if len(self.hidden) > 1 else Text("Hidden ({activation})", activation=self.activation)
         names = tuple(
-            Text("Class {name}", name=name) if self.classes else name for name in shape.outputs[-self.outputs :]
+            Text("Class {name}", name=name) if self.classes and name.isdigit() else name
+            for name in shape.outputs[-self.outputs :]
         )
         layers = (
             Layer(Text("Inputs"), self.inputs, shape.inputs),

@@ -39,7 +39,7 @@ class Roc(HeldOutAnalysis):
         series = []
         for k in sorted(judged[:MOST_CURVES]):
             alarms, found = roc(held.actual[:, k] > 0, held.predicted[:, k])
-            name = Text("Class {name} (AUC {auc})", name=result.outputs[k], auc=f"{np.trapezoid(found, alarms):.3f}")
+            name = Text("{name} (AUC {auc})", name=result.outputs[k], auc=f"{np.trapezoid(found, alarms):.3f}")
             series.append(Series("line", name, 100 * alarms, 100 * found))
         series.append(Series("guide", Text("Coin toss"), np.array([0, 100]), np.array([0, 100])))
         title = Text("The {count} largest classes", count=MOST_CURVES) if judged[MOST_CURVES:] else result.targets[0]

@@ -29,7 +29,10 @@ class Importance(HeldOutAnalysis):
     id = "importance"
     suits_media = False
     title = Text("Importance")
-    summary = Text("How much worse the unseen rows are predicted when one input is shuffled. Twins share their credit.")
+    summary = Text(
+        "How much worse the unseen rows are predicted when one input is shuffled. "
+        "Inputs that say the same thing share the credit."
+    )
     tasks = ("regression", "classification", "forecasting")
     group = INPUTS
     order = 20

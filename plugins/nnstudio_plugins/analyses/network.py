@@ -13,15 +13,17 @@ class NetworkPicture(Analysis):
     id = "network"
     group = MODEL
     title = Text("Network")
-    summary = Text("Thicker lines are larger weights. Blue ones add and orange ones subtract.")
+    summary = Text("The layers of the delivered network, from its inputs on the left to its outputs on the right.")
     order = 40
 
     def applies(self, study: Study) -> bool:
         return study.result.diagram is not None
 
     def views(self, study: Study) -> list[View]:
-        result = study.result
-        return [result.diagram] if result.diagram else []
+        diagram = study.result.diagram
+        assert diagram
+        key = Note(Text("Thicker lines are larger weights. Blue ones add and orange ones subtract."))
+        return [diagram, key] if diagram.weights else [diagram]
 
 
 class WeightTable(Analysis):

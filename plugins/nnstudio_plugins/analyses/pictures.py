@@ -96,6 +96,7 @@ class ClassifyPicture(sdk.Analysis):
         bars = Series("bars", "", np.arange(len(best)), 100 * chances[0][best])
         names = tuple(classes[k] for k in best)
         return [
+            Note(Text("Most likely: {guess}", guess=tiles[0].caption), "lead"),
             Tiles(Text("Picture"), tiles, 280, wide=False),
             Plot(
                 Text("Probabilities"), Text("Class"), Text("Probability (%)"), (bars,), categories=names, sideways=True

@@ -88,8 +88,7 @@ class ModelPage(Page):
         self._heading, self._about = label(look="heading"), label(look="muted", wrap=True)
         picture = box(column(row(self._heading, STRETCH, self._time), self._about, self.diagram, margin=16), "card")
         self._splitting = card(tr("How the rows are split"), self._split, self._tested)
-        right = column(picture, self._splitting)
-        right.setStretch(0, 1)
+        self._right = right = column(picture, self._splitting, STRETCH)
         across = row(settings, right)
         across.setStretch(0, 1)
         across.setStretch(1, 1)
@@ -136,6 +135,9 @@ class ModelPage(Page):
             return
         self.obstacle.say(Message([outlook.obstacle] * bool(outlook.obstacle), "error"))
         self.diagram.show_diagram(outlook.diagram)
+        self.diagram.setVisible(bool(outlook.diagram))
+        self._right.setStretch(0, bool(outlook.diagram))
+        self._right.setStretch(2, not outlook.diagram)
         self._heading.setText(tr("Network") if outlook.diagram else self.picker.currentText())
         self._about.setText("" if outlook.diagram else tr("Its picture will be among the results, once it is trained."))
         self._about.setVisible(not outlook.diagram and not outlook.obstacle)
@@ -173,7 +175,10 @@ class ModelPage(Page):
         clear(self._presets)
         domain = domain_class(self.document.recipe)
         self.classics.setVisible(bool(domain.comparison))
-        for preset in (*domain.presets, *model.presets):
+        if presets := (*domain.presets, *model.presets):
+            self._presets.addWidget(caption := label(tr("Ready-made set-ups:"), "muted"))
+            caption.setContentsMargins(0, 5, 0, 5)  # as the links beside it have
+        for preset in presets:
             tip = preset.help or tr("Take all the settings on this page from this set-up.")
             self._presets.addWidget(button(preset.title, partial(self._start_from, preset.id), "link", tip=tip))
         reset = tr("The recommended set-up") if domain.presets else tr("Reset all to defaults")

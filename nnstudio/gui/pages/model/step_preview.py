@@ -4,8 +4,8 @@ from pandas import DataFrame
 from PySide6.QtWidgets import QLayout, QTabWidget
 
 from nnstudio.core import table_plots
+from nnstudio.core.option_words import step_title
 from nnstudio.core.outlook import preview_step
-from nnstudio.core.registry import registry
 from nnstudio.gui.forms import show_widget
 from nnstudio.gui.workspace import Workspace
 from nnstudio.render.board import Board
@@ -18,7 +18,7 @@ from nnstudio.sdk.text import tr, translate
 def preview(space: Workspace, field: str, index: int) -> None:
     table, recipe = space.document.table, space.document.recipe
     assert table
-    title = translate(registry().title(getattr(recipe, field)[index]))
+    title = translate(step_title(getattr(recipe, field)[index], getattr(recipe, field)))
 
     def show(outcome: tuple[DataFrame, DataFrame, list[View]]) -> None:
         before, after, views = outcome

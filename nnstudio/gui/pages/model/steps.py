@@ -4,8 +4,9 @@ from functools import partial
 from typing import Any, Literal
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QListWidget, QMenu, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QMenu, QWidget
 
+from nnstudio.core.option_words import step_title
 from nnstudio.core.registry import registry
 from nnstudio.core.settings import complete
 from nnstudio.gui.forms import OptionsForm
@@ -23,6 +24,7 @@ class StepList(QWidget):
         self.list = QListWidget()
         self.list.setAccessibleName(tr("Preprocessing steps"))
         self.list.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.currentRowChanged.connect(self._show_step)
         self.form, self._summary = OptionsForm(), label(look="muted", wrap=True)
         self.form.changed.connect(self._configure)
@@ -54,7 +56,9 @@ class StepList(QWidget):
                 self._menu.addAction(literal(cls.title), partial(self._add, cls.id)).setToolTip(tooltip(cls.summary))
         self.list.blockSignals(True)
         self.list.clear()
-        self.list.addItems([f"{number}.  {translate(registry().title(step))}" for number, step in enumerate(steps, 1)])
+        for number, step in enumerate(steps, 1):
+            title = translate(step_title(step, steps))
+            QListWidgetItem(f"{number}.  {title}", self.list).setToolTip(tooltip(title))
         self.list.setCurrentRow(min(position, len(steps) - 1))
         self.list.blockSignals(False)
         self.list.ensurePolished()

@@ -133,7 +133,10 @@ class OnCases(Analysis):
 
 def output_names(study: Study) -> list[str]:
     """The targets, or the chance of each class."""
-    return [Text("Chance of {name}", name=name) if study.classes else name for name in study.result.outputs]
+    outputs, target = study.result.outputs, study.result.targets[0]
+    if study.classes and all(name.isdigit() for name in outputs):  # “Chance of 1” would say nothing
+        return [Text("Chance of {target} = {name}", target=target, name=name) for name in outputs]
+    return [Text("Chance of {name}", name=name) if study.classes else name for name in outputs]
 
 
 def output_choices(study: Study) -> list[tuple[str, str]]:

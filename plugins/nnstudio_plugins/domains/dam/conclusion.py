@@ -49,7 +49,7 @@ def conclude(study: Study) -> Conclusion:
             Text("The calibration: all the readings that the model has learned from."),
         ),
         Figure(
-            Text("Of the error of {baseline}", baseline=result.baselines[0].title),
+            Text("Error, as a share of {baseline}'s", baseline=result.baselines[0].title),
             percent(share, 0),
             Text("The average error on later readings, as a share of that model's. Lower is better."),
         ),

@@ -96,8 +96,8 @@ class DamModel(NetworkModel):
         )
         header = Text("Instrument"), Text("Share of the network"), Text("Drift carried on"), Text("Spikes set aside")
         note = Text(
-            "Both shares were chosen by predicting later readings from earlier ones. What is not network is "
-            "regression. The drift goes on at that share of its last steady rate. A spike is a lone, wild reading."
+            "Each prediction blends the network with a regression, and carries on part of the drift's latest rate. "
+            "Both shares were chosen by predicting later readings from earlier ones. A spike is a lone, wild reading."
         )
         return [Note(note), Grid(Text("What each instrument's readings chose"), header, rows)]
 

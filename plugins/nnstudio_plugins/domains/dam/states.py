@@ -24,14 +24,14 @@ LOOKS: dict[str, Look] = {"normal": "good", "watch": "watch", "alarm": "alarm", 
 class Rule(sdk.Options):
     in_a_row: int = option(
         3,
-        Text("Alarm after, in a row"),
+        Text("Readings in a row for an alarm"),
         Text("So many readings running outside the 95% band, on the same side, raise an alarm."),
         ge=1,
         le=100,
     )
     far: float = option(
         2.0,
-        Text("Alarm at once, × band"),
+        Text("Times the band for an alarm at once"),
         Text("One reading this many times as far from the prediction as the edge of the band raises an alarm."),
         ge=1,
         le=100,

@@ -129,7 +129,8 @@ class FaceDetection(sdk.Domain):
                 Text("The accuracy on the unseen pictures, each taken as one window."),
             ),
         )
-        return Conclusion(sentence=sentence, figures=sdk.Figures(figures))
+        headline = Text("Finds {share}, {alarms} false", share=figures[0].value, alarms=tally.false_alarms)
+        return Conclusion(sentence=sentence, figures=sdk.Figures(figures), headline=headline)
 
     def example(self) -> Example:
         from pandas import DataFrame

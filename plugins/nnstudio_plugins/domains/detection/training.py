@@ -1,11 +1,13 @@
 """Training the three stages, with hard negatives, from one split's pictures alone."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 
 from nnstudio.sdk import Array, Context, Dataset, Model, ModelChoice, State, Text
+from nnstudio.sdk.learning import Learning
 from nnstudio.sdk.members import fit_member, predict_member
 from nnstudio.sdk.pictures.gabor import angles, gabor_responses
 from nnstudio.sdk.pictures.haar import haar_patterns
@@ -56,7 +58,7 @@ def _mine(stages: Stages, positives: Array, sources: Array, pool: Array, first: 
 
     It goes in the state, with a count of each round. Returns the pool's rows, the hardest first.
     """
-    options, state, rounds = stages.model.options, stages.state, []
+    options, state, rounds, curves = stages.model.options, stages.state, [], list[Learning]()
     wanted, unwanted, chosen = (
         stages.components(positives),
         ctx.wait_for(lambda: stages.components(pool)),
@@ -64,12 +66,14 @@ def _mine(stages: Stages, positives: Array, sources: Array, pool: Array, first: 
     )
     for index in range(options.rounds + 1):
         part = ctx.part(index, options.rounds + 1, Text("Training the network, round {number}", number=index + 1))
-        part = part if index == options.rounds else part.keeping([])
-        state["network"] = _fit(options.network, wanted, unwanted[chosen], sources, part)
+        state["network"] = _fit(options.network, wanted, unwanted[chosen], sources, part.keeping(curves))
         chances = predict_member(stages.model, state["network"], unwanted)[:, 1]
         hardest = np.argsort(-chances, kind="stable")
         rounds.append([len(chosen), len(pool), np.count_nonzero(chances > 0.5)])
         chosen = np.append(chosen, hardest[~np.isin(hardest, chosen)][: len(positives)])
+    reason = Text("This is the network's last round. For fewer false alarms, add pictures of what it boxes by mistake.")
+    for curve in curves[-1:]:
+        ctx.report(1, replace(curve, stop_reason=reason))
     state["rounds"] = np.array(rounds)
     return hardest
 

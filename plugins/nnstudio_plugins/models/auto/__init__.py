@@ -154,7 +154,7 @@ def _sharpness(probability: Array, judged: Dataset) -> float:
 
 def _concluded(curve: Learning) -> Learning:
     reason = Text(
-        "Auto kept the weights of epoch {epoch}, where the validation error was lowest. "
+        "It kept the weights of epoch {epoch}, where the validation error was lowest. "
         "For a somewhat lower error, choose more effort.",
         epoch=curve.best_epoch,
     )

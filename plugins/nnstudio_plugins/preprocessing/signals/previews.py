@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 MOST_CLASSES, MOST_PLOTS = 10, 4
-NUMBERED = re.compile(r"(.+) (\d+)(?::.*)?")  # one of a family, as "packet 2: 750–1,500 Hz" and "AR 3" are
+NUMBERED = re.compile(r"(.+) (\d+)(?:: (.*))?")  # one of a family, as "packet 2: 750–1,500 Hz" and "AR 3" are
 
 
 def classes_of(targets: DataFrame) -> State:
@@ -31,16 +31,17 @@ def feature_views(name: str, features: dict[str, Array], classes: State) -> list
     frame = pd.DataFrame(features)
     groups = classes or {Text("All rows"): np.arange(len(frame))}
     medians = np.array([frame.take(rows).median() for rows in groups.values()])
-    families = defaultdict(list)
+    families = defaultdict[str, dict[int, str]](dict)
     for place, what in enumerate(features):
         if found := NUMBERED.fullmatch(what):
-            families[found[1]].append(place)
+            families[found[1]][place] = recognised(found[3], PHRASES) if found[3] else found[2]
     plots: list[View] = []
     for family, places in list(families.items())[:MOST_PLOTS]:
         x = np.arange(len(places))
-        series = tuple(Series("line", label, x, y) for label, y in zip(groups, medians[:, places], strict=True))
-        title = Text("{column} ({phrase})", column=name, phrase=recognised(f"{family} 1–{len(places)}", PHRASES))
-        numbers = tuple(str(n + 1) for n in x)
-        plots.append(Plot(title, Text("Number"), Text("Median"), series, categories=numbers))
+        series = tuple(Series("line", label, x, y) for label, y in zip(groups, medians[:, list(places)], strict=True))
+        measure, marks = recognised(f"{family} 1–{len(places)}", PHRASES), tuple(places.values())
+        title = Text("{column} ({phrase})", column=name, phrase=measure)
+        across = Text("Coefficient") if marks[0].isdigit() else Text("Frequency band")
+        plots.append(Plot(title, across, Text("Median of {measure}", measure=measure), series, categories=marks))
     rows = tuple((recognised(what, PHRASES), *row) for what, row in zip(features, medians.T.tolist(), strict=True))
     return [*plots, Grid(Text("Median of each measure of “{name}”", name=name), (Text("Measure"), *groups), rows)]

@@ -34,6 +34,9 @@ class CutOff(Analysis):
     class Options(CutOffOptions):
         pass
 
+    def automatic(self, study: Study) -> dict[str, float]:
+        return {"limit": round(100 * Policy.of(study, self.options).limit, 1)}
+
     def views(self, study: Study) -> list[View]:
         accounts, policy = tested(study), Policy.of(study, self.options)
         scores = policy.scale.scores(accounts.odds)

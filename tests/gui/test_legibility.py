@@ -1,0 +1,46 @@
+"""What is on the screen can be read, and told apart."""
+
+import numpy as np
+import pytest
+
+from nnstudio.core.option_words import step_title
+from nnstudio.core.registry import registry
+from nnstudio.gui.forms import OptionsForm
+from nnstudio.render.axes import NumberAxis
+from nnstudio.render.widgets import TwoLines
+from nnstudio.sdk import StepChoice
+
+
+@pytest.mark.parametrize("name", ["Average error of the crest", "default_payment_next_month"])
+def test_a_long_title_takes_a_second_line_and_loses_nothing(qapp, name):
+    title = TwoLines()
+    title.setText(name)
+    width = title.fontMetrics().horizontalAdvance(name)
+    assert title.lines(width + 8) == [name]
+    first, second = title.lines(3 * width // 4)
+    assert first + second == name
+
+
+def test_a_short_axis_has_three_numbers(qapp):
+    for low, span in np.random.default_rng(0).uniform((-500, 1), (100, 900), (200, 2)):
+        assert len(NumberAxis("left").tickValues(low, low + span, 120)[0][1]) >= 3
+
+
+def test_epochs_are_not_cut_in_halves(qapp):
+    axis = NumberAxis("bottom")
+    axis.whole = True
+    assert axis.tickValues(-0.1, 2.1, 800)[0][1] == [0, 1, 2]
+
+
+def test_steps_of_one_kind_say_how_they_differ():
+    settings = {"bands": 24, "log": False}, {"envelope": True, "log": False}
+    steps = [*(StepChoice(id="spectrum-bands", options=each) for each in settings), StepChoice(id="fill")]
+    titles = ["Power spectrum bands (Bands: 24)", "Power spectrum bands (Of the envelope)", "Fill blanks"]
+    assert [step_title(step, steps) for step in steps] == titles
+
+
+def test_a_models_usual_trainer_comes_back_with_that_models_settings(robot):
+    form = OptionsForm()
+    form.show_options(registry().find("model", "cnn").Options, {"trainer": "sgdm"})
+    robot.pick(form.fields["trainer",], "Adam")
+    assert form.values["trainer"]["options"]["batch_size"] == 32
