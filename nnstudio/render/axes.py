@@ -90,8 +90,8 @@ class CategoryAxis(pg.AxisItem):  # type: ignore[misc]
 
 def _enough(low: float, high: float, room: float, pixels: float) -> list[float]:
     """Closer than is comfortable, rather than too few to read a scale from."""
-    ticks = round_numbers(low, high, room)
-    return ticks if len(ticks) >= (3 if pixels > 100 else 2) else round_numbers(low, high, 2 * room)
+    tries = (round_numbers(low, high, crowding * room) for crowding in (1, 1.5, 2, 2.5))
+    return next((ticks for ticks in tries if len(ticks) >= (3 if pixels > 100 else 2)), [])
 
 
 def round_numbers(low: float, high: float, most: float) -> list[float]:

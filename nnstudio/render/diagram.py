@@ -1,5 +1,6 @@
 """A Diagram: units as circles, and weights as the widths of the lines between them."""
 
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -54,16 +55,24 @@ class DiagramView(Painted):
             for point in units:
                 painter.drawEllipse(point, 7, 7)
         if self._names:
-            for point, name in zip(points[0], layers[0].names, strict=False):
+            for point, name in zip(points[0], _short_names(layers[0]), strict=False):
                 write(painter, QRectF(point.x() - left, point.y() - 10, left - 14, 20), name, colours.text, RIGHT)
-            for point, name in zip(points[-1], layers[-1].names, strict=False):
+            for point, name in zip(points[-1], _short_names(layers[-1]), strict=False):
                 write(painter, QRectF(point.x() + 14, point.y() - 10, right - 14, 20), name, colours.text, LEFT)
         write(painter, QRectF(0, bottom + 8, self.width(), 20), self.diagram.caption, colours.muted)
 
     def _name_width(self, layer: Layer) -> float:
-        names = layer.names[:MOST_UNITS] if self._names else ()
-        widest = max((self.fontMetrics().horizontalAdvance(translate(name)) for name in names), default=0)
+        names = _short_names(layer) if self._names else ()
+        widest = max((self.fontMetrics().horizontalAdvance(name) for name in names), default=0)
         return max(min(widest, self.width() / 4), 8)
+
+
+def _short_names(layer: Layer) -> list[str]:
+    """If all are measures of one column, as “Picture (fill)” is, without that column's name."""
+    names = [translate(name) for name in layer.names[:MOST_UNITS]]
+    parts = [found for name in names if (found := re.fullmatch(r"(.+?) ?[(（](.+)[)）]", name))]
+    measures = len(parts) == len(names) > 1 and len({found[1] for found in parts}) == 1
+    return [found[2] for found in parts] if measures else names
 
 
 def _links(painter: QPainter, starts: list[QPointF], ends: list[QPointF], weights: Array | None) -> None:

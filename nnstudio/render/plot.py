@@ -154,6 +154,15 @@ class PlotView(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_legend()
+        self._fit_titles()
+
+    def _fit_titles(self) -> None:
+        for side, title in zip(self._sides, (self.plot.x_label, self.plot.y_label), strict=True):
+            room = self.height() - 16 if side == "left" else self.width() - 80
+            text = self.fontMetrics().elidedText(translate(title), Qt.TextElideMode.ElideMiddle, room)
+            if self._titles.get(side) != text:
+                self._titles[side] = text
+                self._canvas.centralWidget.setLabel(side, html.escape(text), color=theme.colours.muted)
 
     def _fit_legend(self) -> None:
         """On as few lines as the width allows."""
@@ -173,11 +182,7 @@ class PlotView(QWidget):
 
     def _set_data(self) -> None:
         plot = self.plot
-        for side, title in zip(self._sides, (plot.x_label, plot.y_label), strict=True):
-            if self._titles.get(side) != title:
-                self._titles[side] = title
-                text = html.escape(shortened(translate(title), 40))
-                self._canvas.centralWidget.setLabel(side, text, color=theme.colours.muted)
+        self._fit_titles()
         across = self._canvas.centralWidget.getAxis(self._sides[0])
         across.whole = all(len(series.x) < 100 and not np.any(series.x % 1) for series in plot.series)
         # Bars of named categories stand side by side; those of histograms overlap.

@@ -25,7 +25,10 @@ def make_item(series: Series, index: int) -> Any:
         return pg.PlotDataItem(pen=pg.mkPen(colours.text, width=1.5))
     if series.style == "points":
         opacity = 0.8 if len(series.x) < 300 else 0.4
-        return pg.ScatterPlotItem(size=6, pen=None, brush=faded(colour, opacity), antialias=True)
+        symbol = "otsd"[lap % 4]  # once the colours are used up
+        return pg.ScatterPlotItem(
+            symbol=symbol, size=8 if lap else 6, pen=None, brush=faded(colour, opacity), antialias=True
+        )
     if series.style == "marks":
         size, pen = (11, pg.mkPen(colours.text, width=2)) if len(series.x) < 30 else (8, pg.mkPen(colours.series[1]))
         pen = pen if series.colour is None else pg.mkPen(colour, width=2)

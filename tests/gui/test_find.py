@@ -1,6 +1,7 @@
 import numpy as np
 from PIL import Image
 
+from nnstudio.gui.runs_panel import RunsPanel
 from nnstudio.testing.runs import trained_example
 from nnstudio_plugins.domains.detection import drawn
 
@@ -18,3 +19,11 @@ def test_a_dropped_picture_gets_boxes_that_follow_the_thresholds(robot, tmp_path
     for name in ("upper", "lower"):
         (bar := tab.controls.fields[name].bar).setValue(bar.maximum())
     robot.wait(lambda: not tab.views[0].items[0].boxes)
+
+
+def test_a_detectors_run_says_what_it_finds_and_what_to_try_next(robot):
+    robot.window.space.document.open(project := trained_example("face-detection"))
+    robot.go("results")
+    _, _, rate, alarms, _ = robot.open_tab("detector-stages").views[0].rows[0]
+    assert robot.window.findChild(RunsPanel).list.item(0).text().endswith(f"Finds {rate}, {alarms} false")
+    assert "false alarms" in project.run.result.learning[0].stop_reason

@@ -44,3 +44,11 @@ def test_a_models_usual_trainer_comes_back_with_that_models_settings(robot):
     form.show_options(registry().find("model", "cnn").Options, {"trainer": "sgdm"})
     robot.pick(form.fields["trainer",], "Adam")
     assert form.values["trainer"]["options"]["batch_size"] == 32
+
+
+def test_the_key_figures_fold_away_to_give_the_tabs_room(trained):
+    before = trained.page.tabs.height()
+    trained.click("Enlarge")
+    trained.wait(lambda: trained.page.tabs.height() > before + 80, 5)
+    trained.click("Key figures")
+    trained.wait(lambda: trained.page.tabs.height() == before, 5)

@@ -41,6 +41,7 @@ def test_side_views_from_a_folder_to_one_new_picture(robot, tmp_path):
     Image.fromarray(side_view(*BODIES["Bus"], rng)).resize((400, 200)).save(tmp_path / "new.jpg")
     robot.drop(tmp_path / "new.jpg")
     robot.settle()
-    picture, chances = tab.views
+    answer, picture, chances = tab.views
+    assert picture.items[0].caption in answer.text
     assert isinstance(picture, Tiles) and picture.items[0].caption.startswith("Bus")
     assert isinstance(chances, Plot) and chances.categories == ("Bus", "Car")

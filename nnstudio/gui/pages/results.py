@@ -14,7 +14,7 @@ from nnstudio.gui.banner import Banner, Message
 from nnstudio.gui.exporting import save_report
 from nnstudio.gui.pages.page import Page, Step
 from nnstudio.render.views import FiguresView
-from nnstudio.render.widgets import button, clear, column, label, row, tooltip
+from nnstudio.render.widgets import box, button, clear, column, label, row, tooltip
 from nnstudio.sdk.text import tr, translate
 
 if TYPE_CHECKING:
@@ -37,9 +37,21 @@ class ResultsPage(Page):
             spacing=16,
         )
         tested.setStretch(0, 1)
-        content = column(column(self.verdict, tested, spacing=2), self.warnings, self._figures, self.tabs)
+        self._foldable, self.fold = (box(tested), box(self._figures)), button("", self._fold, "link")
+        self.fold.setCheckable(True)
+        self.fold.setToolTip(tooltip(tr("Hide the key figures to give the plots more room, or show them again.")))
+        self.tabs.setCornerWidget(self.fold)
+        content = column(
+            column(self.verdict, self._foldable[0], spacing=2), self.warnings, self._foldable[1], self.tabs
+        )
         content.setStretchFactor(self.tabs, 1)
         self.set_content(content)
+        self._fold()
+
+    def _fold(self) -> None:
+        self.fold.setText(tr("Key figures") if self.fold.isChecked() else tr("Enlarge"))
+        for widget in self._foldable:
+            widget.setVisible(not self.fold.isChecked())
 
     def lacking(self) -> tuple[str, Step | None] | None:
         return self.lacking_run()
