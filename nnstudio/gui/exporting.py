@@ -24,7 +24,8 @@ NO_INPUT = QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents
 
 
 def save_export(space: Workspace, id: str) -> None:
-    space.take_in_typing()
+    if not _run_stays(space):
+        return
     project, cls = space.document.project, registry().find(Exporter.kind, id)
     assert project and project.run
     run, name = project.run, tr("{name} ({format})", name=space.document.name, format=cls.title)
@@ -41,7 +42,8 @@ def save_report(space: Workspace) -> None:
     from nnstudio.core.report import Report, report_of
     from nnstudio.render.report import FORMATS, check_report_path, write_report
 
-    space.take_in_typing()
+    if not _run_stays(space):
+        return
     project, name = space.document.project, space.document.name
     assert project and project.run
     run, path = project.run, ask_save(space.window, tr("Save a report"), tr("{name} (report)", name=name), FORMATS)
@@ -62,6 +64,13 @@ def save_report(space: Workspace) -> None:
         space.said.emit(Message([tr("Saved {path}", path=path)], "info", [(tr("Open it"), show)]))
 
     space.saving.start(tr("Writing the report"), gather, write)
+
+
+def _run_stays(space: Workspace) -> bool:
+    """Waiting for what was typed also lets a file that was being read take the project's place."""
+    run = space.document.run
+    space.take_in_typing()
+    return run is not None and space.document.run is run
 
 
 class ExportTab(QWidget):

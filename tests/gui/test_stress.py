@@ -193,6 +193,13 @@ def test_a_plot_that_is_replaced_while_its_name_is_typed_is_still_saved(robot, q
     assert pixels.shape == (600, 800, 3) and (pixels[:, 600:, 2] - pixels[:, 600:, 0] > 100).any()  # the blue line
 
 
+def test_a_report_is_dropped_if_a_file_that_was_being_read_replaces_its_project(trained, tmp_path):
+    trained.window.files.open(tmp_path / "data.csv")
+    trained.expect_dialog(answer("Discard", []))
+    trained.click("Report…")
+    assert trained.window.space.document.run is None and not trained.window.banner.text()
+
+
 def test_tabs_let_go_of_a_closed_project(trained, qapp):
     project = weakref.ref(trained.window.space.document.project)
     models = [weakref.ref(view.source) for view in trained.open_tab("scores").findChildren(FrameView)]
