@@ -50,6 +50,12 @@ class Navigation(QFrame):
         self._document.changed.connect(self._tick_off)
         self._tick_off()
 
+    def mark(self, page: str) -> None:
+        """The keyboard's ring goes along, or two pages would look chosen."""
+        self.steps[page].setChecked(True)
+        if any(step.hasFocus() for step in self.steps.values()):
+            self.steps[page].setFocus()
+
     def _tick_off(self) -> None:
         chosen = self._document.table is not None and self._document.recipe.has_goal
         for page, done in (("data", chosen), ("model", chosen), ("training", self._document.run is not None)):

@@ -96,7 +96,7 @@ class Window(QMainWindow):
         if name != self.page_name and self.banner.message and not self.banner.message.buttons:
             self.banner.say(None)
         self.page_name = name
-        self.navigation.steps[name].setChecked(True)
+        self.navigation.mark(name)
         self._stack.setCurrentWidget(self.page)
         self._refresh()
         if self._help and self._help.isVisible():

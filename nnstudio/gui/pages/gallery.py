@@ -9,7 +9,8 @@ from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QWidget
 
 from nnstudio.core.registry import registry
-from nnstudio.render.widgets import STRETCH, button, card, label, row, tooltip
+from nnstudio.render.flow import Flow
+from nnstudio.render.widgets import STRETCH, button, card, label, tooltip
 from nnstudio.sdk import Domain
 from nnstudio.sdk.text import spellings, tr
 
@@ -73,16 +74,20 @@ class Gallery(QWidget):
 
     def _card(self, domain: type[Domain]) -> QFrame:
         example, own_data, own_folder, blank_sheet = (partial(action, domain.id) for action in self._actions)
-        buttons = row(
-            button(tr("Try the example"), example, picture="play"), button(tr("Use my data…"), own_data, "quiet")
-        )
+        offered = [
+            button(tr("Try the example"), example, picture="play"),
+            button(tr("Use my data…"), own_data, "quiet"),
+        ]
         if domain.reading or domain.default_for:
             tip = tr("Pictures or recordings, with a folder for each class.")
-            buttons.addWidget(button(tr("Use a folder…"), own_folder, "quiet", tip=tip))
+            offered.append(button(tr("Use a folder…"), own_folder, "quiet", tip=tip))
         if domain.roles:
             tip = tr("An Excel sheet with the right headings, to fill in.")
-            buttons.addWidget(button(tr("Save a blank sheet…"), blank_sheet, "quiet", tip=tip))
-        buttons.addStretch()
+            offered.append(button(tr("Save a blank sheet…"), blank_sheet, "quiet", tip=tip))
+        buttons = Flow(across=4, down=4)
+        for each in offered:
+            each.setFixedHeight(32)
+            buttons.addWidget(each)
         tile = card(domain.title, label(domain.summary, "muted", wrap=True), STRETCH, buttons)
         tile.setToolTip(tooltip(*domain.guide))
         return tile

@@ -41,7 +41,7 @@ class StartPage(Page):
         self.recovery = Banner(closable=False)
         self._recent = column(spacing=0)
         recent = card(tr("Recent projects"), self._recent, STRETCH)
-        recent.setFixedWidth(320)
+        recent.setMaximumWidth(320)
         zone = drop_zone(
             tr("Drop a spreadsheet here"),
             tr("Excel, CSV or text, with a row for each case and a column to predict."),
@@ -50,13 +50,16 @@ class StartPage(Page):
             button(tr("Paste rows"), window.paste, picture="paste"),
         )
         search = line_edit(tr("Search the examples"), tr("Search"))
-        search.setFixedWidth(320)
+        search.setFixedWidth(240)
         self.gallery = Gallery(
             window.training.try_example, self._files.choose, self._files.choose_folder, self._files.save_blank_sheet
         )
         search.textChanged.connect(self.gallery.search)
         heading = row(label(tr("Or start from your kind of job"), "lead"), STRETCH, search)
-        items = (self.recovery, row(zone, recent, spacing=16), heading, self.gallery, STRETCH)
+        top = row(zone, recent, spacing=16)
+        top.setStretch(0, 2)
+        top.setStretch(1, 1)
+        items = (self.recovery, top, heading, self.gallery, STRETCH)
         self.set_content(column(scrolled(column(*items, spacing=16))))
 
     def show_project(self) -> None:

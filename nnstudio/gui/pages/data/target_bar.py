@@ -48,15 +48,9 @@ class TargetBar(QFrame):
         self._ahead.setToolTip(tooltip(tr("The horizon: how far ahead to forecast.")))
         self._apart = _group(label(tr("Series")), self.series)
         self._apart.setToolTip(tooltip(tr("If each time has several rows: the columns that tell them apart.")))
-        flow = Flow()
+        self._order, flow = _group(label(tr("Time order")), self.time), Flow()
         predict = _group(label(tr("Predict"), "heading"), self.target, self.task)
-        for group in (
-            predict,
-            self._ahead,
-            _group(label(tr("Time order")), self.time),
-            self._apart,
-            _group(self._count),
-        ):
+        for group in (predict, self._ahead, self._order, self._apart, _group(self._count)):
             flow.addWidget(group)
         layout = column(flow)
         layout.setContentsMargins(16, 8, 8, 8)
@@ -81,6 +75,7 @@ class TargetBar(QFrame):
         self._time = next((name for name, role in roles.items() if role.name == "time"), recipe.time)
         times = [(name, name) for name in others if kind_of(frame[name]) in ("number", "date") or name == self._time]
         self.time.offer([(None, tr("None")), *times], self._time)
+        self._order.setVisible(bool(times))
         series = recipe.series or tuple(name for name, role in roles.items() if role.name == "series")
         self.series.offer([name for name in others if name != self._time], series)
         self._apart.setVisible(recipe.forecasts or bool(series))

@@ -59,5 +59,5 @@ class Browse(base.TrainingRowsTab):
 
 def _title(name: str, actual: str, given: str) -> Text:
     if actual == given:
-        return Text("{name}: correct", name=name)
-    return Text("{name}: taken for {given}", name=name, given=given)
+        return Text("{name}, correct", name=name)
+    return Text("{name}, taken for {given}", name=name, given=given)
