@@ -202,6 +202,8 @@ class _Canvas(pg.GraphicsView):  # type: ignore[misc]
 
     def __init__(self, parent: PlotView) -> None:
         super().__init__(parent)
+        # Qt's index can keep a deleted item whose bounds changed unannounced, and hand it to the next click.
+        self.scene().setItemIndexMethod(self.scene().ItemIndexMethod.NoIndex)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
