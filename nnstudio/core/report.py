@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 import numpy as np
 
@@ -15,10 +16,11 @@ from nnstudio.core.run import RunRecord
 from nnstudio.core.study import FORECAST_TAB, RunStudy
 from nnstudio.core.summary import KIND_TITLES, describe_source
 from nnstudio.core.verdict import key_figures, purpose, verdict
-from nnstudio.sdk import Analysis, Choice, Forecaster, Grid, Input, Note, Options, Text, UserError, View
+from nnstudio.sdk import Analysis, Choice, Forecaster, Grid, Input, Note, NotYet, Options, Text, UserError, View
 from nnstudio.sdk.media import MEDIA
 
 SCORES_TAB = "scores"
+MOST_REPEATS = 8
 
 
 @dataclass(frozen=True)
@@ -40,10 +42,13 @@ def report_of(study: RunStudy, title: str) -> Report:
     for index, cls in enumerate(wanted):
         study.ctx.check()
         study.ctx.report(index / len(wanted))
-        tabs.append(section := _tab(study, cls))
+        own = [_tab(study, cls, *variant) for variant in _variants(study, cls)]
+        # A tab that only asks for data has nothing to report.
+        tabs += [each for each in own if not all(isinstance(v, Note) and v.level == "info" for v in each.views)]
         # An alarm must be on the first page, which may be all that is read.
         concerns += [
-            Text("{section}: {title}", section=cls.title, title=view.text)
+            Text("{section}: {title}", section=section.title, title=view.text)
+            for section in own
             for view in section.views
             if is_own(cls, study) and isinstance(view, Note) and view.level == "warning"
         ]
@@ -73,15 +78,29 @@ def _tabs(study: RunStudy) -> list[type[Analysis]]:
     )
 
 
-def _tab(study: RunStudy, cls: type[Analysis]) -> Section:
-    own = RunStudy(study.project, study.run, study.ctx.silent())
+def _variants(study: RunStudy, cls: type[Analysis]) -> list[tuple[str, dict[str, Any]]]:
+    """The title and options of each of a tab's sections. The choice that is on the screen is always among them."""
+    option = cls.report_each
+    choices = study.analysis(cls.id).choices(study)[option] if option else []
+    chosen = getattr(study.analysis(cls.id).options, option) if choices else None
+    return [
+        (Text("{column} ({phrase})", column=cls.title, phrase=name), {option: value})
+        for place, (value, name) in enumerate(choices)
+        if place < MOST_REPEATS or value == chosen
+    ] or [(cls.title, {})]
+
+
+def _tab(study: RunStudy, cls: type[Analysis], title: str, options: dict[str, Any]) -> Section:
+    own = RunStudy(study.project.with_options(cls.id, options), study.run, study.ctx.silent())
     try:
         views = views_of(own, cls.id)
-        controls = _settings(own.analysis(cls.id).options, skip_unset=True) if is_own(cls, study) else []
+        controls = (
+            _settings(own.analysis(cls.id).options, skip_unset=True) if is_own(cls, study) and not options else []
+        )
     except UserError as error:
-        views, controls = [Note(error.message, "info")], []
+        views, controls = [Note(error.message, "info") if isinstance(error, NotYet) else Note(error.message)], []
     chosen = [Grid(Text("Settings"), (Text("Setting"), Text("Value")), tuple(controls))] * bool(controls)
-    return Section(cls.title, (*views, *chosen))
+    return Section(title, (*views, *chosen))
 
 
 def _data(study: RunStudy) -> tuple[View, ...]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPolygonF, QResizeEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QSlider, QWidget
 
 from nnstudio.render.flow import Flow
@@ -11,7 +11,7 @@ from nnstudio.render.theme import faded, theme
 from nnstudio.render.widgets import TwoLines, column, row, tooltip
 from nnstudio.sdk import Array, Dial, Dials, show
 
-STEPS, WIDTH = 200, 228
+STEPS, WIDTH = 200, 208  # a card is at least this wide
 SIDE, RUG = 44, 14  # pixels for the axis's numbers, and for the histogram of the training rows
 
 
@@ -32,6 +32,11 @@ class DialsView(QWidget):
             self._flow.addWidget(card)
         for card, dial in zip(self.cards, dials.items, strict=True):
             card.show_dial(dial, dials)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        abreast = max((self.width() + 8) // (WIDTH + 8), 1)
+        for card in self.cards:
+            card.setFixedWidth((self.width() + 8) // abreast - 8)
 
     def _turn(self) -> None:
         values = {c.dial.name: c.dial.labels[int(c.value)] if c.dial.labels else c.value for c in self.cards}

@@ -71,7 +71,7 @@ def set_item_data(item: Any, series: Series, sideways: bool, place: int, places:
         known = y[np.isfinite(y)]
         zigzags = len(x) > 60 and np.abs(np.diff(known)).sum() > 8 * np.ptp(known if len(known) else 0)
         long = len(x) > LONG_LINE or zigzags
-        item.opts["pen"].setWidthF(1 if long else 1.5 if series.style == "guide" else 2)
+        item.opts["pen"].setWidthF(1 if zigzags or len(x) > 10 * LONG_LINE else 1.5 if series.style == "guide" else 2)
         many = len(x) > LONG_LINE
         lone = series.style == "line" and len(known) == 1  # it would not show at all
         item.opts.update(symbol="o" if lone else None, symbolBrush=item.opts["pen"].color(), symbolPen=None)

@@ -31,6 +31,7 @@ class FrameModel(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
         self.marked: set[str] = set()  # columns to tint
+        self.titles: dict[str, str] = {}  # headings to show in place of some names
         self.tips: tuple[str, ...] = ()  # for each row
         self.names: list[str] = []
         self.rows = 0
@@ -94,7 +95,8 @@ class FrameModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
         if orientation == Qt.Orientation.Vertical:
             return str(self.row_of(section) + 1) if role == DISPLAY else None
-        return self.names[section] if role == DISPLAY else tooltip(self.names[section]) if role == TIP else None
+        name = self.names[section]
+        return self.titles.get(name, name) if role == DISPLAY else tooltip(name) if role == TIP else None
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         """Only what is shown; -1 restores the frame's own order."""

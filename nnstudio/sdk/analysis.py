@@ -65,6 +65,7 @@ class Analysis(Plugin, ABC):
     group: ClassVar[Label] = ""  # analyses that share one share a tab
     leads: ClassVar[bool] = True  # False puts a domain's own tab after the page's first ones, such as “Many rows”
     in_report: ClassVar[bool] = True  # False for one that is slow, or that makes sense only on the screen
+    report_each: ClassVar[str] = ""  # an option: the report repeats the tab for each of its first choices
     suits_media: ClassVar[bool] = True  # False for one that varies the inputs, as recordings and pictures cannot be
     slots: ClassVar[tuple[Slot, ...]] = ()  # the further tables that the user can load or paste here
 

@@ -128,6 +128,7 @@ class Domain(Plugin, ABC):
     without_tabs: ClassVar[tuple[str, ...]] = ()  # and of those that would only mislead here
     reading: ClassVar[Mapping[str, Any]] = {}  # how its files are read, with the keys of `--read`
     default_for: ClassVar[Kind | None] = None  # it takes the tables of recordings, or pictures, that name no domain
+    headings: ClassVar[tuple[Text, ...]] = ()  # the names of the columns that `finish` adds, to show translated
     score: ClassVar[str] = ""  # the id of the score that heads the list of runs
     few_rows: ClassVar[int] = 0  # up to this many, the automatic test leaves out each row in turn
 

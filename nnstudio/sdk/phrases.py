@@ -7,11 +7,13 @@ from functools import cache
 from nnstudio.sdk.text import Label, Text, restored
 
 
-def recognised(text: str, phrases: Sequence[Text]) -> Label:
+def recognised(text: str, phrases: Sequence[Text], nested: bool = True) -> Label:
     """As the first of `phrases` that it fills in: "lag 3" for Text("lag {number}"). Unchanged if there is none."""
     for phrase in phrases:
         if match := pattern_of(phrase.template).fullmatch(text):
-            values = {name: recognised(value, phrases) for name, value in match.groupdict().items()}
+            values = {
+                name: recognised(value, phrases) if nested else value for name, value in match.groupdict().items()
+            }
             return restored(phrase.template, values, phrase.package)
     return text
 

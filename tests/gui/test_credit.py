@@ -29,3 +29,8 @@ def test_from_a_file_of_loans_to_a_typed_applicants_decision(robot, begin, tmp_p
         cut_off.controls.fields["limit"].bar.setValue(step)
         robot.wait(lambda own=cut_off, share=approved: own.views[0].items[1].value == share, 10)
         assert {"Score", "Grade", outcome, "Past arrears is high"} <= decision()
+
+    why = robot.open_tab("why")
+    assert why.controls.fields["output"].currentText() == "default"
+    assert why.controls.fields["source"].currentText() == "Training rows"
+    assert why.views[0].items[0].title == "Chance of “default”, this row"

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import docx
@@ -6,9 +7,12 @@ import pytest
 
 import nnstudio
 from nnstudio.cli import run as command
-from nnstudio.core.report import Report, Section
+from nnstudio.core.registry import new_context
+from nnstudio.core.report import Report, Section, report_of
+from nnstudio.core.study import RunStudy
 from nnstudio.render.report.blocks import Table, blocks_of
 from nnstudio.sdk import Cell, Grid
+from nnstudio.testing.runs import trained_example
 
 NASTY = '<script>alert(1)</script> {{7*7}} "温度"\x07'
 
@@ -87,3 +91,11 @@ def test_a_copy_without_data_is_reported_and_a_wrong_name_is_refused(project, tm
     assert not report(tmp_path / "bare.nnstudio", tmp_path / "bare.html")
     assert "saved without its data" in (tmp_path / "bare.html").read_text("utf-8")
     assert ".pdf, .docx or .html" in report(project[1], tmp_path / "report.txt")
+
+
+def test_a_dams_report_shows_each_instrument_and_no_tab_that_only_asks_for_data():
+    project = replace(trained_example("dam-deformation"), attached={})
+    sections = report_of(RunStudy(project, project.run, new_context()), "Dam").sections
+    plotted = {each.title: each.views[0].y_label for each in sections if each.title.startswith("Readings")}
+    assert plotted == {f"Readings ({name})": name for name in project.run.result.targets}
+    assert "Monitor" not in [each.title for each in sections]

@@ -40,7 +40,10 @@ class ResultsPage(Page):
         self._foldable, self.fold = (box(tested), box(self._figures)), button("", self._fold, "link")
         self.fold.setCheckable(True)
         self.fold.setToolTip(tooltip(tr("Hide the key figures to give the plots more room, or show them again.")))
-        self.tabs.setCornerWidget(self.fold)
+        corner = row(self.fold)
+        corner.setContentsMargins(0, 0, 0, 10)  # level with the tabs' titles
+        self._corner = box(corner)
+        self.tabs.setCornerWidget(self._corner)
         content = column(
             column(self.verdict, self._foldable[0], spacing=2), self.warnings, self._foldable[1], self.tabs
         )

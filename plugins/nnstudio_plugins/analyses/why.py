@@ -59,7 +59,14 @@ class Why(Analysis):
     def choices(self, study: Study) -> dict[str, Sequence[tuple[Any, Label]]]:
         outputs = study.result.outputs
         sources = [("new", NEW_ROWS.title), ("training", Text("Training rows"))]
-        return {"source": sources, "output": [(name, name) for name in outputs] * (len(outputs) > 1)}
+        # A list shows its first entry until one is picked, so that must be the one that is explained.
+        named: list[tuple[Any, Label]] = [(name, name) for name in outputs]
+        if len(study.classes) > 2:
+            named.insert(0, (None, Text("The likeliest class")))
+        elif study.classes:
+            named.insert(0, named.pop(bad_position(study.setup)))
+        sources = sources[::-1] if study.attached(NEW_ROWS) is None else sources
+        return {"source": sources, "output": named * (len(outputs) > 1)}
 
     def views(self, study: Study) -> list[View]:
         row, title = self._row(study)

@@ -8,6 +8,7 @@ from pathlib import Path
 from pandas import DataFrame
 from PySide6.QtWidgets import QFormLayout, QStackedWidget
 
+from nnstudio.core.headings import headings
 from nnstudio.core.names import MissingColumns, listed
 from nnstudio.core.prediction import Prediction, choices_for
 from nnstudio.core.run import RunRecord
@@ -58,7 +59,9 @@ class Batch(QStackedWidget):
             self.save,
         )
         self.addWidget(box(self._zone))
-        self.addWidget(box(column(tools, self.notes, self.table)))
+        filled = column(tools, self.notes, self.table)
+        filled.setStretchFactor(self.table, 1)
+        self.addWidget(box(filled))
         space.document.replaced.connect(self._forget)
 
     def show_run(self, run: RunRecord) -> None:
@@ -126,6 +129,8 @@ class Batch(QStackedWidget):
             )
 
     def _show(self, rows: Table, prediction: Prediction) -> None:
+        assert self._run
+        self.table.source.titles = headings(self._run, prediction.added.columns)
         self.predictions = prediction.beside(rows.frame)
         self._line.setText(describe_source(rows))
         again = offers(rows.source, lambda choices: self.read(self._source, choices, self._mapping))

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from nnstudio.core.clustering import CLUSTER
 from nnstudio.core.editing.cells import typed_values
+from nnstudio.core.headings import headings
 from nnstudio.core.prediction import FLAGS, Prediction
 from nnstudio.core.reading import from_frame
 from nnstudio.core.run import RunRecord
@@ -84,10 +85,10 @@ class OneCase(QWidget):
             self.answer.addWidget(label(tr("Cluster {number}", number=added[CLUSTER]), "figure"))
         usual = {f"{target}_{part}" for target in result.targets for part in ("predicted", "lower", "upper")}
         usual |= {f"probability_{name}" for name in result.outputs} | {FLAGS, CLUSTER, "membership"}
-        rest = QFormLayout(horizontalSpacing=16)
+        rest, titles = QFormLayout(horizontalSpacing=16), headings(run, prediction.added.columns)
         for key, value in added.dropna().items():  # the domain's own
             if key not in usual and value != "":
-                title = str(key).replace("_", " ")
+                title = titles[str(key)].replace("_", " ")
                 rest.addRow(label(title[:1].upper() + title[1:], "muted"), label(show(value), "heading", wrap=True))
         self.answer.addLayout(rest)
         self.answer.addSpacing(8 * bool(rest.rowCount()))

@@ -65,6 +65,7 @@ class CreditDefault(sdk.Domain):
     yardsticks = (SCORECARD,)
     score = "auc"
     without_tabs = ("roc", "confusion", "optimise", "grades", "segments")
+    headings = (Text("score"), Text("decision"), Text("reason_{number}"))
 
     class Options(OutcomeOptions):
         true_rate: float | None = option(

@@ -129,6 +129,7 @@ class DamDeformation(Domain):
     presets = (HST, HTT, BP, GRNN)
     comparison = tuple(preset.id for preset in presets)
     yardsticks = (HST, HTT)
+    headings = (Text("{name}_state"), Text("{name}_reason"))
     without_tabs = ("optimise", "scenarios", "over-time", "grades", "segments")
 
     class Options(sdk.Options):

@@ -38,6 +38,7 @@ class FaceDetection(sdk.Domain):
     )
     reading: ClassVar[dict[str, Any]] = {"holds": "pictures", "picture_side": LONGEST_SIDE}
     tabs = ("mistakes",)
+    headings = (Text("found"), Text("boxes"))
     without_tabs = ("classify-picture", "grades", "more-data", "worst")
     presets = (
         sdk.Preset(

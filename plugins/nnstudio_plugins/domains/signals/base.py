@@ -60,6 +60,12 @@ class RecordingDomain(Domain):
             required=True,
         ),
     )
+    headings = (
+        Text("{name}_nearest"),
+        Text("{name}_whole_recording"),
+        Text("probability_of_fault_{name}"),
+        Text("strangeness"),
+    )
     # The Recordings tab lists the mistakes, and a grade would be given even to a recording that is Unknown.
     without_tabs = ("worst", "grades")
     measures: ClassVar[list[Any]] = MEASURES

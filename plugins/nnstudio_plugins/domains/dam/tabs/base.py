@@ -22,6 +22,8 @@ class DamTab(Analysis):
 class InstrumentTab(DamTab):
     """Shows one instrument at a time."""
 
+    report_each = "target"
+
     class Options(sdk.Options):
         target: str | None = option(None, INSTRUMENT, Text("Which instrument to show."))
 
