@@ -6,7 +6,7 @@ from html import escape
 from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
 from nnstudio.core.registry import registry
-from nnstudio.gui.help_pages import HELP
+from nnstudio.gui.help_pages import HELP, NEXT_WITH_FORECAST
 from nnstudio.gui.navigation import PAGES
 from nnstudio.gui.pages.page import Page
 from nnstudio.render.widgets import STRETCH, button, column, row
@@ -31,7 +31,8 @@ class Help(QDialog):
 
 def _sections(name: str, page: Page) -> Iterator[str]:
     yield _section(PAGES[name], HELP[name].purpose)
-    yield _section(Text("What to do next"), HELP[name].next)
+    forecast = name == "use" and (run := page.document.run) and run.result.task == "forecasting"
+    yield _section(Text("What to do next"), NEXT_WITH_FORECAST if forecast else HELP[name].next)
     if analysis := page.analysis_shown():
         yield _section(Text("This tab: {title}", title=analysis.title), analysis.summary)
     yield _section(Text("Words on this page")) + _glossary(HELP[name].words)

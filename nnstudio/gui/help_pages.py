@@ -12,6 +12,10 @@ class PageHelp:
     words: dict[str, str]
 
 
+NEXT_WITH_FORECAST = Text(
+    "The first tab has the coming periods, with a button to save them. If it asks for values such as the weather, "
+    "type or paste them. Later, load the latest rows as “New actuals” to move the forecast on without training again."
+)
 HELP = {
     "start": PageHelp(
         Text(

@@ -43,11 +43,12 @@ class Navigation(QFrame):
     def __init__(self, space: Workspace) -> None:
         super().__init__()
         self.setObjectName("navigation")
-        self._document = space.document
+        self._space, self._document = space, space.document
         self.steps = {page: Step(page, space) for page in PAGES}
         self.setLayout(column(*self.steps.values(), STRETCH, spacing=4, margin=8))
         self.setFixedWidth(152)
         self._document.changed.connect(self._tick_off)
+        space.outlook_changed.connect(self._tick_off)
         self._tick_off()
 
     def mark(self, page: str) -> None:
@@ -57,7 +58,7 @@ class Navigation(QFrame):
             self.steps[page].setFocus()
 
     def _tick_off(self) -> None:
-        chosen = self._document.table is not None and self._document.recipe.has_goal
+        chosen = self._document.table is not None and self._document.recipe.has_goal and not self._space.obstacle
         for page, done in (("data", chosen), ("model", chosen), ("training", self._document.run is not None)):
             self.steps[page].done = done
         self.update()

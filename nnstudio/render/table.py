@@ -34,7 +34,7 @@ class Header(QHeaderView):
         return QSize(self.fontMetrics().horizontalAdvance("0" * len(str(self.source.rows))) + 20, ROW_HEIGHT + 6)
 
     def paintSection(self, painter: QPainter, rect: QRect, index: int) -> None:
-        colours, box = theme.colours, QRectF(rect.adjusted(6, 0, -6, 0))
+        colours, box = theme.colours, QRectF(rect.adjusted(8, 0, -8, 0))
         self.paint_frame(painter, rect, colours.surface)
         if self.orientation() == Qt.Orientation.Vertical:
             write(painter, box, str(self.source.row_of(index) + 1), colours.faint, RIGHT)

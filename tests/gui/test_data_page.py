@@ -2,7 +2,7 @@ import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLineEdit
+from PySide6.QtWidgets import QApplication, QLineEdit, QScrollArea
 
 from nnstudio.core.project_file import open_project
 from nnstudio.gui.navigation import PAGES
@@ -154,3 +154,25 @@ def test_no_page_makes_the_window_larger_than_a_small_screen(trained):
         trained.go(page)
     least = trained.window.minimumSizeHint()
     assert least.width() <= 900 and least.height() <= 480
+
+
+def test_the_first_plot_is_not_of_a_column_against_itself(robot, tmp_path):
+    open_text(robot, tmp_path / "t.csv", "y,x\n" + "".join(f"{k * k},{k % 7}\n" for k in range(30)))
+    robot.click_column("y")
+    robot.page.tabs.setCurrentWidget(plots := robot.page.plots)
+    assert (plots.kind.value(), plots.up.value(), plots.across.value()) == ("scatter", "y", "x")
+
+
+def test_a_missing_role_is_asked_for_and_leaves_the_page_unticked(robot, begin, tmp_path):
+    days = pd.DataFrame({"date": pd.date_range("2024-01-01", periods=60), "load": [k % 9 + 50 for k in range(60)]})
+    days.to_csv(tmp_path / "t.csv", index=False)
+    begin(tmp_path / "t.csv", "Gas load")
+    assert robot.page.obstacle.text().endswith("choose a column for: Temperature.")
+    assert not robot.window.navigation.steps["data"].done
+
+
+def test_the_start_page_fits_a_narrow_window(robot):
+    robot.window.resize(1000, 600)
+    robot.page.gallery.search("")
+    robot.pause(20)
+    assert not any(area.horizontalScrollBar().maximum() for area in robot.page.findChildren(QScrollArea))

@@ -15,6 +15,10 @@ def test_a_dispatcher_pastes_the_weather_nominates_and_marks_a_holiday(robot, be
     robot.click("Train")
     robot.settle()
     robot.go("use")
+    fill = robot.open_tab("ahead").controls.fields["fill"]
+    robot.click(fill)
+    assert any(isinstance(view, Note) and "estimated" in view.text for view in robot.open_tab("gas-nomination").views)
+    robot.window.menus.actions["undo"].trigger()
     grid = robot.open_tab("gas-nomination").board.grid("drivers")
     grid.setCurrentIndex(grid.cells.index(0, 1))
     grid.setFocus()

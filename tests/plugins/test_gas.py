@@ -249,3 +249,8 @@ def test_the_classic_preset_is_a_small_network_on_yesterdays_load():
 def test_an_unsuitable_table_is_explained(table, change, words):
     with pytest.raises(UserError, match=words):
         train(change(table))
+
+
+def test_a_nomination_names_the_one_cell_that_it_lacks(run, week):
+    week = {"future": week["future"].assign(temperature=[np.nan, *[0.0] * 6])}
+    assert "Cells missing: 1" in first(run.analyse("gas-nomination", tables=week), Note).text

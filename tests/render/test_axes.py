@@ -21,3 +21,9 @@ def test_dates_are_round_and_say_their_month(qtbot, since, until, labels):
 
 def test_large_amounts_are_written_in_millions(qtbot):
     assert NumberAxis("left").tickStrings([0, 1.5e7, 3e7], 1, 1) == ["0", "15M", "30M"]
+
+
+def test_in_chinese_they_count_in_wan_and_yi(qtbot, monkeypatch):
+    monkeypatch.setattr("nnstudio.sdk.text._language", "zh_CN")
+    assert NumberAxis("left").tickStrings([0, 1.5e6, 3e6], 1, 1) == ["0", "150万", "300万"]
+    assert NumberAxis("left").tickStrings([5e7, 1e8], 1, 1) == ["0.5亿", "1亿"]

@@ -215,6 +215,11 @@ def test_the_unit_allows_for_the_one_that_the_ledger_is_in(heading, usual, wante
     assert money.text(money.ticks(usual)) == shown
 
 
+def test_a_currency_is_named_only_if_the_heading_tells_it_and_plots_take_a_larger_unit():
+    assert Money.of("金额", 1e6, "auto").for_plot(3e6) == (1e4, "100 million yuan")
+    assert Money.of("Amount", 1e6, "wan").for_plot(300) == (1, "Ten thousands")
+
+
 def test_a_department_that_is_late_with_a_month_has_not_spent_nothing_in_it(run, ledger):
     late, expected = trained(ledger[(ledger["科室"] != "内科") | (ledger["月份"] < "2025-09")]), YEAR + 2
     assert rows(late)[EXPENSE][expected] == pytest.approx(rows(run)[EXPENSE][expected], rel=0.005)

@@ -28,7 +28,7 @@ from nnstudio.gui.reading import choice_lists, offers, remarks
 from nnstudio.gui.worker import Worker
 from nnstudio.render.widgets import STRETCH, Elided, box, button, column, label, row, scrolled, tooltip
 from nnstudio.sdk import Context, UserError
-from nnstudio.sdk.text import tr
+from nnstudio.sdk.text import joined, tr
 
 if TYPE_CHECKING:
     from nnstudio.gui.window import Window
@@ -171,7 +171,10 @@ class DataPage(Page):
         self.job.refresh(outlook)
         self.sheet.show_roles(outlook.roles if outlook else {}, self.document.recipe.targets)
         leaks = outlook.leaks if outlook else {}
-        if outlook and outlook.obstacle:
+        if outlook and outlook.obstacle and self.job.unfilled:
+            roles = joined(role.title for role in self.job.unfilled)
+            self.obstacle.say(Message([tr("Under “Kind of job”, choose a column for: {roles}.", roles=roles)]))
+        elif outlook and outlook.obstacle:
             self.obstacle.say(Message([outlook.obstacle], "error"))
         else:
             self.obstacle.say(Message([*(outlook.warnings if outlook else ()), *in_brief(leaks)], "warning"))

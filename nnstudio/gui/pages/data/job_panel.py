@@ -39,8 +39,8 @@ class ColumnsButton(QPushButton):
 
     minimumSizeHint = sizeHint
 
-    def offer(self, names: list[str], chosen: tuple[str, ...]) -> None:
-        text = self.fontMetrics().elidedText(in_short(chosen) or tr("None"), Qt.TextElideMode.ElideRight, 120)
+    def offer(self, names: list[str], chosen: tuple[str, ...], nothing: str) -> None:
+        text = self.fontMetrics().elidedText(in_short(chosen) or nothing, Qt.TextElideMode.ElideRight, 120)
         self.setText(literal(f"  {text}"))  # Qt drops the left padding of a button that has a menu
         self.setToolTip(tooltip(*chosen[:30]))
         self.choices.clear()
@@ -60,6 +60,7 @@ class JobPanel(QFrame):
         self.setFixedWidth(360)
         self._changes, self._document, self._domain = changes, changes.document, "?"
         self.fields: dict[str, Picker | ColumnsButton] = {}
+        self.unfilled: list[Role] = []  # those that are required
         self.picker, self.form = Picker(tr("Kind of job"), self._pick_domain), OptionsForm()
         self.picker.offer((cls.id, cls.title) for cls in registry().of_kind(Domain.kind))
         self.form.changed.connect(self._configure)
@@ -75,14 +76,17 @@ class JobPanel(QFrame):
         domain = registry().create(recipe.domain) if recipe.domain and registry().has(recipe.domain) else None
         if (domain.id if domain else "") != self._domain:
             self._build(domain)
+        self.unfilled = [
+            r for r in (domain.roles if domain else ()) if r.required and not columns_in_role(recipe, r.id)
+        ]
         for role in domain.roles if domain else ():
             chosen, field = columns_in_role(recipe, role.id), self.fields[role.id]
             names = [name for name in frame.columns if role.kind in (None, kind_of(frame[name])) or name in chosen]
-            restyle(field, "invalid", role.required and not chosen)
+            restyle(field, "invalid", role in self.unfilled)
+            nothing = tr("Choose a column") if role.required else tr("None")
             if isinstance(field, ColumnsButton):
-                field.offer(names, chosen)
+                field.offer(names, chosen, nothing)
             else:
-                nothing = tr("Choose a column") if role.required else tr("None")
                 field.offer([((), nothing), *(((name,), name) for name in names)], chosen[:1])
         try:
             with blame(domain or Domain):

@@ -77,7 +77,7 @@ class TargetBar(QFrame):
         self.time.offer([(None, tr("None")), *times], self._time)
         self._order.setVisible(bool(times))
         series = recipe.series or tuple(name for name, role in roles.items() if role.name == "series")
-        self.series.offer([name for name in others if name != self._time], series)
+        self.series.offer([name for name in others if name != self._time], series, tr("None"))
         self._apart.setVisible(recipe.forecasts or bool(series))
         self._ahead.setVisible(recipe.forecasts and bool(recipe.targets))
         self.horizon.blockSignals(True)

@@ -1,7 +1,7 @@
 """Amounts as whole numbers of the last digit shown, so that every total is exactly the sum of what is seen."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 import numpy as np
@@ -12,8 +12,12 @@ from nnstudio.sdk.text import current_language
 Unit = Literal["auto", "one", "thousand", "wan", "million", "yi"]
 SIZES = {"one": 1.0, "thousand": 1e3, "wan": 1e4, "million": 1e6, "yi": 1e8}
 UNITS = {
-    "auto": Text("Automatic"), "one": Text("Ones (元)"), "thousand": Text("Thousands"),
-    "wan": Text("Ten thousands (万元)"), "million": Text("Millions"), "yi": Text("Hundred millions (亿元)"),
+    "auto": Text("Automatic"), "one": Text("Ones"), "thousand": Text("Thousands"),
+    "wan": Text("Ten thousands"), "million": Text("Millions"), "yi": Text("Hundred millions"),
+}  # fmt: skip
+YUAN = {
+    "one": Text("Yuan"), "thousand": Text("Thousand yuan"), "wan": Text("10,000 yuan"), "million": Text("Million yuan"),
+    "yi": Text("100 million yuan"),
 }  # fmt: skip
 _HEADINGS = {
     "yi": "亿",
@@ -28,22 +32,24 @@ class Money:
     unit: str
     digits: int
     tick: float  # the last digit shown, in the ledger's own unit
+    yuan: bool  # otherwise the currency is not known, and is not named
 
     @classmethod
     def of(cls, heading: str, usual: float, wanted: str) -> Self:
         """`heading` may say the ledger's unit, as in 金额（万元）, and `usual` is the size of an amount in it."""
         own = next((unit for unit, pattern in _HEADINGS.items() if re.search(pattern, heading.lower())), "one")
+        yuan = bool(re.search("[一-鿿]|yuan|rmb|cny", heading.lower()))
         if wanted == "auto":
-            chinese = current_language() == "zh_CN" or re.search("[一-鿿]|yuan|rmb|cny", heading.lower())
+            chinese = yuan or current_language() == "zh_CN"
             large = "wan" if chinese else "million" if usual >= 1e8 else "thousand"
             wanted = large if own == "one" and usual >= (1e4 if chinese else 1e5) else own
         size = SIZES[wanted] / SIZES[own]
         digits = int(np.clip(3 - np.floor(np.log10(usual / size)), 2 * (wanted in ("wan", "yi")), 4))
-        return cls(wanted, digits, size / 10**digits)
+        return cls(wanted, digits, size / 10**digits, yuan)
 
     @property
     def title(self) -> str:
-        return UNITS[self.unit]
+        return (YUAN if self.yuan else UNITS)[self.unit]
 
     def ticks(self, amounts: Array | float) -> Array:
         return np.rint(np.nan_to_num(amounts) / self.tick).astype(np.int64)
@@ -58,7 +64,7 @@ class Money:
     def for_plot(self, largest: float) -> tuple[float, str]:
         """What to divide shown amounts by, and their unit then. An axis must not count millions of thousands."""
         larger = {"thousand": "million", "wan": "yi"}.get(self.unit, self.unit) if largest >= 1e5 else self.unit
-        return SIZES[larger] / SIZES[self.unit], UNITS[larger]
+        return SIZES[larger] / SIZES[self.unit], replace(self, unit=larger).title
 
     def text(self, ticks: Array | int) -> str:
         return f"{self.shown(ticks):,.{self.digits}f}"

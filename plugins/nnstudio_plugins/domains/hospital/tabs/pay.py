@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from nnstudio import sdk
-from nnstudio.sdk import Cell, Event, Grid, Response, Study, Text, UserError, View, kept, option
+from nnstudio.sdk import Cell, Event, Grid, NotYet, Response, Study, Text, UserError, View, kept, option
 from nnstudio_plugins.domains.hospital.books import PAY, Books
 from nnstudio_plugins.domains.hospital.budget import HOSPITAL, Budget, budget_of, payroll_of
 from nnstudio_plugins.domains.hospital.decisions import PayPlan
@@ -37,7 +37,7 @@ class Pay(BudgetTab):
         books = Books(study)
         budget = budget_of(books, books.year())
         if not (grids := pay_grids(books, budget)):
-            raise UserError(Text("No line is marked as pay. Mark one on the Lines tab of Results."))
+            raise NotYet(Text("No line is marked as pay. Mark one on the Lines tab of Results."))
         return [*warnings(budget), *grids]
 
     def respond(self, study: Study, event: Event) -> Response:
