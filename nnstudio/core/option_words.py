@@ -31,7 +31,7 @@ def step_title(step: Choice, among: Sequence[Choice]) -> str:
     if len(twins) < 2 or step not in twins or not registry().has(step):
         return title
     fields = registry().find(step.kind, step.id).Options.model_fields
-    switches, values = [], []
+    switches, values = list[str](), list[str]()
     for name, info in fields.items():
         own, *others = (each.options.get(name, info.default) for each in (step, *twins))
         if not info.title or own == info.default or all(other == own for other in others):

@@ -48,7 +48,7 @@ def _section(title: str, *paragraphs: str) -> str:
 
 
 def _glossary(words: Mapping[str, str]) -> str:
-    rows = (f"<tr><td width=130><b>{_html(word)}</b></td><td>{_html(words[word])}</td></tr>" for word in words)
+    rows = (f"<tr><td width=150><b>{_html(word)}</b></td><td>{_html(words[word])}</td></tr>" for word in words)
     return f"<table cellpadding=4>{''.join(rows)}</table>"
 
 

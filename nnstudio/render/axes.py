@@ -59,7 +59,7 @@ class DateAxis(pg.AxisItem):  # type: ignore[misc]
         for unit, counts in DATE_STEPS.items():
             first, last = (end.astype(f"M8[{unit}]").astype(int) for end in (since, until))
             for count in counts:
-                if (last - first) / count <= max(2.0, pixels / (64 if unit == "Y" else 100)):
+                if (last - first) / count <= max(2.0, pixels / {"Y": 64, "M": 72}.get(unit, 100)):
                     start = {"D": 4, "Y": 30}.get(unit, 0)  # a Monday; the year 2000
                     ticks = np.arange(first + (start - first) % count, last + 1, count).astype(f"M8[{unit}]")
                     self._unit = unit

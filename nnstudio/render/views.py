@@ -95,7 +95,8 @@ class FiguresView(QWidget):
         self.show_figures(figures)
         for value, title in self._tiles:
             inside = column(value, title, spacing=0)
-            inside.setAlignment(Qt.AlignmentFlag.AlignTop)
+            inside.setStretchFactor(title, 1)
+            title.setAlignment(Qt.AlignmentFlag.AlignTop)
             inside.setContentsMargins(16, 8, 8, 8)
             tiles.addWidget(
                 box(inside, "card"), max(TILE_WIDTH, *(each.sizeHint().width() + 28 for each in (value, title)))

@@ -7,8 +7,9 @@ from nnstudio.core.option_words import step_title
 from nnstudio.core.registry import registry
 from nnstudio.gui.forms import OptionsForm
 from nnstudio.render.axes import NumberAxis
+from nnstudio.render.views import FiguresView
 from nnstudio.render.widgets import TwoLines
-from nnstudio.sdk import StepChoice
+from nnstudio.sdk import Figure, Figures, StepChoice
 
 
 @pytest.mark.parametrize("name", ["Average error of the crest", "default_payment_next_month"])
@@ -52,3 +53,13 @@ def test_the_key_figures_fold_away_to_give_the_tabs_room(trained):
     trained.wait(lambda: trained.page.tabs.height() > before + 80, 5)
     trained.click("Key figures")
     trained.wait(lambda: trained.page.tabs.height() == before, 5)
+
+
+def test_a_narrow_tile_has_room_for_both_lines_of_its_title(qtbot):
+    tiles = FiguresView(Figures((Figure("Average error of the crest pendulum", "1.2", ""),) * 3))
+    qtbot.addWidget(tiles)
+    tiles.resize(480, tiles.heightForWidth(480))
+    tiles.show()
+    title = tiles.findChild(TwoLines)
+    assert len(title.lines(title.width())) == 2
+    assert title.height() >= 2 * title.fontMetrics().height()

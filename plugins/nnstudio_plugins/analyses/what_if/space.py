@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from nnstudio.sdk import Analysis, Array, Input, Study, Text, UserError
+from nnstudio.sdk.risk import bad_position
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -140,7 +141,9 @@ def output_names(study: Study) -> list[str]:
 
 
 def output_choices(study: Study) -> list[tuple[str, str]]:
-    return list(zip(study.result.outputs, output_names(study), strict=True))[:: -1 if len(study.classes) == 2 else 1]
+    """Of two classes, the one to look out for comes first."""
+    choices = list(zip(study.result.outputs, output_names(study), strict=True))
+    return choices[::-1] if len(study.classes) == 2 and bad_position(study.setup) else choices
 
 
 def output_number(study: Study, chosen: str | None) -> int:

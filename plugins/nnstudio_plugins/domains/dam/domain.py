@@ -99,7 +99,7 @@ class DamDeformation(Domain):
             Text("Air temperature"),
             Text("The day's mean at or near the dam, daily if you have it."),
             "°C",
-            ("air temperature", "air temp", "temperature", "air", "ta", "tair", "tmean", "气温", "平均气温", "温度"),
+            ("air temperature", "air temp", "temperature", "air", "气温", "平均气温", "温度"),
             required=True,
         ),
         Role(
