@@ -53,14 +53,14 @@ class Banner(QFrame):
         self._actions = box(self._buttons)
         layout = row()
         layout.setContentsMargins(12, 8, 8, 8)
-        layout.addWidget(self._icon, 0, Qt.AlignmentFlag.AlignTop)
+        layout.addWidget(self._icon)
         self._body = column(self._text, self._actions)
         self._body.setStretch(0, 1)
         layout.addWidget(box(self._body), 1)
         if closable:
             close = button("", lambda: self.say(None), "quiet", "close", tr("Dismiss"))
             close.setFixedSize(28, 22)
-            layout.addWidget(close, 0, Qt.AlignmentFlag.AlignTop)
+            layout.addWidget(close)
         self.setLayout(layout)
         self.hide()
 

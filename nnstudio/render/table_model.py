@@ -32,6 +32,7 @@ class FrameModel(QAbstractTableModel):
         super().__init__()
         self.marked: set[str] = set()  # columns to tint
         self.titles: dict[str, str] = {}  # headings to show in place of some names
+        self.chances: set[str] = set()  # columns of probabilities, which read best with fixed decimals
         self.tips: tuple[str, ...] = ()  # for each row
         self.names: list[str] = []
         self.rows = 0
@@ -64,6 +65,8 @@ class FrameModel(QAbstractTableModel):
     def text(self, row: int, column: int, digits: int = 7) -> str:
         value = self._columns[column][row]
         if isinstance(value, float):
+            if digits <= 7 and value == value and self.names[column] in self.chances:
+                return f"{value:.4f}"
             return (
                 "" if value != value else f"{value:.0f}" if 10**digits <= abs(value) < 1e15 else f"{value:.{digits}g}"
             )

@@ -161,7 +161,8 @@ class Picker(QComboBox):
         look.currentText = self.fontMetrics().elidedText(
             look.currentText, Qt.TextElideMode.ElideRight, self.width() - 42
         )
-        with QStylePainter(self) as painter:
+        painter = QStylePainter(self)
+        with painter:
             painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, look)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, look)
 

@@ -50,7 +50,7 @@ class StartPage(Page):
             button(tr("Paste rows"), window.paste, picture="paste"),
         )
         search = line_edit(tr("Search the examples"), tr("Search"))
-        search.setFixedWidth(240)
+        search.setFixedWidth(320)
         self.gallery = Gallery(
             window.training.try_example, self._files.choose, self._files.choose_folder, self._files.save_blank_sheet
         )

@@ -24,7 +24,11 @@ class Scheduled(Descent):
         "constant",
         Text("Rate over time"),
         Text("A falling rate takes long steps at first and fine ones at the end."),
-        labels={"constant": Text("Stays the same"), "inverse": Text("Falls as 1/t"), "linear": Text("Falls evenly to zero")},
+        labels={
+            "constant": Text("Stays the same"),
+            "inverse": Text("Falls as 1/t"),
+            "linear": Text("Falls evenly to zero"),
+        },
         advanced=True,
     )
     halving: int = option(

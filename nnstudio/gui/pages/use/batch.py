@@ -136,6 +136,7 @@ class Batch(QStackedWidget):
         again = offers(rows.source, lambda choices: self.read(self._source, choices, self._mapping))
         self.notes.say(Message([*prediction.notes, *remarks(rows.source)], "info", again))
         self.table.source.marked = set(prediction.added.columns)
+        self.table.source.chances = {name for name in self.table.source.marked if name.startswith("probability_")}
         self.table.show_frame(self.predictions)
         self.setCurrentIndex(1)
         # A recording or picture is best seen beside its class, which follows it closely.

@@ -54,7 +54,15 @@ def _write(book: Any, title: str, tables: dict[str, DataFrame], study: Study, co
     sheet.write(0, 0, tr("Gas nomination"), book.add_format({"bold": True, "font_size": 14}))
     if per_day(study) > 1 or study.learned["per_day"] > 1:
         sheet.write(1, 0, tr("Gas days begin at {start}.", start=f"{study.setup.domain['gas_day_start']:02d}:00"))
-    header = [Text("Load"), time, Text("Day"), temperature_of(study), Text("Forecast"), Text("Low end"), Text("High end")]
+    header = [
+        Text("Load"),
+        time,
+        Text("Day"),
+        temperature_of(study),
+        Text("Forecast"),
+        Text("Low end"),
+        Text("High end"),
+    ]
     header += [colder_title(study, colder), Text("Adjustment"), Text("Nominated"), Text("Take care")]
     heading = book.add_format(
         {"bold": True, "bg_color": "#DDE6F3", "text_wrap": True, "align": "center", "valign": "vcenter"}

@@ -60,7 +60,9 @@ def _points(study: Study, ranked: list[Bands]) -> Grid:
     card, scale = study.concluded["card"], scale_of(study)
     weights = {each["name"]: weight for each, weight in zip(card["bands"], card["weights"], strict=True)}
     base = scale.offset - scale.factor * (card["intercept"] + study.concluded["prior"])
-    rows: list[tuple[Any, ...]] = [tuple(Cell(value, "total") for value in (Text("Base points"), *[""] * 5, round(base)))]
+    rows: list[tuple[Any, ...]] = [
+        tuple(Cell(value, "total") for value in (Text("Base points"), *[""] * 5, round(base)))
+    ]
     for bands in ranked:
         rates = Tested(bands.evidence, bands.counts, study.concluded["tested"]["weights"]).observed
         for title, size, rate, evidence in zip(
