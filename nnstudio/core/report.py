@@ -1,6 +1,6 @@
 """What a report says, as sections of views."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -38,7 +38,7 @@ class Report:
 
 def report_of(study: RunStudy, title: str) -> Report:
     run, wanted = study.run, _tabs(study)
-    tabs, concerns = [], []
+    tabs, concerns, found = list[Section](), dict[str, str](), verdict(run)
     for index, cls in enumerate(wanted):
         study.ctx.check()
         study.ctx.report(index / len(wanted))
@@ -46,20 +46,22 @@ def report_of(study: RunStudy, title: str) -> Report:
         # A tab that only asks for data has nothing to report.
         tabs += [each for each in own if not all(isinstance(v, Note) and v.level == "info" for v in each.views)]
         # An alarm must be on the first page, which may be all that is read.
-        concerns += [
-            Text("{section}: {title}", section=section.title, title=view.text)
+        concerns |= {
+            view.text: Text("{section}: {title}", section=section.title, title=view.text)
             for section in own
             for view in section.views
-            if is_own(cls, study) and isinstance(view, Note) and view.level == "warning"
-        ]
-    found = verdict(run)
-    warnings = (Note(text, "warning") for text in (found.warning, *run.warnings, *concerns) if text)
+            if is_own(cls, study)
+            and isinstance(view, Note)
+            and view.level == "warning"
+            and view.text not in (*concerns, found.warning, *run.warnings)
+        }
+    warnings = (Note(text, "warning") for text in (found.warning, *run.warnings, *concerns.values()) if text)
     summary: tuple[View, ...] = (Note(found.sentence, "lead"), Note(run.tested), *warnings, key_figures(run))
     sections = (
         Section(Text("Summary"), summary),
         Section(Text("Data"), _data(study)),
         Section(Text("Method"), _method(run)),
-        *tabs,
+        *_each_note_once(tabs, run.notes),
         Section(Text("To repeat this run"), _versions(run)),
     )
     return Report(title, Text("{run}. Written on {date}.", run=purpose(run), date=date.today().isoformat()), sections)
@@ -76,6 +78,16 @@ def _tabs(study: RunStudy) -> list[type[Analysis]]:
     return sorted(
         wanted, key=lambda c: (c.id != SCORES_TAB, not is_own(c, study), is_own(c, study) and c.page == "use")
     )
+
+
+def _each_note_once(sections: list[Section], said: Iterable[str]) -> Iterator[Section]:
+    """Tabs repeat their remarks, since each is seen alone."""
+    seen = set(said)
+    for section in sections:
+        views = tuple(v for v in section.views if not (isinstance(v, Note) and v.level != "lead" and v.text in seen))
+        seen.update(view.text for view in views if isinstance(view, Note))
+        if views:
+            yield Section(section.title, views)
 
 
 def _variants(study: RunStudy, cls: type[Analysis]) -> list[tuple[str, dict[str, Any]]]:

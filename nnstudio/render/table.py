@@ -44,7 +44,7 @@ class Header(QHeaderView):
             arrow = "up" if self.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder else "down"
             place = QRect(rect.left() + 2 if numeric else rect.right() - 16, rect.center().y() - 7, 14, 14)
             draw_icon(painter, arrow, colours.accent, place)
-        write(painter, box, self.source.names[index], colours.muted, RIGHT if numeric else LEFT)
+        write(painter, box, self.source.title(index), colours.muted, RIGHT if numeric else LEFT)
 
     def paint_frame(self, painter: QPainter, rect: QRect, fill: str) -> None:
         painter.fillRect(rect, QColor(theme.colours.line))
@@ -83,7 +83,7 @@ class FrameView(QTableView):
         frame = self.source.frame
         measure = self.fontMetrics().horizontalAdvance
         sample = range(min(len(frame), 1 + 600 // max(frame.shape[1], 1), 30))
-        for index, name in enumerate(self.source.names):
+        for index, name in enumerate(map(self.source.title, range(len(self.source.names)))):
             needed = max([measure(name) + 12, *(measure(self.source.text(row, index)) for row in sample)]) + 28
             needed = min(max(needed, narrowest), widest) + THUMBNAIL.width() * self.source.media[index]
             self.setColumnWidth(index, max(needed, grow * self.columnWidth(index)))

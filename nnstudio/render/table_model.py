@@ -58,6 +58,9 @@ class FrameModel(QAbstractTableModel):
         elif self.rows:
             self.dataChanged.emit(self.index(0, 0), self.index(self.rows - 1, len(self.names) - 1))
 
+    def title(self, column: int) -> str:
+        return self.titles.get(self.names[column], self.names[column])
+
     def row_of(self, shown: int) -> int:
         """The frame's row that is shown at this position."""
         return shown if self.order is None else int(self.order[shown])
@@ -98,8 +101,7 @@ class FrameModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
         if orientation == Qt.Orientation.Vertical:
             return str(self.row_of(section) + 1) if role == DISPLAY else None
-        name = self.names[section]
-        return self.titles.get(name, name) if role == DISPLAY else tooltip(name) if role == TIP else None
+        return self.title(section) if role == DISPLAY else tooltip(self.names[section]) if role == TIP else None
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         """Only what is shown; -1 restores the frame's own order."""

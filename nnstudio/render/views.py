@@ -94,8 +94,10 @@ class FiguresView(QWidget):
         self._tiles, tiles = [(Elided("figure"), TwoLines("muted")) for _ in figures.items], row()
         self.show_figures(figures)
         for value, title in self._tiles:
+            value.ensurePolished()
             inside = column(value, title, spacing=0)
             inside.setStretchFactor(title, 1)
+            value.setMinimumWidth(min(value.sizeHint().width(), TILE_WIDTH))
             title.setAlignment(Qt.AlignmentFlag.AlignTop)
             inside.setContentsMargins(16, 8, 8, 8)
             tiles.addWidget(

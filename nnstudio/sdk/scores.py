@@ -13,9 +13,10 @@ class Score:
     title: str
     help: str
     share: bool = False  # from 0 to 1, shown as a percentage
+    fixed: bool = False  # up to 1, shown with three decimals
 
     def show(self, value: float) -> str:
-        return percent(value) if self.share else show(value)
+        return percent(value) if self.share else f"{value:.3f}" if self.fixed else show(value)
 
 
 SCORES = {
@@ -42,7 +43,7 @@ SCORES = {
     ),
     "accuracy": Score(Text("Accuracy"), Text("The share of rows that were given the right class."), share=True),
     "log_loss": Score(Text("Log loss"), Text("How far off the probabilities are. 0 is perfect.")),
-    "auc": Score(Text("AUC"), Text("How well it ranks the rows. 1 is perfect; 0.5 is a coin toss.")),
+    "auc": Score(Text("AUC"), Text("How well it ranks the rows. 1 is perfect; 0.5 is a coin toss."), fixed=True),
     "gini": Score(Text("Gini"), Text("AUC on another scale. 1 is perfect; 0 is a coin toss.")),
     "ks": Score(Text("KS"), Text("The widest gap between the two classes' shares at any cut-off. 1 is perfect.")),
     "precision": Score(

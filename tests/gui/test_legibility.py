@@ -36,7 +36,7 @@ def test_epochs_are_not_cut_in_halves(qapp):
 def test_steps_of_one_kind_say_how_they_differ():
     settings = {"bands": 24, "log": False}, {"envelope": True, "log": False}
     steps = [*(StepChoice(id="spectrum-bands", options=each) for each in settings), StepChoice(id="fill")]
-    titles = ["Power spectrum bands (Bands: 24)", "Power spectrum bands (Of the envelope)", "Fill blanks"]
+    titles = ["Power spectrum bands (Frequency bands: 24)", "Power spectrum bands (Of the envelope)", "Fill blanks"]
     assert [step_title(step, steps) for step in steps] == titles
 
 

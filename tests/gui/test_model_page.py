@@ -24,10 +24,10 @@ def open_tab(robot, id):
 
 
 def test_every_models_form_and_every_steps_form_opens(opened):
-    for cls in offered_models(opened.window.space.document.recipe):
+    for cls in offered_models(opened.window.space.document.recipe, opened.window.space.document.table):
         choose(opened, cls.id)
         assert {key[0] for key in opened.page.form.fields} == set(cls.Options.model_fields)
-    general = [cls for cls in registry().of_kind("preprocessor") if not cls.domains]
+    general = [cls for cls in registry().of_kind("preprocessor") if not cls.domains and not cls.needs]
     for index in range(len(general)):
         opened.page.steps.add.menu().actions()[index].trigger()
     assert len(opened.window.space.document.recipe.steps) == 4 + len(general)

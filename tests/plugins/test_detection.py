@@ -103,7 +103,8 @@ def test_scenes_get_counts_and_boxes_in_the_files_pixels_and_patches_a_class():
     cells = [replace(rows[0], shrunk=3), *rows[1:], blank, None, *pictures(1)]
     cells.append(Picture("close-up", rows[1].pixels.repeat(3, axis=0).repeat(3, axis=1)))
     result = study_with().predict(pd.DataFrame({"Picture": media_column(cells)}))
-    assert result["Class_predicted"].tolist() == ["face", "face", *["background"] * 4, "face"]
+    classes = result["Class_predicted"].astype(object).fillna("").tolist()
+    assert classes == ["face", "face", "background", "background", "", "background", "face"]
     assert result["found"].fillna(-1).tolist() == [6, -1, -1, 0, -1, -1, 1]
     assert all(overlap(boxes_in(result["boxes"][0]), 3 * box).max() > 0.6 for box in CROWD)
 

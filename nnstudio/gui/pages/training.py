@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QProgressBar
 from nnstudio.gui.pages.page import Page, Step
 from nnstudio.render.diagram import DiagramView
 from nnstudio.render.views import ViewCard
-from nnstudio.render.widgets import Elided, box, button, card, column, label, row
-from nnstudio.sdk import Plot, Text
+from nnstudio.render.widgets import STRETCH, Elided, box, button, card, column, label, row
+from nnstudio.sdk import Diagram, Plot, Text
 from nnstudio.sdk.learning import Criterion, Learning
 from nnstudio.sdk.text import tr, translate
 
@@ -50,9 +50,9 @@ class TrainingPage(Page):
         self.errors, self._steps = ViewCard(WAITING, self.space.save_table), ViewCard(WAITING, self.space.save_table)
         self._gauges = [Gauge() for _ in range(MOST_CRITERIA)]
         self._diagram = DiagramView(names=False)
-        picture = box(column(self._diagram, margin=8), "card")
-        side = column(card(tr("Stops when a bar fills"), *(gauge.widget for gauge in self._gauges)), picture)
-        side.setStretchFactor(picture, 1)
+        self._picture = picture = box(column(self._diagram, margin=8), "card")
+        side = column(card(tr("Stops when a bar fills"), *(gauge.widget for gauge in self._gauges)), picture, STRETCH)
+        side.setStretchFactor(picture, 1000)  # it takes all the room, unless it is hidden
         self._side = box(side)
         self._side.setFixedWidth(288)
         self._waiting = label(tr("Working. A model that learns in steps shows its error here."), "muted", wrap=True)
@@ -94,7 +94,7 @@ class TrainingPage(Page):
             self._reason.setText(translate(learning.stop_reason or ""))
             self._show(learning)
             self._side.show()
-            self._diagram.show_diagram(run.result.diagram or learning.diagram)
+            self._draw(run.result.diagram)
 
     def _follow(self) -> None:
         job = self.space.training.job
@@ -120,6 +120,10 @@ class TrainingPage(Page):
         self._extra = job.plot
         self._side.setVisible(self.shown is not None)
 
+    def _draw(self, diagram: Diagram | None) -> None:
+        self._diagram.show_diagram(diagram)
+        self._picture.setVisible(diagram is not None)
+
     def _show(self, learning: Learning | None, everything: bool = True) -> None:
         """While live, the lesser parts take turns, so that no one repaint is long."""
         self.shown = learning
@@ -132,7 +136,7 @@ class TrainingPage(Page):
             self._steps.setVisible(bool(steps.series) or (self._steps.isVisible() and not everything))
             self._steps.show_view(steps)
         if everything or self._turn % 3 == 1:
-            self._diagram.show_diagram(learning.diagram if learning else None)
+            self._draw(learning.diagram if learning else None)
         if everything or self._turn % 3 == 2:
             criteria = learning.criteria if learning else ()
             for index, gauge in enumerate(self._gauges):

@@ -59,7 +59,7 @@ class Comparison(DetectorTab):
             tally = study.remembered(f"stage {index} {settings['fewest']}", partial(_tally, study, search))
             tallies[Text("{stage} alone", stage=stage)] = tally
         header = (
-            Text("Method"), Text("Found"), Text("Detection rate"), Text("False alarms"), Text("Time a scene (ms)")
+            Text("Method"), Text("Found"), Text("Detection rate"), Text("False boxes"), Text("Time a scene (ms)")
         )  # fmt: skip
         rows = tuple(
             (

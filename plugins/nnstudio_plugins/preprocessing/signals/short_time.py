@@ -26,7 +26,7 @@ def _length_option() -> Any:
 
 
 def _bands_option() -> Any:
-    return option(8, Text("Bands"), Text("How many frequency bands, of equal width."), ge=1, le=64)
+    return option(8, Text("Frequency bands"), Text("How many frequency bands, of equal width."), ge=1, le=64)
 
 
 class ShortTimeFourier(Measuring):

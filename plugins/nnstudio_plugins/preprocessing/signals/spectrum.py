@@ -30,7 +30,7 @@ class SpectrumBands(Measuring):
 
     class Options(sdk.Options):
         columns: list[str] = columns_option()
-        bands: int = option(16, Text("Bands"), Text("How many, up to half the sampling rate."), ge=2, le=512)
+        bands: int = option(16, Text("Frequency bands"), Text("How many, up to half the sampling rate."), ge=2, le=512)
         spacing: Literal["even", "log"] = option(
             "even",
             Text("Band widths"),
