@@ -75,7 +75,7 @@ def test_a_kind_of_job_is_chosen_for_an_open_table_and_its_roles_are_picked(robo
     robot.pick(job.picker, job.picker.currentText())
     robot.settle()
     assert (document.recipe.targets, document.recipe.time) == (("用气量",), "日期")
-    assert job.fields["temperature"].property("invalid") and "role temperature" in robot.page.obstacle.text()
+    assert job.fields["temperature"].property("invalid") and "for: Temperature" in robot.page.obstacle.text()
     robot.pick(job.fields["temperature"], "x")
     robot.pick(job.fields["wind"], "x")
     assert (document.recipe.roles["temperature"], document.recipe.roles["wind"]) == ((), ("x",))
