@@ -16,7 +16,7 @@ from nnstudio.core.registry import blame, registry
 from nnstudio.core.settings import with_settings
 from nnstudio.core.source import Source
 from nnstudio.core.study import RunStudy
-from nnstudio.sdk import Analysis, Entry, Event, Exporter, Note, Text, UserError, View
+from nnstudio.sdk import Analysis, Cell, Entry, Event, Exporter, Grid, Note, Text, UserError, View
 from nnstudio.sdk.threads import own_threads
 
 
@@ -46,6 +46,16 @@ def views_of(study: RunStudy, id: str) -> list[View]:
     with blame(analysis), own_threads():
         views = list(analysis.views(study))
     return [*views, *(Note(note, "info") for note in dict.fromkeys(study.notes))]
+
+
+def check_unmoved(seen: Grid, views: list[View]) -> None:
+    """Cells are known by their places, so those of a grid that has since changed could land on other rows."""
+
+    def places(grid: Grid) -> object:
+        return grid.id, grid.header, [row[0] for row in grid.rows if not isinstance(row[0], Cell)], len(grid.rows)
+
+    if places(seen) not in [places(view) for view in views if isinstance(view, Grid)]:
+        raise UserError(Text("“{title}” changed meanwhile, so that was not entered. Try again.", title=seen.title))
 
 
 def respond(study: RunStudy, id: str, event: Event) -> tuple[Project, str]:

@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtGui import QGuiApplication, QHideEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
-from nnstudio.core.analysing import respond, views_of
+from nnstudio.core.analysing import check_unmoved, respond, views_of
 from nnstudio.core.prediction import choices_for
 from nnstudio.core.project import Project
 from nnstudio.core.registry import blame, registry
@@ -39,6 +39,7 @@ class AnalysisTab(QWidget):
         super().__init__()
         self._space, self._document, self.analysis = space, space.document, analysis
         self._begun: Project | None = None
+        self._shown: Project | None = None
         self.views: list[View] = []
         self._worker, self.banner, self.board = (
             Worker(self, self._failed),
@@ -107,7 +108,7 @@ class AnalysisTab(QWidget):
         if project is self._document.project:
             self.controls.show_options(values, lists, project.attached)
             self.controls.show_automatic(automatic)
-        self.views = [] if isinstance(views, UserError) else views
+        self._shown, self.views = project, [] if isinstance(views, UserError) else views
         self.banner.say(failure(views) if isinstance(views, UserError) else None)
         self.board.show_views(self.views)
         self.refresh()
@@ -115,7 +116,7 @@ class AnalysisTab(QWidget):
     def _forget(self) -> None:
         """Or each tab would keep the table and runs of the last project in which it was looked at."""
         self._worker.cancel()
-        self._begun, self.views = None, []
+        self._begun, self._shown, self.views = None, None, []
         self.board.show_views([])
 
     def _show_progress(self) -> None:
@@ -141,12 +142,15 @@ class AnalysisTab(QWidget):
         if grid and not grid.chosen():
             self._space.fail(UserError(Text("First select the cells in “{title}”.", title=grid.cells.grid.title)))
         else:
-            self._send(pressed.id, grid.chosen() if grid else [], pressed.title, pressed.ask)
+            self._send(
+                pressed.id, grid.chosen() if grid else [], pressed.title, pressed.ask, grid.cells.grid if grid else None
+            )
 
     def _type(self, grid: Grid, entries: list[Entry]) -> None:
-        self._send(grid.id, entries, grid.title, grid.ask if any(each.text.strip() for each in entries) else "")
+        self._send(grid.id, entries, grid.title, grid.ask if any(e.text.strip() for e in entries) else "", grid)
 
-    def _send(self, id: str, cells: list[Entry], title: str, question: str) -> None:
+    def _send(self, id: str, cells: list[Entry], title: str, question: str, grid: Grid | None) -> None:
+        shown = self._shown
         answer = ask_text(self, title, question) if question else ""
         if answer is None:
             return
@@ -154,6 +158,8 @@ class AnalysisTab(QWidget):
         def work(ctx: Context) -> tuple[Project, str]:
             project = self._document.project  # as it is when its turn comes, after any cell that was typed before
             assert project and project.run
+            if grid and project is not shown:
+                check_unmoved(grid, views_of(RunStudy(project, project.run, ctx), self.analysis.id))
             return respond(RunStudy(project, project.run, ctx), self.analysis.id, Event(id, tuple(cells), answer))
 
         def done(outcome: tuple[Project, str]) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
 import nnstudio
-from nnstudio.sdk import Grid, Note, Plot
+from nnstudio.sdk import Entry, Grid, Note, Plot
 
 
 @pytest.fixture
@@ -104,3 +104,12 @@ def test_every_tab_of_a_forecast_shows_something(forecasting):
             tabs.setCurrentIndex(index)
             forecasting.settle()
             assert tabs.tabText(index) in ("Export", "Report") or tabs.currentWidget().views
+
+
+def test_cells_typed_in_a_grid_that_has_since_changed_are_not_entered(forecasting):
+    tab, document = forecasting.page.tabs.currentWidget(), forecasting.window.space.document
+    seen = tab.board.grid("drivers").cells.grid
+    document.change("", document.project.with_options("ahead", {"horizon": 1}))
+    tab.board.typed.emit(seen, [Entry(2, 1, "5")])
+    forecasting.settle()
+    assert "changed meanwhile" in forecasting.window.banner.text() and not document.project.attached
