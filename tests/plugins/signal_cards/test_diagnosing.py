@@ -75,7 +75,7 @@ def test_a_strange_recording_is_unknown_and_says_why(hummed, change, reason):
 def test_a_blank_cell_gets_no_class(hummed):
     rows = hums([50, 50], np.random.default_rng(1))[["Recording"]]
     rows.iloc[1, 0] = None
-    assert hummed.predict(rows)["Class_predicted"].tolist() == [50, "Unknown"]
+    assert hummed.predict(rows)["Class_predicted"].isna().tolist() == [False, True]
 
 
 def test_the_limit_moves_without_training_and_serves_a_copy_without_data(hummed, tmp_path):

@@ -28,6 +28,7 @@ NOTHING_NEW = Text(
 
 class Monitor(base.InstrumentTab):
     id = "dam-monitor"
+    report_each = ""  # its tables cover every instrument
     title = Text("Monitor")
     summary = Text("Whether each new reading is normal for its water level and weather.")
     page = "use"

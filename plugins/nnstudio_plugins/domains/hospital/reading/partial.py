@@ -19,7 +19,7 @@ def partly_booked(amounts: Array, per_year: int) -> tuple[int, float] | None:
     sizes = DataFrame(np.abs(amounts).T)
     level = sizes.shift(1).rolling(max(per_year, 2), 2).median()
     usual = level * (sizes / level).shift(per_year).clip(upper=MOST_SEASON).fillna(1)
-    shares = (sizes / usual.where(usual > 0)).median(axis=1).dropna()
+    shares = (sizes / usual.where(usual > 0)).dropna(how="all").median(axis=1)
     if len(shares) < FEWEST_PERIODS or shares.index[-1] != sizes.dropna(how="all").index[-1]:
         return None
     *earlier, last = shares.tolist()
