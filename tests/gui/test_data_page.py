@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit, QScrollArea
 
 from nnstudio.core.project_file import open_project
+from nnstudio.core.source import ReadChoices
 from nnstudio.gui.navigation import PAGES
 from nnstudio.gui.pages.data.plots import KINDS
 from nnstudio.sdk import Note
@@ -176,3 +177,10 @@ def test_the_start_page_fits_a_narrow_window(robot):
     robot.page.gallery.search("")
     robot.pause(20)
     assert not any(area.horizontalScrollBar().maximum() for area in robot.page.findChildren(QScrollArea))
+
+
+def test_a_cell_typed_while_the_file_is_read_again_does_not_land_on_another_row(opened):
+    opened.page.changes.reread(ReadChoices(header=0))
+    opened.page.changes.exclude([3], True)
+    opened.settle()
+    assert "changed meanwhile" in opened.window.banner.text() and not opened.window.space.document.table.excluded

@@ -31,7 +31,7 @@ from nnstudio.gui.reading import answers
 from nnstudio.gui.worker import Failed
 from nnstudio.gui.workspace import Workspace
 from nnstudio.render.dialogs import ask_open, readable_filters
-from nnstudio.sdk import Context, Kind, media_names
+from nnstudio.sdk import Context, Kind, Text, UserError, media_names
 from nnstudio.sdk.text import tr
 
 Change = Callable[[Table, Context], tuple[Table, list[str]]]
@@ -46,14 +46,14 @@ class Changes:
 
     def set_cells(self, rows: list[int], columns: list[str], texts: list[list[str]]) -> None:
         values: dict[str, Any] = {"columns": columns, "texts": texts}
-        self.make(tr("editing cells"), lambda table: SetCells(rows=Rows.of(table.frame, rows), **values))
+        self._make_on(rows, tr("editing cells"), lambda found: SetCells(rows=found, **values))
 
     def remove_column(self, name: str) -> None:
         self.make(tr("removing a column"), lambda _: RemoveColumn(name=name))
 
     def exclude(self, rows: list[int], excluded: bool) -> None:
         what = tr("excluding rows") if excluded else tr("including rows")
-        self.make(what, lambda table: Exclude(rows=Rows.of(table.frame, rows), excluded=excluded))
+        self._make_on(rows, what, lambda found: Exclude(rows=found, excluded=excluded))
 
     def set_kind(self, name: str, kind: Kind) -> None:
         self.make(tr("changing a type"), lambda _: ChangeKind(column=name, kind=kind))
@@ -131,6 +131,20 @@ class Changes:
             failed,
             said,
         )
+
+    def _make_on(self, rows: list[int], what: str, edit: Callable[[Rows], Edit]) -> None:
+        """If the file is read again before this edit's turn comes, other rows may stand in those places."""
+        assert self.document.table
+        source = self.document.table.source
+
+        def checked(table: Table) -> Edit:
+            if table.source is not source or max(rows, default=0) >= len(table.frame):
+                raise UserError(
+                    Text("“{title}” changed meanwhile, so that was not entered. Try again.", title=source.name)
+                )
+            return edit(Rows.of(table.frame, rows))
+
+        self.make(what, checked)
 
     def _keeping_roles(self, choices: ReadChoices) -> ReadChoices:
         """Columns to which the user has given a part are not taken for samples or pixels."""
