@@ -39,7 +39,7 @@ RNG = partial(np.random.default_rng, 11)
 
 
 def mixed(scale):
-    table, rng = simulated(int(3000 * scale), 12, seed=11).round(4), RNG()
+    table, rng = simulated(int(2000 * scale), 12, seed=11).round(4), RNG()
     table["x1"] = table["x1"].mask(rng.random(len(table)) < 0.05)
     return table.assign(site=rng.choice(list("ABCDE"), len(table)))
 
@@ -58,7 +58,7 @@ def loads(days, cities=1):
 
 
 def loans(scale):
-    table, risk = applicants(int(5000 * scale), RNG())
+    table, risk = applicants(int(3000 * scale), RNG())
     return table.assign(Default=np.where(np.random.default_rng(12).random(len(risk)) < risk, "yes", "no"))
 
 
@@ -123,7 +123,7 @@ class Stopwatch:
     def print(self, job):
         for step, found in self.found.items():
             seconds, stalls = np.array(list(found.values())).T
-            steep = len(seconds) > 1 and seconds[-1] > max(12 * seconds[-2], 0.5)
+            steep = len(seconds) > 1 and bool(seconds[-1] > max(12 * seconds[-2], 0.5))
             stood = f"   still for {' '.join(f'{1e3 * each:.0f}' for each in stalls)} ms" if stalls.max() > 0.1 else ""
             print(
                 f"{job:<11}{step:<34}{''.join(f'{each:8.2f}' for each in seconds)}{'   steep' * steep}{stood}",
@@ -210,6 +210,7 @@ def main(root):
     arguments, os.environ["NNSTUDIO_HOME"] = parser.parse_args(), str(root)
     start_application()
     robot, watch = Robot(open_window()), Stopwatch(time.process_time if arguments.busy else time.perf_counter)
+    sys.excepthook = sys.__excepthook__
     robot.pause(1500)
     for job in arguments.jobs:
         make, domain, settings = JOBS[job]
