@@ -24,6 +24,7 @@ from PySide6.QtCore import Qt, QTimer
 import nnstudio
 from nnstudio.core.analysing import exporters_for
 from nnstudio.core.domain_roles import with_found_roles
+from nnstudio.core.reading import from_frame
 from nnstudio.core.registry import new_context
 from nnstudio.core.settings import with_settings
 from nnstudio.core.study import RunStudy
@@ -101,14 +102,14 @@ JOBS = {
 class Stopwatch:
     """By step and then by scale: the seconds, and the longest time for which a 5 ms timer did not fire."""
 
-    def __init__(self, clock):
-        self.clock, self.found, self.scale, self._ticks = clock, defaultdict(dict), None, []
+    def __init__(self):
+        self.found, self.scale, self._ticks = defaultdict(dict), None, []
         self._timer = QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)
-        self._timer.timeout.connect(lambda: self._ticks.append(clock()))
+        self._timer.timeout.connect(lambda: self._ticks.append(time.perf_counter()))
         self._timer.start()
 
     def time(self, step, action, robot=None):
-        self._ticks = [self.clock()]
+        self._ticks = [time.perf_counter()]
         result = action()
         if robot:
             robot.pause(1)
@@ -116,7 +117,7 @@ class Stopwatch:
             robot.pause(1)
             message = robot.window.banner.message
             assert not message or message.level != "error", (step, robot.window.banner.text())
-        ticks = [*self._ticks, self.clock()]
+        ticks = [*self._ticks, time.perf_counter()]
         self.found[step][self.scale] = ticks[-1] - ticks[0], np.diff(ticks).max() if robot else 0
         return result
 
@@ -145,6 +146,9 @@ def through_window(watch, robot, file, domain, settings, folder):
     recipe = with_found_roles(with_settings(document.recipe, settings), document.table.frame)
     if domain == "dam-deformation":
         recipe = recipe.changed(targets=list(document.table.frame.columns[4:]))
+        later = from_frame(document.table.frame[-365:].assign(Date=lambda rows: rows["Date"] + pd.Timedelta(days=365)))
+        document.change("", document.project.with_attached("actuals", later))
+    document.change("", document.project.with_options("ahead", {"fill": True}))
     timed("choose", lambda: document.set_recipe("", recipe))
     for index in filter(robot.page.tabs.isTabVisible, range(robot.page.tabs.count())[::-1]):
         timed(f"data, tab {index + 1}", partial(robot.page.tabs.setCurrentIndex, index))
@@ -206,10 +210,10 @@ def main(root):
     parser = argparse.ArgumentParser()
     parser.add_argument("jobs", nargs="*", default=list(JOBS))
     parser.add_argument("--scales", nargs="+", type=float, default=[0.1, 1, 10])
-    parser.add_argument("--busy", action="store_true", help="on a busy machine: only the window, by processor time")
+    parser.add_argument("--window", action="store_true", help="leave out the command line and Python")
     arguments, os.environ["NNSTUDIO_HOME"] = parser.parse_args(), str(root)
     start_application()
-    robot, watch = Robot(open_window()), Stopwatch(time.process_time if arguments.busy else time.perf_counter)
+    robot, watch = Robot(open_window()), Stopwatch()
     sys.excepthook = sys.__excepthook__
     robot.pause(1500)
     for job in arguments.jobs:
@@ -219,7 +223,7 @@ def main(root):
             file = folder / ("data.csv" if make else "pictures")
             make(watch.scale).to_csv(file, index=False) if make else pictures(watch.scale, file)
             trained = through_window(watch, robot, file, domain, settings, folder)
-            for front in () if arguments.busy else (through_python, through_commands):
+            for front in () if arguments.window else (through_python, through_commands):
                 front(watch, file, *trained, folder)
         watch.print(job)
 

@@ -56,12 +56,17 @@ class AnalysisTab(QWidget):
         self._worker.ticked.connect(self._show_progress)
         self._document.replaced.connect(self._forget)
         self.siblings = row(spacing=0)  # the other analyses of its group
+
+    def _lay_out(self) -> None:
+        """Only when it is first looked at: a run has some twenty tabs, and styling them all would be a pause."""
         content = column(row(self.siblings, self._summary), self.controls, self.banner, self.board)
         content.setStretchFactor(self.board, 1)
         self.setLayout(column(scrolled(content)))
 
     def refresh(self) -> None:
         """While a slider is dragged, each calculation ends before the next begins, so that something always shows."""
+        if self.layout() is None:
+            self._lay_out()
         project, begun = self._document.project, self._begun
         if project is None or project.run is None or project is begun:
             return

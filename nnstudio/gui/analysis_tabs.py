@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from nnstudio.core.analysing import analyses_for, is_own
@@ -75,4 +76,5 @@ class AnalysisTabs(QTabWidget):
 
     def _forget(self) -> None:
         self._listed = None
-        self.clear()
+        with QSignalBlocker(self):  # or each tab, as it came to the front, would start to work out its views
+            self.clear()

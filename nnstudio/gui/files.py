@@ -12,6 +12,7 @@ from nnstudio.core.atomic import stamp
 from nnstudio.core.folders import PROJECT_SUFFIX, is_project
 from nnstudio.core.registry import blame, registry
 from nnstudio.core.source import ReadChoices
+from nnstudio.gui import warm_up
 from nnstudio.gui.reading import read_then
 from nnstudio.gui.workspace import Workspace
 from nnstudio.render.dialogs import Place, ask_folder, ask_open, ask_save, readable_filters
@@ -61,6 +62,7 @@ class Files(QObject):
         def work(ctx: Context) -> tuple[str, Project]:
             from nnstudio.core.project_file import open_project
 
+            warm_up.ready_tabs()
             return stamp(path), open_project(path)
 
         def done(outcome: tuple[str, Project]) -> None:

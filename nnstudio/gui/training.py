@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
+from nnstudio.gui import warm_up
 from nnstudio.gui.files import Files
 from nnstudio.gui.forms import OptionsForm
 from nnstudio.sdk import Cancelled, Context, Text, UserError
@@ -70,8 +70,13 @@ class Training(QObject):
             return
         table, recipe = self._document.table, self._document.recipe
         assert table
+
+        def job(ctx: Context) -> Outcome:
+            warm_up.ready_tabs()
+            return work(table, recipe, ctx)
+
         self._space.said.emit(None)
-        self._space.training.start(tr("Training"), partial(work, table, recipe), self._done, self._failed)
+        self._space.training.start(tr("Training"), job, self._done, self._failed)
         self._space.go("training")
 
     def stop(self) -> None:

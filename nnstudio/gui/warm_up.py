@@ -2,9 +2,12 @@
 
 import gc
 import linecache
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from threading import Lock, Thread
+
+from nnstudio.core.registry import registry
 
 PAGES = ("data", "model", "training", "results", "use")
 _lock = Lock()
@@ -18,6 +21,14 @@ def finish() -> None:
     """Call before importing any of them: two threads in one import can see half-made modules."""
     for name in ("nnstudio.api", "pyqtgraph", *(f"nnstudio.gui.pages.{page}" for page in PAGES)):
         _load(name)
+
+
+@cache
+def ready_tabs() -> None:
+    """Listing a run's tabs checks the options of each, and pydantic builds those checks on first use."""
+    for analysis in registry().of_kind("analysis"):
+        with suppress(Exception):  # its tab will show the failure
+            analysis.Options.model_rebuild()
 
 
 @cache

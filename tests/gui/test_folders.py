@@ -19,6 +19,7 @@ def test_a_folder_of_pictures_opens_in_its_own_kind_of_job(robot, tmp_path):
     robot.settle()
     document = robot.window.space.document
     assert (len(document.table.frame), document.recipe.domain_id) == (4, "image-classes")
+    robot.click("Reading options")
     assert set(robot.page.reading.fields) == {("picture_side",), ("classes",)}
 
 

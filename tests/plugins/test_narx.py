@@ -1,9 +1,11 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.signal import lfilter
 
+import nnstudio
 from nnstudio.core.registry import new_context
 from nnstudio.sdk import Clock, ModelChoice, Panel, UserError
 from nnstudio.sdk.clock import DAY, HOUR
@@ -184,3 +186,13 @@ def test_the_view_lists_the_lag_that_matters():
     past = panel(lfilter([1], [1, 0, 0, 0, -0.8], noise(600)), 1)
     model, state = fitted(past)
     assert "4" in model.views(state, past)[0].rows[0][1].split(", ")
+
+
+def test_the_first_frost_after_an_autumn_gives_a_sane_forecast():
+    rng, days = np.random.default_rng(0), pd.date_range("2024-08-15", periods=83)
+    warmth = np.append(np.linspace(24, 5, 80) + rng.normal(0, 1.2, 80), [1, 0, -3])
+    load = 400 * np.exp(-0.04 * warmth + rng.normal(0, 0.01, 83))
+    table = pd.DataFrame({"day": days, "warmth": warmth, "load": load})
+    run = nnstudio.train(table[:80], target="load", horizon=3, model="ridge", options={"forecast.form": "growth"})
+    ahead = run.forecast(future=table[80:].drop(columns="load"))
+    assert ahead["load_predicted"].to_numpy() == pytest.approx(load[80:], rel=0.4)

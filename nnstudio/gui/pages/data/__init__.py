@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QTabWidget
 from nnstudio.core.domain_roles import declared_roles
 from nnstudio.core.leaks import in_brief
 from nnstudio.core.problems import Problem, find_problems
-from nnstudio.core.source import ReadChoices
+from nnstudio.core.source import ReadChoices, Source
 from nnstudio.core.summary import Summary, describe_source, summarise
 from nnstudio.core.table import Table
 from nnstudio.gui.banner import Banner, Message
@@ -38,6 +38,7 @@ class DataPage(Page):
     def __init__(self, window: Window) -> None:
         super().__init__(window.space, "data")
         self._table: Table | None = None
+        self._described: Source | None = None  # by the reading options, which are filled in only when they are shown
         self._worker = Worker(self, self.space.fail)
         self.changes = changes = Changes(self.space)
         self.sheet, self.plots, self.target = Sheet(changes), Plots(self.space), TargetBar(self.document)
@@ -129,13 +130,15 @@ class DataPage(Page):
         if self.options.isChecked() and self.roles.isChecked():
             (self.roles if reading else self.options).setChecked(False)
         self._panel.setVisible(self.options.isEnabled() and self.options.isChecked())
+        if self.options.isChecked() and self._table and (source := self._table.source) is not self._described:
+            self._described = source
+            self.reading.show_options(ReadChoices, dict(source.asked or {}), choice_lists(source))
         self.job.setVisible(self.roles.isChecked())
 
     def _show_table(self, table: Table) -> None:
         source = table.source
         if self._table is None or source is not self._table.source:
             self.notes.say(Message(remarks(source), "info", offers(source, self.changes.reread)))
-            self.reading.show_options(ReadChoices, dict(source.asked or {}), choice_lists(source))
         self._table = table
         self._line.setText(describe_source(table))
         no_file = tr("This table did not come from a file.")

@@ -22,7 +22,7 @@ LENIENCY = 0.4  # the ridge penalty follows, so a doubtful term does little harm
 class Response:
     profile: int  # each phase of this season has a term of its own
     harmonics: int  # of the year
-    logs: Array  # (inputs,) which are taken as logarithms
+    floors: Array  # (inputs,) above 0 for those that are taken as logarithms: the least that they count as
     column: Array  # (curves,) the input of each
     lag: Array
     knot: Array  # the term is max(input, knot)
@@ -31,7 +31,7 @@ class Response:
     @classmethod
     def none(cls, panel: Panel) -> Self:
         nothing = np.empty(0, int)
-        return cls(0, 0, np.zeros(len(panel.inputs), bool), nothing, nothing, nothing, np.empty((0, panel.Y.shape[2])))
+        return cls(0, 0, np.zeros(len(panel.inputs)), nothing, nothing, nothing, np.empty((0, panel.Y.shape[2])))
 
     @classmethod
     def of(cls, panel: Panel, z: Array, logs: bool, ctx: Context) -> Self:
@@ -45,7 +45,9 @@ class Response:
         window = round(year) if harmonics else max(profile, min(periods // 4, 4 * profile), 3)
         taken = logs & trending(panel) & (panel.X > 0).all(axis=(0, 1))
         column, lag, knot = _candidates(panel, taken, rows)
-        every, seasonal = cls(profile, harmonics, taken, column, lag, knot, np.empty(0)), profile + 2 * harmonics
+        # An autumn's temperatures fall and stay above zero, but the first frost must not have an endless logarithm.
+        floors = np.where(taken, panel.X.min(axis=(0, 1)) / 2, 0)
+        every, seasonal = cls(profile, harmonics, floors, column, lag, knot, np.empty(0)), profile + 2 * harmonics
         straight = np.flatnonzero((lag == 0) & np.isinf(knot) & (rows >= 8 * len(panel.inputs)))
         given = [*range(profile + 2 * min(harmonics, SURE_HARMONICS)), *(seasonal + straight)]
         sample, z = _sample(panel, z)
@@ -54,7 +56,7 @@ class Response:
         weights = _fitted(terms, z, len(panel.targets), given, window, ctx)
         used = weights[seasonal:].any(axis=1)
         weights = np.vstack([weights[:seasonal], weights[seasonal:][used]])
-        return cls(profile, harmonics, taken, column[used], lag[used], knot[used], weights)
+        return cls(profile, harmonics, floors, column[used], lag[used], knot[used], weights)
 
     def seasons(self, panel: Panel) -> Array:
         """(times, profile + 2 * harmonics)"""
@@ -65,7 +67,7 @@ class Response:
 
     def curves(self, panel: Panel) -> Array:
         """(series, times, curves)"""
-        X = np.where(self.logs, np.log(np.maximum(panel.X, 1e-300)), panel.X)
+        X = np.log(np.maximum(panel.X, self.floors), out=panel.X.astype(float), where=self.floors > 0)
         return np.maximum(X[:, np.maximum(np.arange(X.shape[1])[:, None] - self.lag, 0), self.column], self.knot)
 
     def __call__(self, panel: Panel) -> Array:
