@@ -125,11 +125,13 @@ class ContourMap(OnCases):
     def views(self, study: Study) -> list[View]:
         space, k, names = Space.of(study), output_number(study, self.options.target), self._pair(study)
         case, (i, j) = space.point(study.analysis(Profiler.id).options.values), map(space.names.index, names)
-        x, y = (np.linspace(space.low[index], space.high[index], MAP_POINTS) for index in (i, j))
-        points = np.tile(case, (MAP_POINTS**2, 1))
-        points[:, i], points[:, j] = np.tile(x, MAP_POINTS), y.repeat(MAP_POINTS)
+        # With lags and averages, each case needs a history of its own.
+        side = MAP_POINTS // 2 if any(isinstance(step.plugin, sdk.Lookback) for step in study.steps) else MAP_POINTS
+        x, y = (np.linspace(space.low[index], space.high[index], side) for index in (i, j))
+        points = np.tile(case, (side**2, 1))
+        points[:, i], points[:, j] = np.tile(x, side), y.repeat(side)
         values = space.outputs(points, study)[:, k] * (100 if study.classes else 1)
-        field = Field(x, y, values.reshape(MAP_POINTS, -1), space.unsupported(points).reshape(MAP_POINTS, -1))
+        field = Field(x, y, values.reshape(side, -1), space.unsupported(points).reshape(side, -1))
         rows = space.sample[:: len(space.sample) // 300 + 1]
         series = (
             Series("points", Text("Training rows") if len(rows) else "", rows[:, i], rows[:, j], colour=1),

@@ -11,6 +11,7 @@ LEVEL_BINS = 25
 
 class Causes(base.InstrumentTab):
     id = "dam-parts"
+    report_each = ""  # five figures for each would double the report
     title = Text("Parts")
     summary = Text("The reading taken apart. Water and temperature come and go; what time does, stays.")
     order = 3
