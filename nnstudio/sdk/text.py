@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Annotated, Self
 
 import numpy as np
-from pydantic import SkipValidation
+from pydantic import PlainValidator
 
 import nnstudio_resources
 
@@ -20,8 +20,16 @@ LANGUAGES = {"en": "English", "zh_CN": "简体中文"}  # each named in its own 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _language = "en"
 
-# A Text, which is translated, or a user's own words, which never are. pydantic would turn a Text into a plain str.
-Label = Annotated[str, SkipValidation]
+
+def _as_it_is(label: object) -> object:
+    """pydantic's own check would turn a Text into a plain str."""
+    if not isinstance(label, str | int | float | None):
+        raise ValueError("a label is one value")
+    return label
+
+
+# A Text, which is translated, or a user's own words, which never are.
+Label = Annotated[str, PlainValidator(_as_it_is)]
 
 
 class Text(str):
