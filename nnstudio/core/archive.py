@@ -50,7 +50,7 @@ def read_archive(file: IO[bytes]) -> Any:
             if "$frame" in node:
                 return _frame(node["$frame"], node["index"])
             if "$text" in node:
-                return restored(node["$text"], node["values"], str(node["package"]))
+                return restored(str(node["$text"]), node["values"], str(node["package"]))
             return float(node["$float"]) if "$float" in node else dict(node["$pairs"]) if "$pairs" in node else node
 
         return json.loads(archive.read(INDEX), object_hook=decode)

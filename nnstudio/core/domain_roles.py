@@ -89,6 +89,11 @@ def spelled_roles(recipe: Recipe, present: list[str]) -> dict[str, tuple[str, ..
 
 
 def check_roles(recipe: Recipe, frame: DataFrame) -> None:
+    keys = {recipe.time, recipe.split_column, *recipe.series}
+    keys.update(*(recipe.roles.get(role.id, ()) for role in declared_roles(recipe) if role.kind is None))
+    for name in media_names(frame):
+        if name in keys:
+            raise UserError(Text("“{name}” holds recordings or pictures, so it can only be an input.", name=name))
     for role in declared_roles(recipe):
         names = columns_in_role(recipe, role.id)
         values = {"role": role.title, "id": role.id, "names": listed(names)}

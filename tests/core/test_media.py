@@ -97,3 +97,12 @@ def test_cells_are_saved_whole():
 def test_recordings_that_no_step_measures_are_named():
     with pytest.raises(nnstudio.UserError, match="“Recording” holds recordings"):
         nnstudio.train(windows({"a": 3, "b": 3}), target="Class", domain="general")
+
+
+@pytest.mark.parametrize(
+    "role",
+    [{"time": "Recording"}, {"series": ["Recording"]}, {"validation": {"method": "groups", "column": "Recording"}}],
+)
+def test_recordings_cannot_order_or_split_the_rows(role):
+    with pytest.raises(nnstudio.UserError, match="only be an input"):
+        planned(windows({"a": 2, "b": 2}), **role)

@@ -19,7 +19,11 @@ from nnstudio.core.writing import write_table
 KINDS = {
     "regression": ("general", 100, {"model.effort": "quick"}),
     "classification": ("small-loan-risk", 200, {"model": "bp"}),
-    "clustering": ("general", 100, {"targets": [], "ignore": ["Strength (MPa)"], "task": "clustering", "model": "kmeans"}),
+    "clustering": (
+        "general",
+        100,
+        {"targets": [], "ignore": ["Strength (MPa)"], "task": "clustering", "model": "kmeans"},
+    ),
     "forecasting": ("economic-growth", None, {}),
     "hospital": ("hospital-budget", None, {}),
     "dam": ("dam-deformation", None, {}),
@@ -40,7 +44,10 @@ def keep(kind, domain, count, settings, folder):
     recipe = with_settings(project.recipe, settings | {"validation.method": "holdout"})
     project = replace(project, table=replace(project.table, frame=frame), recipe=recipe)
     project = project.with_run(engine.train(project.table, recipe, ctx))
-    run, rows = Run(project, project.run), folder / f"{kind}-rows.{'zip' if 'picture' in project.table.media else 'csv'}"
+    run, rows = (
+        Run(project, project.run),
+        folder / f"{kind}-rows.{'zip' if 'picture' in project.table.media else 'csv'}",
+    )
     run.save(folder / f"{kind}.nnstudio")
     forecasts = run.task == "forecasting"
     write_data(example.new_rows if forecasts else example.new_rows[:4], rows, ctx)
