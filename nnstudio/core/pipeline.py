@@ -52,8 +52,8 @@ def prepare(plan: Plan, rows: Array, recipe: Recipe, ctx: Context) -> Prepared:
         groups = None if (numbers := group_numbers(plan, recipe)) is None else numbers[rows]
     names, ordered = labels_of(columns, inputs, recipe.steps), plan.times is not None and not plan.windows
     data = Dataset(matrix(columns), plan.Y[rows], plan.task, names, plan.outputs, ordered)
-    data = replace(data, groups=groups, x_units=_units(inputs, names, data.X))
-    data = replace(data, media={name: inputs[name].to_numpy() for name in media_names(inputs)})
+    media = {name: inputs[name].to_numpy() for name in media_names(inputs)}
+    data = replace(data, groups=groups, x_units=_units(inputs, names, data.X), media=media)
     if plan.task != "regression":
         return Prepared(Preparation(fitted, ()), data)
     fitted_targets, scaled = fit_steps(recipe.target_steps, answers, answers, ctx, targets=True)
@@ -148,12 +148,13 @@ def fit_steps(
 
 def measured(columns: DataFrame) -> DataFrame:
     """Without the recordings and pictures, which stay until the last step so that several can measure them."""
-    for name in (names := media_names(columns)):
-        if not any(str(made).startswith(f"{name} (") for made in columns) and len(names) == columns.shape[1]:
-            if kind_of(columns[name]) == "recording":
-                raise UserError(Text("“{name}” holds recordings. Add a step that measures them.", name=name))
-            raise UserError(Text("“{name}” holds pictures. Add a step that turns them into numbers.", name=name))
-    return columns.drop(columns=names) if names else columns
+    if not (names := media_names(columns)):
+        return columns
+    if len(names) < columns.shape[1]:
+        return columns.drop(columns=names)
+    if kind_of(columns[names[0]]) == "recording":
+        raise UserError(Text("“{name}” holds recordings. Add a step that measures them.", name=names[0]))
+    raise UserError(Text("“{name}” holds pictures. Add a step that turns them into numbers.", name=names[0]))
 
 
 def matrix(columns: DataFrame) -> Array:
