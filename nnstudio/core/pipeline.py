@@ -1,6 +1,6 @@
 """The way from raw columns to a model's numbers, and from its outputs back to the user's units."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -42,8 +42,7 @@ class Prepared:
 def prepare(plan: Plan, rows: Array, recipe: Recipe, ctx: Context) -> Prepared:
     """Fit every step on these rows alone."""
     inputs, answers = (rows_of(frame, rows) for frame in (plan.inputs, plan.answers))
-    fitted, columns = fit_steps(recipe.steps, inputs, answers, ctx)
-    fitted, columns = without_previews(fitted), measured(columns)
+    fitted, columns = fit_inputs(recipe.steps, inputs, answers, ctx)
     if columns.empty:
         raise UserError(Text("The preprocessing steps left no input. Remove a step, or add input columns."))
     if plan.windows:
@@ -71,7 +70,7 @@ def some_rows(plan: Plan) -> tuple[DataFrame, DataFrame]:
 
 def planned_shape(plan: Plan, steps: Sequence[StepChoice], ctx: Context) -> Shape:
     """The shape that a model will meet."""
-    columns = measured(fit_steps(steps, *some_rows(plan), ctx)[1])
+    columns = fit_inputs(steps, *some_rows(plan), ctx)[1]
     if plan.lattice and plan.timeline:
         inputs = (*plan.timeline.companions, *labels_of(without_clock(columns, plan.time), plan.inputs, steps))
         return Shape(plan.task, len(plan.rows), inputs, plan.outputs, plan.lattice.periods, plan.lattice.horizon)
@@ -94,7 +93,7 @@ def without_clock(columns: DataFrame, time: str | None) -> DataFrame:
 
 
 def features(preparation: Preparation, inputs: DataFrame) -> Array:
-    return matrix(measured(transformed(preparation.steps, inputs)))
+    return matrix(without_media(transformed(preparation.steps, inputs)))
 
 
 def transformed(steps: Sequence[FittedStep], columns: DataFrame) -> DataFrame:
@@ -131,8 +130,14 @@ def outputs(preparation: Preparation, model: Model, state: State, X: Array, name
 
 
 def fit_steps(
-    choices: Sequence[StepChoice], columns: DataFrame, answers: DataFrame, ctx: Context, targets: bool = False
+    choices: Sequence[StepChoice],
+    columns: DataFrame,
+    answers: DataFrame,
+    ctx: Context,
+    targets: bool = False,
+    made: Callable[[Iterable[str]], object] = lambda names: None,
 ) -> tuple[tuple[FittedStep, ...], DataFrame]:
+    """`made` is told the columns' names after each step."""
     fitted = []
     for index, choice in enumerate(choices):
         ctx.check()
@@ -143,18 +148,30 @@ def fit_steps(
             state = step.fit(columns, answers, ctx.part(index, len(choices)))
             columns = step.transform_training(state, columns)
         fitted.append(FittedStep(choice, state))
+        made(columns)
     return tuple(fitted), columns
 
 
-def measured(columns: DataFrame) -> DataFrame:
-    """Without the recordings and pictures, which stay until the last step so that several can measure them."""
-    if not (names := media_names(columns)):
-        return columns
-    if len(names) < columns.shape[1]:
-        return columns.drop(columns=names)
-    if kind_of(columns[names[0]]) == "recording":
-        raise UserError(Text("“{name}” holds recordings. Add a step that measures them.", name=names[0]))
-    raise UserError(Text("“{name}” holds pictures. Add a step that turns them into numbers.", name=names[0]))
+def fit_inputs(
+    choices: Sequence[StepChoice], inputs: DataFrame, answers: DataFrame, ctx: Context
+) -> tuple[tuple[FittedStep, ...], DataFrame]:
+    """All the steps, and the columns that they leave for a model."""
+    names = set[str]()
+    fitted, columns = fit_steps(choices, inputs, answers, ctx, made=names.update)
+    for name in media_names(columns):
+        if any(made.startswith(f"{name} (") for made in names.difference(inputs)):
+            continue
+        if kind_of(columns[name]) == "recording":
+            message = Text("“{name}” holds recordings. Add a step that measures them, or ignore the column.", name=name)
+        else:
+            message = Text("“{name}” holds pictures. Add a step that measures them, or ignore the column.", name=name)
+        raise UserError(message)
+    return without_previews(fitted), without_media(columns)
+
+
+def without_media(columns: DataFrame) -> DataFrame:
+    """Recordings and pictures stay until the last step, so that several can measure them."""
+    return columns.drop(columns=names) if (names := media_names(columns)) else columns
 
 
 def matrix(columns: DataFrame) -> Array:

@@ -17,7 +17,7 @@ from nnstudio.core.layout import Layout, as_floats, lay_out, setup_of, tidy, wit
 from nnstudio.core.lookback import as_if_steady, lookbacks
 from nnstudio.core.memory import remembered
 from nnstudio.core.option_checks import BadOption
-from nnstudio.core.pipeline import inverted, labels_of, measured, transformed
+from nnstudio.core.pipeline import inverted, labels_of, transformed, without_media
 from nnstudio.core.plan import Plan, plan_of
 from nnstudio.core.prediction import Prediction
 from nnstudio.core.project import Project
@@ -94,7 +94,7 @@ class RunStudy(Study):
     def features(self, rows: DataFrame) -> DataFrame:
         inputs = prediction.model_inputs(self.run, as_floats(rows))
         steps = self.run.preparation.steps
-        made = measured(transformed(steps, inputs)).set_axis(rows.index)
+        made = without_media(transformed(steps, inputs)).set_axis(rows.index)
         labels = labels_of(made, inputs, (step.choice for step in steps))
         return made.set_axis(Index(labels, dtype=object), axis=1)  # an index of strings would make the Texts plain
 

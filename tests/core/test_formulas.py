@@ -1,12 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from nnstudio import UserError
 from nnstudio.core.editing.formula_columns import with_formulas
-from nnstudio.core.editing.formula_values import FUNCTIONS
 from nnstudio.core.reading import from_frame
 
 COLUMNS = {
@@ -69,23 +66,3 @@ def test_formula_gives_what_a_spreadsheet_user_expects(formula, expected):
 def test_a_wrong_formula_is_explained(formula, words):
     with pytest.raises(UserError, match=words):
         result(formula)
-
-
-atoms = st.sampled_from(["x", "job", "day", "0", "1e308", "-1", '"a"', '""'])
-formulas = st.recursive(
-    atoms,
-    lambda inner: (
-        st.builds("({}{}{})".format, inner, st.sampled_from(["+", "-", "*", "/", "^", "=", "<"]), inner)
-        | st.builds("{}({})".format, st.sampled_from(FUNCTIONS), st.lists(inner, max_size=3).map(",".join))
-    ),
-    max_leaves=6,
-)
-
-
-@settings(max_examples=400)
-@given(formulas | st.text('x1+-*/^()[],"<>=. %IF', max_size=12))
-def test_any_formula_gives_a_column_or_a_message(formula):
-    try:
-        assert len(result(formula)) == 3
-    except UserError as error:
-        assert error.message

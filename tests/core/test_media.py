@@ -94,9 +94,18 @@ def test_cells_are_saved_whole():
     assert (sound.samples.tolist(), sound.rate, sound.source, sound.start) == ([1.5, 2], 50, "log", 7)
 
 
-def test_recordings_that_no_step_measures_are_named():
+@pytest.mark.parametrize("others", [{}, {"Speed": np.arange(120) % 7}, {"Recording (Hz)": np.arange(120) % 7}])
+def test_recordings_that_no_step_measures_are_named(others):
     with pytest.raises(nnstudio.UserError, match="“Recording” holds recordings"):
-        nnstudio.train(windows({"a": 3, "b": 3}), target="Class", domain="general")
+        nnstudio.train(windows({"a": 3, "b": 3}).assign(**others), target="Class", domain="general")
+
+
+def test_a_second_column_of_recordings_is_measured_or_refused(install):
+    install(Level)
+    frame = windows({"a": 3, "b": 3}).assign(Other=lambda rows: rows["Recording"])
+    plan, recipe, _ = planned(frame, steps=["level"])
+    with pytest.raises(nnstudio.UserError, match="“Other” holds recordings"):
+        prepare(plan, np.arange(120), recipe, new_context())
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import numpy as np
 from nnstudio.core.forecasting.lattice import Lattice
 from nnstudio.core.pipeline import (
     Prepared,
+    fit_inputs,
     fit_steps,
     inverted,
     labels_of,
@@ -43,12 +44,12 @@ def prepare_series(plan: Plan, rows: Array, recipe: Recipe, ctx: Context) -> Pre
     lattice, timeline, cells = plan.lattice, plan.timeline, plan.cells
     assert lattice and timeline and cells is not None
     cells, answers = cells[rows], rows_of(plan.answers, rows)
-    steps, columns = fit_steps(_unscaled(recipe.steps), rows_of(plan.inputs, rows), answers, ctx)
+    steps, columns = fit_inputs(_unscaled(recipe.steps), rows_of(plan.inputs, rows), answers, ctx)
     # Series after series, since a step that mends a value may look at those beside it.
     order = np.argsort(cells)
     answers = rows_of(answers, order)
     target_steps, mended = fit_steps(_unscaled(recipe.target_steps), answers, answers, ctx, targets=True)
-    preparation = Preparation(without_previews(steps), without_previews(target_steps))
+    preparation = Preparation(steps, without_previews(target_steps))
     panel = panel_of(lattice, timeline, preparation)
     X, Y = panel.X.copy(), panel.Y.copy()
     X[np.divmod(cells, lattice.periods)] = matrix(columns[list(panel.inputs)])

@@ -3,12 +3,14 @@
 import time
 from dataclasses import dataclass
 from math import inf, isfinite, log, nan
+from typing import Any
 
 import numpy as np
 
 from nnstudio.sdk.arrays import Array
 from nnstudio.sdk.learning import COLUMNS, Criterion
 from nnstudio.sdk.neural.trainer import Epoch
+from nnstudio.sdk.options import option
 from nnstudio.sdk.text import Text
 
 
@@ -19,6 +21,15 @@ class Limits:
     max_fail: int = 6  # 0: no validation rows
     seconds: float = 0.0  # 0: no limit
     validation_share: float = 0.15
+
+
+def max_fail_option(default: int) -> Any:
+    tip = Text("Stop after this many epochs with no gain on the validation rows. 0 sets no rows aside.")
+    return option(default, Text("Patience (max_fail)"), tip, ge=0, advanced=True)
+
+
+def time_limit_option() -> Any:
+    return option(0, Text("Time limit (seconds)"), Text("For each network. 0 means no limit."), ge=0, advanced=True)
 
 
 class Record:

@@ -7,6 +7,7 @@ from pydantic import Field
 from nnstudio import sdk
 from nnstudio.sdk import Span, Text, TrainerChoice, option
 from nnstudio.sdk.neural import ActivationName
+from nnstudio.sdk.neural.record import max_fail_option, time_limit_option
 
 
 class NetworkOptions(sdk.Options):
@@ -44,13 +45,7 @@ class NetworkOptions(sdk.Options):
         le=1000,
     )
     goal: float = option(0, Text("Error goal"), Text("Stop when the training error is this low."), ge=0, advanced=True)
-    max_fail: int = option(
-        6,
-        Text("Patience (max_fail)"),
-        Text("Stop after this many epochs with no gain on the validation rows. 0 sets no rows aside."),
-        ge=0,
-        advanced=True,
-    )
+    max_fail: int = max_fail_option(6)
     validation_share: float = option(
         0.15,
         Text("Validation share"),
@@ -59,9 +54,7 @@ class NetworkOptions(sdk.Options):
         le=0.5,
         advanced=True,
     )
-    time_limit: float = option(
-        0, Text("Time limit (seconds)"), Text("For each network. 0 means no limit."), ge=0, advanced=True
-    )
+    time_limit: float = time_limit_option()
     decay: float = option(
         0,
         Text("Weight decay"),

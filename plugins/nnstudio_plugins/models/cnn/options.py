@@ -6,6 +6,7 @@ from pydantic import Field, field_validator
 
 from nnstudio import sdk
 from nnstudio.sdk import Text, TrainerChoice, option
+from nnstudio.sdk.neural.record import max_fail_option, time_limit_option
 
 ADAM = {"id": "adam", "options": {"batch_size": 32, "anneal": True, "shrink": 1}}
 
@@ -65,16 +66,8 @@ class ConvOptions(sdk.Options):
         le=4,
         advanced=True,
     )
-    max_fail: int = option(
-        0,
-        Text("Patience (max_fail)"),
-        Text("Stop after this many epochs with no gain on the validation rows. 0 sets no rows aside."),
-        ge=0,
-        advanced=True,
-    )
-    time_limit: float = option(
-        0, Text("Time limit (seconds)"), Text("For each network. 0 means no limit."), ge=0, advanced=True
-    )
+    max_fail: int = max_fail_option(0)
+    time_limit: float = time_limit_option()
 
     @field_validator("kernel")
     @classmethod

@@ -24,6 +24,7 @@ from nnstudio.sdk import (
 )  # fmt: skip
 from nnstudio.sdk.forms import Form, pooled, unpooled
 from nnstudio.sdk.neural import Limits, Network
+from nnstudio.sdk.neural.record import max_fail_option
 from nnstudio.sdk.neural.training import fast_arithmetic, run_epochs
 from nnstudio.sdk.stretches import ManyOrigins, inputs_around, one_ahead_plots, values_around
 from nnstudio_plugins.models.elman.recurrent import ThroughTime, step
@@ -53,13 +54,7 @@ class Elman(ManyOrigins):
         )
         trainer: TrainerChoice = option("lm", Text("Trainer"), Text("The rule that adjusts the weights."))
         epochs: int = option(30, Text("Epochs"), Text("The most passes over the training rows."), ge=1, le=10**6)
-        max_fail: int = option(
-            0,
-            Text("Patience (max_fail)"),
-            Text("Stop after this many epochs with no gain on the validation rows. 0 sets no rows aside."),
-            ge=0,
-            advanced=True,
-        )
+        max_fail: int = max_fail_option(0)
         decay: float = option(
             25,
             Text("Weight decay"),

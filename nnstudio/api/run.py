@@ -1,43 +1,28 @@
-"""The public verbs. See docs/python.md."""
+"""A trained model, as Python programs use it."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain
-from os import PathLike
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from pandas import DataFrame
 
-from nnstudio.core import analysing, engine, prediction
-from nnstudio.core.compare_all import compare_all, compare_presets
+from nnstudio.api.tables import FilePath, Rows, Settings, table_of
+from nnstudio.core import analysing, prediction
 from nnstudio.core.comparison import compare
 from nnstudio.core.option_checks import validated
 from nnstudio.core.project import Project
-from nnstudio.core.project_file import open_trained, save_project
-from nnstudio.core.reading import from_frame, match_names, read_table
-from nnstudio.core.reading.starting import first_reading
-from nnstudio.core.recipe import Recipe
+from nnstudio.core.project_file import save_project
 from nnstudio.core.registry import new_context, registry
 from nnstudio.core.run import RunRecord
-from nnstudio.core.settings import start_recipe, with_preset, with_settings
 from nnstudio.core.source import ReadChoices
 from nnstudio.core.study import RunStudy
 from nnstudio.core.summary import grid_frame
 from nnstudio.core.table import Table
 from nnstudio.core.verdict import verdict
-from nnstudio.sdk import Text, UserError, View, kind_of, media_names
-from nnstudio.sdk.context import Progress
+from nnstudio.sdk import Text, UserError, View, media_names
 from nnstudio.sdk.learning import COLUMNS
-from nnstudio.sdk.options import AnalysisChoice
 from nnstudio.sdk.text import translate
-
-__all__ = ["Run", "UserError", "load", "read", "train"]
-
-FilePath = str | PathLike[str]
-Names = str | Sequence[str]
-Rows = DataFrame | FilePath
-Settings = Mapping[str, Any]
 
 
 @dataclass(frozen=True, repr=False)
@@ -165,7 +150,7 @@ class Run:
         save_project(self._project if data else self._project.without_data(), Path(path))
 
     def _rows(self, table: Rows, reading: Settings, columns: Mapping[str, str] | None = None) -> Table:
-        return _table(table, prediction.choices_for(self._record, validated(ReadChoices, reading), columns or {}))
+        return table_of(table, prediction.choices_for(self._record, validated(ReadChoices, reading), columns or {}))
 
     def _study(
         self, options: Settings | None = None, tables: Mapping[str, Rows] | None = None, reading: Settings | None = None
@@ -181,100 +166,3 @@ class Run:
 
     def __repr__(self) -> str:
         return f"<Run of {self._record.title}: {self.verdict}>"
-
-
-def read(path: FilePath, **reading: Any) -> DataFrame:
-    """A file's table, as training would understand it. The keywords are those of docs/data-files.md."""
-    return _table(path, _choices(path, reading)).frame
-
-
-def train(
-    table: Rows,
-    *,
-    target: Names = (),
-    task: str | None = None,
-    time: str | None = None,
-    series: Names = (),
-    horizon: int | None = None,
-    roles: Mapping[str, Names] | None = None,
-    ignore: Names = (),
-    include: Names = (),
-    domain: str | None = None,
-    model: str | None = None,
-    preset: str | None = None,
-    options: Settings | None = None,
-    seed: int = 0,
-    progress: Callable[[Progress], None] = lambda progress: None,
-    **reading: Any,
-) -> Run:
-    """Train a model to predict the `target` columns from the others or, with no target, to find groups of rows.
-
-    `options` takes the keys of `--set`. `model="all"` trains every suitable model and gives the best, and
-    `preset="all"` does so with a domain's recommended and classic set-ups.
-    """
-    given: dict[str, Any] = {
-        "targets": _names(target),
-        "task": task,
-        "ignore": _names(ignore),
-        "include": _names(include),
-    }
-    given |= {"time": None if time is None else str(time), "series": _names(series)}
-    given |= {"roles": {role: _names(names) for role, names in (roles or {}).items()}, "model": model}
-    given = {key: value for key, value in given.items() if value and (key, value) != ("model", "all")}
-    choices, labels = _choices(table, reading), tuple(_names(series) or _names((options or {}).get("series")))
-    named = [*_names(target), *_names(ignore), *_names(include), *labels, *chain(*given.get("roles", {}).values())]
-    choices = choices.changed(keep=[*choices.keep, *named]) if domain or choices.gathers else choices
-    rows, domain = first_reading(lambda chosen: _with_labels(table, chosen, labels), choices, domain)
-    recipe = with_settings(
-        start_recipe(domain), given | {"seed": seed} | ({} if horizon is None else {"horizon": horizon})
-    )
-    # What is not the recipe's belongs to an analysis, such as a cut-off or a design limit.
-    later = {
-        key: value
-        for key, value in (options or {}).items()
-        if (head := key.partition(".")[0]) not in Recipe.model_fields and registry().has(AnalysisChoice(id=head))
-    }
-    recipe = with_preset(recipe, preset) if preset and preset != "all" else recipe
-    recipe = with_settings(recipe, {key: value for key, value in (options or {}).items() if key not in later})
-    project = analysing.with_analysis_options(Project(rows, recipe), later)
-    assert project.table
-    several = compare_all if model == "all" else compare_presets if preset == "all" else None
-    ctx = new_context(listener=progress)
-    runs, notes = several(project.table, recipe, ctx) if several else ([engine.train(project.table, recipe, ctx)], [])
-    project = replace(project, recipe=runs[0].recipe).with_runs(runs)
-    assert project.run
-    return Run(project, replace(project.run, notes=(*project.run.notes, *notes)))
-
-
-def load(path: FilePath) -> Run:
-    """The run that was chosen when the project was saved."""
-    return Run(*open_trained(Path(path)))
-
-
-def _choices(table: Rows, reading: Settings) -> ReadChoices:
-    """The columns of a DataFrame are taken as they are, unless the caller says otherwise."""
-    return validated(ReadChoices, {"join_dates": not isinstance(table, DataFrame), **reading})
-
-
-def _table(table: Rows, choices: ReadChoices) -> Table:
-    if isinstance(table, DataFrame):
-        return from_frame(table, choices.kinds, choices)
-    if not isinstance(table, str | PathLike):
-        raise UserError(Text("A table must be a DataFrame or a path, not a {kind}.", kind=type(table).__name__))
-    return read_table(Path(table), choices, new_context())
-
-
-def _with_labels(table: Rows, choices: ReadChoices, series: tuple[str, ...]) -> Table:
-    """The names of series stay text if they were given so, or if as numbers 1.1 and 1.10 could be taken for one."""
-    read = _table(table, choices)
-    texts = {
-        name: "text"
-        for name in match_names(series, read.frame.columns).values()
-        if kind_of(column := read.frame[name]) == "number"
-        and (name in table and kind_of(table[name]) == "text" if isinstance(table, DataFrame) else (column % 1).any())
-    }
-    return _table(table, choices.changed(kinds=texts | choices.kinds)) if texts else read
-
-
-def _names(names: Any) -> list[str]:
-    return [] if names is None else [str(name) for name in ([names] if isinstance(names, str | int) else names)]
