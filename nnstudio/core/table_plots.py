@@ -34,7 +34,10 @@ def over_time(frame: pd.DataFrame, time: str | None, name: str) -> View:
     """Against the row number if there is no time column."""
     x = np.arange(1.0, len(frame) + 1) if time is None else _numbers(frame[time])
     order = np.argsort(x, kind="stable")[: np.isfinite(x).sum()]
-    line = Series("line", name, x[order], _numbers(frame[name])[order], order)
+    x, y = x[order], _numbers(frame[name])[order]
+    # A line would hide readings that stand between blanks, and zigzag through the several series of one time.
+    dots = 2 * np.isnan(y).sum() > len(y) or 2 * (np.diff(x) == 0).sum() >= len(x) - 1
+    line = Series("points" if dots else "line", name, x, y, order)
     return Plot(name, time or Text("Row"), name, (line,), dates=time is not None and kind_of(frame[time]) == "date")
 
 

@@ -1,6 +1,6 @@
 """The list of pages down the left, with a tick for each step that is done."""
 
-from PySide6.QtCore import QRect, QSize
+from PySide6.QtCore import QEvent, QObject, QRect, QSize
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QFrame, QPushButton
 
@@ -18,21 +18,27 @@ PAGES = {
     "results": Text("Results"),
     "use": Text("Use"),
 }
+NARROW = 1040  # a window that leaves the pages too little room unless only the icons are shown
 
 
 class Step(QPushButton):
     def __init__(self, page: str, space: Workspace) -> None:
         super().__init__(icon(page), f" {translate(PAGES[page])}")
-        self.done = False
+        self.done, self._title = False, translate(PAGES[page])
+        self.setAccessibleName(self._title)
         self.setProperty("look", "step")
         self.setIconSize(QSize(20, 20))
         self.setCheckable(True)
         self.setAutoExclusive(True)
         self.clicked.connect(lambda: space.go(page))
 
+    def narrow(self, narrow: bool) -> None:
+        self.setText("" if narrow else f" {self._title}")
+        self.setToolTip(self._title if narrow else "")
+
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        if self.done:
+        if self.done and self.text():
             with QPainter(self) as painter:
                 draw_icon(
                     painter, "check", theme.colours.series[2], QRect(self.width() - 24, self.height() // 2 - 8, 16, 16)
@@ -46,10 +52,22 @@ class Navigation(QFrame):
         self._space, self._document = space, space.document
         self.steps = {page: Step(page, space) for page in PAGES}
         self.setLayout(column(*self.steps.values(), STRETCH, spacing=4, margin=8))
-        self.setFixedWidth(152)
+        self._fit()
+        space.window.installEventFilter(self)
         self._document.changed.connect(self._tick_off)
         space.outlook_changed.connect(self._tick_off)
         self._tick_off()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._fit()
+        return False
+
+    def _fit(self) -> None:
+        narrow = self._space.window.width() < NARROW
+        self.setFixedWidth(64 if narrow else 152)
+        for step in self.steps.values():
+            step.narrow(narrow)
 
     def mark(self, page: str) -> None:
         """The keyboard's ring goes along, or two pages would look chosen."""

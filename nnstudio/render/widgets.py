@@ -179,7 +179,9 @@ class Roomy(QScrollArea):
 
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
-            self._inner.resize(self.viewport().size().expandedTo(self._inner.minimumSizeHint()))
+            room, least = self.viewport().size(), self._inner.minimumSizeHint()
+            gap = 4 * (least.height() > room.height())  # beside the scroll bar
+            self._inner.resize((room - QSize(gap, 0)).expandedTo(least))
         return super().viewportEvent(event)
 
 

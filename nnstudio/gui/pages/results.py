@@ -12,7 +12,7 @@ from nnstudio.core.verdict import key_figures, purpose, verdict
 from nnstudio.gui.analysis_tabs import AnalysisTabs
 from nnstudio.gui.banner import Banner, Message
 from nnstudio.gui.exporting import save_report
-from nnstudio.gui.pages.page import Page, Step
+from nnstudio.gui.pages.page import LEAST_TABS, Page, Step
 from nnstudio.render.views import FiguresView
 from nnstudio.render.widgets import box, button, clear, column, label, row, tooltip
 from nnstudio.sdk.text import tr, translate
@@ -44,6 +44,7 @@ class ResultsPage(Page):
         corner.setContentsMargins(0, 0, 0, 10)  # level with the tabs' titles
         self._corner = box(corner)
         self.tabs.setCornerWidget(self._corner)
+        self.tabs.setMinimumHeight(LEAST_TABS)
         content = column(
             column(self.verdict, self._foldable[0], spacing=2), self.warnings, self._foldable[1], self.tabs
         )

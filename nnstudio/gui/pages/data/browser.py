@@ -7,7 +7,8 @@ from nnstudio.core.browsing import classes_in, page_count, views_of
 from nnstudio.gui.worker import Worker
 from nnstudio.gui.workspace import Workspace
 from nnstudio.render.board import Board
-from nnstudio.render.widgets import STRETCH, Picker, button, column, label, row, scrolled
+from nnstudio.render.flow import Flow
+from nnstudio.render.widgets import Picker, box, button, column, label, row, scrolled
 from nnstudio.sdk import kind_of, media_names
 from nnstudio.sdk.signals.browsing import WAYS
 from nnstudio.sdk.text import tr
@@ -28,8 +29,12 @@ class Browser(QWidget):
         self.board.row_wanted.connect(space.row_wanted)
         for picker in (self.group, self.way):
             picker.setMinimumWidth(176)
-        tools = row(self.channel, self.group, self.way, self.earlier, self._place, self.later, STRETCH)
-        self.setLayout(column(tools, scrolled(column(self.board))))
+        tools = Flow(8)
+        for widget in (self.channel, self.group, self.way, box(row(self.earlier, self._place, self.later))):
+            tools.addWidget(widget)
+        layout = column(tools)
+        layout.addWidget(scrolled(column(self.board)), 1)
+        self.setLayout(layout)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()

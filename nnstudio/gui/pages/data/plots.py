@@ -11,7 +11,8 @@ from nnstudio.core.table import Table
 from nnstudio.gui.worker import Worker
 from nnstudio.gui.workspace import Workspace
 from nnstudio.render.board import Board
-from nnstudio.render.widgets import STRETCH, Picker, clear, column, label, row, scrolled
+from nnstudio.render.flow import Flow
+from nnstudio.render.widgets import Picker, box, clear, column, label, row, scrolled
 from nnstudio.sdk import Note, Text, View, media_names, names_of
 from nnstudio.sdk.text import tr
 
@@ -34,10 +35,15 @@ class Plots(QWidget):
         self.up, self.across = (Picker(name, lambda _: self._draw()) for name in (tr("Column"), tr("Against")))
         self.kind.offer(KINDS.items())
         space.document.replaced.connect(self._begin)
-        self._against = label(tr("against"))
+        self._against = box(row(label(tr("against")), self.across))
         for picker in (self.up, self.across):
             picker.setMinimumWidth(192)
-        self.setLayout(column(row(self.kind, self.up, self._against, self.across, STRETCH), scrolled(self._holder)))
+        choices = Flow(8)
+        for widget in (self.kind, self.up, self._against):
+            choices.addWidget(widget)
+        layout = column(choices)
+        layout.addWidget(scrolled(self._holder), 1)
+        self.setLayout(layout)
         self._begin()
 
     def show_table(self, table: Table) -> None:
@@ -73,12 +79,13 @@ class Plots(QWidget):
         if kind == "time":
             acrosses = [*((name, name) for name in dates), (None, tr("Row number")), *acrosses[: len(numbers)]]
         kept = self.across.value() if keep_across else None
-        usual = [recipe.time] if kind == "time" else [name for name, _ in acrosses if name != up]
+        roles = self._space.outlook.roles if self._space.outlook else {}
+        inputs = [name for name, role in roles.items() if role.name == "input"]
+        usual = [recipe.time] if kind == "time" else [name for name in (*inputs, *numbers, *dates) if name != up]
         offered = [name for name, _ in acrosses if name]
         self.across.offer(acrosses, next((name for name in (kept, *usual) if name in offered), ""))
         self.up.setVisible(kind in ("time", "scatter", "histogram"))
-        for widget in (self._against, self.across):
-            widget.setVisible(kind in ("time", "scatter"))
+        self._against.setVisible(kind in ("time", "scatter"))
         self._draw()
 
     def _draw(self) -> None:

@@ -24,7 +24,20 @@ from nnstudio.gui.pages.page import Page, Step
 from nnstudio.gui.status import duration
 from nnstudio.render.diagram import DiagramView
 from nnstudio.render.flow import Flow
-from nnstudio.render.widgets import STRETCH, Picker, box, button, card, clear, column, label, row, scrolled, tooltip
+from nnstudio.render.widgets import (
+    STRETCH,
+    Elided,
+    Picker,
+    box,
+    button,
+    card,
+    clear,
+    column,
+    label,
+    row,
+    scrolled,
+    tooltip,
+)
 from nnstudio.sdk import Forecaster, ModelChoice, Options, Text, UserError
 from nnstudio.sdk.forecaster import Lagging
 from nnstudio.sdk.model import Learner
@@ -85,8 +98,9 @@ class ModelPage(Page):
         settings = scrolled(cards)
         settings.setMinimumWidth(360)
         settings.setMaximumWidth(500)
-        self._heading, self._about = label(look="heading"), label(look="muted", wrap=True)
-        picture = box(column(row(self._heading, STRETCH, self._time), self._about, self.diagram, margin=16), "card")
+        self.diagram.setMinimumHeight(220)
+        self._heading, self._about = Elided("heading"), label(look="muted", wrap=True)
+        picture = box(column(row(self._heading, self._time), self._about, self.diagram, margin=16), "card")
         self._splitting = card(tr("How the rows are split"), self._split, self._tested)
         self._right = right = column(picture, self._splitting, STRETCH)
         across = row(settings, right)
