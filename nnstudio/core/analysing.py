@@ -45,7 +45,8 @@ def views_of(study: RunStudy, id: str) -> list[View]:
     analysis = study.analysis(id)
     with blame(analysis), own_threads():
         views = list(analysis.views(study))
-    return [*views, *(Note(note, "info") for note in dict.fromkeys(study.notes))]
+    said = study.run.warnings if analysis.page == "results" else ()  # they stand above every tab there
+    return [*views, *(Note(note, "info") for note in dict.fromkeys(study.notes) if note not in said)]
 
 
 def check_unmoved(seen: Grid, views: list[View]) -> None:

@@ -10,7 +10,7 @@ from pandas import Categorical, Index, Series
 
 from nnstudio.core.reading import label_key, match_names
 from nnstudio.sdk import Text, UserError
-from nnstudio.sdk.text import translate
+from nnstudio.sdk.text import joined, translate
 
 MOST_LISTED = 12
 
@@ -32,13 +32,13 @@ class MissingColumns(UserError):
 
 
 def listed(names: Sequence[str], most: int = MOST_LISTED) -> str:
-    shown = ", ".join(f"“{name}”" for name in names[:most])
+    shown = joined(f"“{name}”" for name in names[:most])
     return Text("{names} and {count} more", names=shown, count=len(names) - most) if len(names) > most else shown
 
 
 def in_short(names: Sequence[str]) -> str:
-    joined = ", ".join(names)
-    return joined if len(names) < 2 or len(joined) <= 24 else translate(Text("{count} columns", count=len(names)))
+    whole = ", ".join(names)
+    return whole if len(names) < 2 or len(whole) <= 24 else translate(Text("{count} columns", count=len(names)))
 
 
 def find_columns(names: Sequence[str], present: Sequence[str]) -> tuple[str, ...]:

@@ -115,7 +115,7 @@ def describe(tests: list[Array], plan: Plan, recipe: Recipe) -> str:
     tested = sum(map(len, tests))
     if plan.lattice and plan.timeline and plan.times is not None:
         count = len(np.unique(plan.times[np.concatenate(tests)]))
-        values = {"count": count, "periods": plan.lattice.clock.plural, "horizon": plan.lattice.horizon}
+        values = {"count": count, "periods": plan.lattice.clock.plural, "horizon": min(plan.lattice.horizon, count)}
         if plan.timeline.drivers:
             return Text(
                 "Tested by forecasting the last {count} {periods}, up to {horizon} at a time, with the values of "

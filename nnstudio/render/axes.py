@@ -5,9 +5,8 @@ from math import ceil, floor, log10
 import numpy as np
 import pyqtgraph as pg
 
-from nnstudio.sdk.text import current_language
+from nnstudio.render.large_numbers import large_unit
 
-LARGE_UNITS = {"en": ((1e6, "M"), (1e9, "bn")), "zh_CN": ((1e4, "万"), (1e8, "亿"), (1e12, "万亿"))}
 DATE_STEPS = {
     "s": (1, 5, 15, 30),
     "m": (1, 5, 15, 30, 60, 180, 360, 720),
@@ -40,14 +39,12 @@ class NumberAxis(pg.AxisItem):  # type: ignore[misc]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         numbers = [10**value for value in values] if self._logarithmic else values
-        units = LARGE_UNITS.get(current_language(), LARGE_UNITS["en"])
-        large = 10 * units[0][0]
-        plain = all(number == 0 or 1e-4 <= abs(number) < (1e7 if self._logarithmic else large) for number in numbers)
+        plain = all(number == 0 or 1e-4 <= abs(number) < 1e7 for number in numbers)
         if self.orientation == "bottom" and all(1800 <= number <= 2200 for number in numbers):  # years, most likely
             return [f"{number:.10g}" for number in numbers]
-        if plain or self._logarithmic or not large <= (largest := max(map(abs, numbers))) < 1e15:
+        if self._logarithmic or not (large := large_unit(max(map(abs, numbers), default=0))):
             return [f"{number:,.10g}" if plain else f"{number:.3g}" for number in numbers]
-        size, unit = max(each for each in units if each[0] <= largest)
+        size, unit = large
         return [f"{number / size:,.10g}{unit}" if number else "0" for number in numbers]
 
 

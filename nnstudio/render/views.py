@@ -14,6 +14,7 @@ from nnstudio.render.dialogs import ask_save
 from nnstudio.render.export import image_of, save_image
 from nnstudio.render.grid import GridView
 from nnstudio.render.heat_map import HeatMapView
+from nnstudio.render.large_numbers import with_large_units
 from nnstudio.render.painted import Painted
 from nnstudio.render.plot import PlotView
 from nnstudio.render.tiles import TilesView
@@ -25,6 +26,7 @@ from nnstudio.sdk.text import tr, translate
 Carded = Plot | HeatMap | Grid | Diagram | Tree | Tiles
 SaveTable = Callable[[DataFrame, str], None]  # given the table and a name to suggest
 TILE_WIDTH = 160  # a figure that needs more gets a larger share of the row
+VALUE_HEIGHT = 28  # or a figure with a Chinese word in it would stand lower than its neighbours
 
 
 class ViewCard(QFrame):
@@ -95,6 +97,7 @@ class FiguresView(QWidget):
         self.show_figures(figures)
         for value, title in self._tiles:
             value.ensurePolished()
+            value.setFixedHeight(VALUE_HEIGHT)
             inside = column(value, title, spacing=0)
             inside.setStretchFactor(title, 1)
             value.setMinimumWidth(min(value.sizeHint().width(), TILE_WIDTH))
@@ -108,9 +111,9 @@ class FiguresView(QWidget):
     def show_figures(self, figures: Figures) -> None:
         for figure, (value, title) in zip(figures.items, self._tiles, strict=True):
             title.setText(figure.title)
-            value.setText(figure.value)
+            value.setText(with_large_units(translate(figure.value)))
             for widget in (title, value):
-                widget.setToolTip(tooltip(figure.title, figure.help))
+                widget.setToolTip(tooltip(figure.title, figure.value, figure.help))
 
 
 def body_of(view: Carded) -> PlotView | Painted | GridView:

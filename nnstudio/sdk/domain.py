@@ -147,6 +147,13 @@ class Domain(Plugin, ABC):
         """
         return {}
 
+    def likely_roles(self, frame: DataFrame, setup: Setup) -> dict[str, tuple[str, ...]]:
+        """Columns by role, going by what they hold. The window fills empty required roles from them, and says so.
+
+        For a role that takes one column, the likeliest comes first.
+        """
+        return {}
+
     def tab_options(self, setup: Setup) -> dict[str, dict[str, Any]]:
         """This domain's defaults for general analyses, by id. What the user sets comes after them."""
         return {}

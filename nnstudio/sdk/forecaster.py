@@ -111,7 +111,10 @@ class Lagging(Options):
     """How series become rows for a regression model."""
 
     lags: list[int] = option(
-        [], Text("Lags of the target"), Text("How many periods back to look, such as 1, 2, 7. Empty: as suggested.")
+        [],
+        Text("Lags of the target"),
+        Text("How many periods back to look, such as 1, 2, 7. Empty: as suggested."),
+        labels={"": Text("Automatic")},
     )
     input_lags: str = option(
         "",
@@ -119,6 +122,7 @@ class Lagging(Options):
         Text(
             "Such as “0, 1” for all, or “Temperature: 0, 1; Price: 0”. Lag 0 is the period itself. Empty: as suggested."
         ),
+        labels={"": Text("Automatic")},
         max_length=5000,
     )
     strategy: Literal["auto", "recursive", "direct"] = option(

@@ -8,7 +8,7 @@ from nnstudio.sdk.arrays import Array
 from nnstudio.sdk.clock import Clock
 from nnstudio.sdk.picking import series_names, shown_targets
 from nnstudio.sdk.study import Study
-from nnstudio.sdk.text import Text
+from nnstudio.sdk.text import Text, joined
 from nnstudio.sdk.views import Note
 
 
@@ -62,6 +62,6 @@ def chosen_outlook(found: dict[str, Outlook], series: str | None) -> Outlook:
 def drivers_note(seen: Outlook) -> list[Note]:
     message = Text(
         "Some future values of {names} were not supplied, so they were forecast too. The band does not allow for that.",
-        names=", ".join(seen.guessed),
+        names=joined(seen.guessed),
     )
     return [Note(message, "warning")] * bool(seen.guessed)

@@ -99,7 +99,7 @@ def key_texts(values: Iterable[object]) -> list[str]:
 
 
 def percent(share: float, digits: int = 1) -> str:
-    return "–" if math.isnan(share) else f"{share:,.{digits}%}"
+    return "–" if math.isnan(share) else f"{share:z,.{digits}%}"
 
 
 def translate(label: str, language: str = "") -> str:

@@ -2,13 +2,14 @@
 
 import numpy as np
 import pytest
+from PySide6.QtWidgets import QLabel
 
 from nnstudio.core.option_words import step_title
 from nnstudio.core.registry import registry
 from nnstudio.gui.forms import OptionsForm
 from nnstudio.render.axes import NumberAxis
 from nnstudio.render.views import FiguresView
-from nnstudio.render.widgets import TwoLines
+from nnstudio.render.widgets import Roomy, TwoLines
 from nnstudio.sdk import Figure, Figures, StepChoice
 
 
@@ -63,3 +64,28 @@ def test_a_narrow_tile_has_room_for_both_lines_of_its_title(qtbot):
     title = tiles.findChild(TwoLines)
     assert len(title.lines(title.width())) == 2
     assert title.height() >= 2 * title.fontMetrics().height()
+
+
+@pytest.mark.parametrize(
+    ("language", "written", "shown"),
+    [
+        ("en", "12,345,678", "12.35M"),
+        ("zh_CN", "-123,456 至 234,567,890", "-12.35万 至 2.346亿"),
+        ("zh_CN", "12,345", "12,345"),
+        ("zh_CN", "1,234,561 至 1,234,569", "1,234,561 至 1,234,569"),
+    ],
+)
+def test_figures_count_large_numbers_as_the_language_does(qapp, monkeypatch, language, written, shown):
+    monkeypatch.setattr("nnstudio.sdk.text._language", language)
+    view = FiguresView(Figures((Figure("Load", written, ""),)))
+    assert [written in each.toolTip() for each in view.findChildren(QLabel) if each.text() == shown] == [True]
+
+
+def test_no_page_scrolls_sideways_on_a_small_screen_at_150_percent(trained):
+    trained.go("data")
+    trained.click("Kind of job")
+    trained.window.resize(910, 480)
+    for page in ("data", "model", "training", "results", "use"):
+        trained.go(page)
+        trained.pause(20)
+        assert trained.page.findChild(Roomy).horizontalScrollBar().maximum() == 0, page

@@ -71,7 +71,7 @@ class TrainingPage(Page):
         if self.space.training.job:
             return None
         if (run := self.document.run) and not run.result.learning:
-            return tr("{model} does not learn in epochs, so it has no curve to show.", model=run.title), (
+            return tr("“{model}” does not learn in epochs, so it has no curve to show.", model=run.title), (
                 "results",
                 tr("See the results"),
             )

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from nnstudio.sdk.signals.wavelets import packet_energies
 from nnstudio.sdk.text import Label, Text
 from nnstudio.sdk.views import Note, Plot, Series, View
 
+Way = Literal["waveform", "spectrum", "time-frequency", "band-energies"]
 WAYS: dict[str, Text] = {
     "waveform": Text("Waveform"),
     "spectrum": Text("Spectrum"),

@@ -100,9 +100,9 @@ class LikeDays(Analysis):
         change = (values - before)[known].mean() if known.any() else np.nan
         figures = [Figure(title, show(total), Text("Of all the periods that are shown."))]
         for title, place in ((Text("Highest"), values.argmax()), (Text("Lowest"), values.argmin())):
-            value = Text("{value} at {time}", value=values[place], time=_when(seen.times[place], clock))
+            when = Text("{column} ({phrase})", column=title, phrase=_when(seen.times[place], clock))
             band = Text("Its 95% band is from {low} to {high}.", low=seen.lower[place], high=seen.upper[place])
-            figures.append(Figure(title, value, band))
+            figures.append(Figure(when, show(values[place]), band))
         against = Text("The average difference from the same periods a week before.")
         return Figures(
             (*figures, Figure(Text("Against a week before"), "+" * bool(change > 0) + show(change), against))

@@ -12,6 +12,7 @@ from nnstudio.sdk.picking import ERRORS, shown_targets, target_choices, target_o
 
 MOST_AT_ONCE = 4
 GAP = np.nan  # breaks a line in two
+Margins = tuple[float, Array]  # of the band for new rows, and of that by which each tested row was judged
 
 
 class EachTarget(HeldOutAnalysis):
@@ -21,7 +22,7 @@ class EachTarget(HeldOutAnalysis):
         target: str | None = target_option()
 
     @abstractmethod
-    def plot(self, target: str, actual: Array, predicted: Array, margin: float, rows: Array) -> Plot: ...
+    def plot(self, target: str, actual: Array, predicted: Array, margins: Margins, rows: Array) -> Plot: ...
 
     def held_out_views(self, study: Study, held: HeldOut) -> list[View]:
         plots: list[View] = []
@@ -29,7 +30,9 @@ class EachTarget(HeldOutAnalysis):
             k = study.result.targets.index(target)
             known = ~np.isnan(held.actual[:, k])
             actual, predicted = held.actual[known, k], held.predicted[known, k]
-            plots.append(self.plot(target, actual, predicted, study.result.margins[k], held.rows[known]))
+            assert held.margins is not None
+            margins = study.result.margins[k], held.margins[known, k]
+            plots.append(self.plot(target, actual, predicted, margins, held.rows[known]))
         return plots
 
     def choices(self, study: Study) -> dict[str, Sequence[tuple[Any, str]]]:
@@ -42,7 +45,7 @@ class PredictedAgainstActual(EachTarget):
     summary = Text("Each dot is a row that the model had not seen. The nearer the diagonal, the better.")
     order = 10
 
-    def plot(self, target: str, actual: Array, predicted: Array, margin: float, rows: Array) -> Plot:
+    def plot(self, target: str, actual: Array, predicted: Array, margins: Margins, rows: Array) -> Plot:
         ends = np.array([actual.min(), actual.max()])
         series = (
             Series("points", Text("Unseen rows"), actual, predicted, rows),
@@ -58,14 +61,25 @@ class Residuals(EachTarget):
     summary = Text("The errors should lie evenly around zero. A curve or a funnel means that something was missed.")
     order = 11
 
-    def plot(self, target: str, actual: Array, predicted: Array, margin: float, rows: Array) -> Plot:
-        low, high = predicted.min(), predicted.max()
+    def plot(self, target: str, actual: Array, predicted: Array, margins: Margins, rows: Array) -> Plot:
+        (margin, own), errors, low, high = margins, actual - predicted, predicted.min(), predicted.max()
+        groups = {Text("Unseen rows"): np.ones(len(rows), bool)}
         band = np.array([low, high, high, low, high]), np.array([margin, margin, GAP, -margin, -margin])
-        series = (
-            Series("points", Text("Unseen rows"), predicted, actual - predicted, rows),
-            Series("guide", Text("95% band"), *band),
+        guide = Series("guide", Text("95% band"), *band)
+        # Bands that are set forward in time leave the first rows without one, and no one line stands for the rest.
+        if np.isnan(own).any():
+            groups = {
+                Text("Inside its band"): np.abs(errors) <= own,
+                Text("Outside its band"): np.abs(errors) > own,
+                Text("Before any band"): np.isnan(own),
+            }
+            guide = Series("guide", "", np.array([low, high]), np.zeros(2))
+        dots = (
+            Series("points", name, predicted[each], errors[each], rows[each], colour=colour)
+            for colour, (name, each) in enumerate(groups.items())
+            if each.any()
         )
-        return Plot(target, Text("Predicted {name}", name=target), Text("Actual minus predicted"), series)
+        return Plot(target, Text("Predicted {name}", name=target), Text("Actual minus predicted"), (*dots, guide))
 
 
 class ErrorHistogram(EachTarget):
@@ -78,7 +92,7 @@ class ErrorHistogram(EachTarget):
     class Options(EachTarget.Options):
         bars: int = option(30, Text("Bars"), Text("How finely the errors are grouped."), ge=2, le=200)
 
-    def plot(self, target: str, actual: Array, predicted: Array, margin: float, rows: Array) -> Plot:
+    def plot(self, target: str, actual: Array, predicted: Array, margins: Margins, rows: Array) -> Plot:
         counts, edges = np.histogram(actual - predicted, self.options.bars)
         series = (
             Series("bars", Text("Unseen rows"), (edges[:-1] + edges[1:]) / 2, counts),

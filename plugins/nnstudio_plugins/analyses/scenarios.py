@@ -140,7 +140,7 @@ def _beyond(study: Study, rows: DataFrame) -> list[str]:
 def _table(title: str, measure: str, names: list[str], values: Array) -> Grid:
     base = values[0]
     rows = tuple(
-        (name, value, *((value - base, f"{value / base - 1:+.1%}" if base > 0 else "–") if k else ("", "")))
+        (name, value, *((value - base, f"{value / base - 1:+z.1%}" if base > 0 else "–") if k else ("", "")))
         for k, (name, value) in enumerate(zip(names, values.tolist(), strict=True))
     )
     return Grid(title, (Text("Scenario"), measure, Text("Change"), Text("As a share")), rows)

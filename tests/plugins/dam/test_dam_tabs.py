@@ -9,6 +9,7 @@ import nnstudio
 from nnstudio.core.report import report_of
 from nnstudio.core.verdict import key_figures
 from nnstudio.sdk import Grid, Note, Plot
+from nnstudio.sdk.text import translate
 from nnstudio_plugins.domains.dam.simulation import AIR, LEVEL
 
 NAMES = ["PL1", "J1"]
@@ -122,3 +123,18 @@ def test_a_report_begins_with_the_alarms_and_names_the_marked_jumps(calibrate, p
     sections = report_of(run._study(tables={"dam-readings": later.assign(PL1=later["PL1"] + 50)}), "Dam").sections
     summary, data = (" ".join(note.text for note in of_kind(each.views, Note)) for each in sections[:2])
     assert "Alarm: 1" in summary and "jumping by 0.1 on 2015-06-01" in data
+
+
+def test_old_errors_are_drawn_against_the_bands_of_their_time(run):
+    result = run._study().result
+    tested = result.tested(result.targets[0])
+    dots = {each.name: len(each.x) for each in run.analyse("residuals")[0].series if each.style == "points"}
+    assert dots["Inside its band"] == tested["actual"].between(tested["lower"], tested["upper"]).sum()
+    assert dots["Before any band"] == tested["upper"].isna().sum() > 0
+    band = of_kind(run.analyse("dam-readings"), Plot)[1].series[0]
+    assert band.upper == pytest.approx((tested["upper"] - tested["predicted"]).dropna().to_numpy())
+
+
+def test_the_terms_have_chinese_names(run):
+    diagram = run.analyse("network")[0]
+    assert "T（半衰期 2 天）" in [translate(name, "zh_CN") for name in diagram.layers[0].names]

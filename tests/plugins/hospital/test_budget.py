@@ -224,3 +224,12 @@ def test_a_department_that_is_late_with_a_month_has_not_spent_nothing_in_it(run,
     late, expected = trained(ledger[(ledger["科室"] != "内科") | (ledger["月份"] < "2025-09")]), YEAR + 2
     assert rows(late)[EXPENSE][expected] == pytest.approx(rows(run)[EXPENSE][expected], rel=0.005)
     assert any("missing from the ledger: 5" in view.text for view in late.analyse("budget") if isinstance(view, Note))
+
+
+@pytest.mark.parametrize(("charges", "level"), [(110, "plain"), (300, "warning")])
+def test_the_surplus_says_what_it_is_made_of_and_warns_if_income_looks_gross(charges, level):
+    months, noise = pd.date_range("2020", periods=36, freq="MS"), np.random.default_rng(0).normal(1, 0.01, (3, 36))
+    amounts = {"Revenue": charges * noise[0], "Payroll": 60 * noise[1], "Supplies": 40 * noise[2]}
+    views = trained(pd.DataFrame({"Month": months, **amounts})).analyse("budget")
+    (note,) = (view for view in views if isinstance(view, Note) and "surplus" in view.text)
+    assert "as booked (1) less the expense lines (2)" in note.text and note.level == level

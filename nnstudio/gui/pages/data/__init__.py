@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTabWidget
 
 from nnstudio.core.domain_roles import declared_roles
@@ -18,12 +19,13 @@ from nnstudio.gui.banner import Banner, Message
 from nnstudio.gui.forms import OptionsForm
 from nnstudio.gui.pages.data.browser import Browser
 from nnstudio.gui.pages.data.changes import Changes
+from nnstudio.gui.pages.data.guesses import Guesses
 from nnstudio.gui.pages.data.job_panel import JobPanel
 from nnstudio.gui.pages.data.plots import Plots
 from nnstudio.gui.pages.data.problem_list import ProblemList
 from nnstudio.gui.pages.data.sheet import Sheet
 from nnstudio.gui.pages.data.target_bar import TargetBar
-from nnstudio.gui.pages.page import Page, Step
+from nnstudio.gui.pages.page import LEAST_TABS, Page, Step
 from nnstudio.gui.reading import choice_lists, offers, remarks
 from nnstudio.gui.worker import Worker
 from nnstudio.render.widgets import STRETCH, Elided, box, button, column, label, row, scrolled, tooltip
@@ -32,6 +34,8 @@ from nnstudio.sdk.text import joined, tr
 
 if TYPE_CHECKING:
     from nnstudio.gui.window import Window
+
+WIDE = 1060  # enough for the tools' names beside a panel
 
 
 class DataPage(Page):
@@ -63,26 +67,28 @@ class DataPage(Page):
         self.tabs.addTab(self.browser, tr("Browse"))
         self.tabs.addTab(self.plots, tr("Plots"))
         self.tabs.addTab(self.problems, tr("Problems"))
-        tools = row(
-            button(
-                tr("Add a column"), changes.add_column, "quiet", "formula", tr("Work out a new column from a formula.")
-            ),
-            button(
-                tr("Join a file"),
-                changes.join,
-                "quiet",
-                "join",
-                tr("Add the columns of another file, matched by date or key."),
-            ),
-            button(tr("Add rows"), changes.append, "quiet", "append", tr("Add the rows of another file below these.")),
-            button("", self._save, "quiet", "save", tr("Save this table as a file")),
-            spacing=0,
-        )
+        self._tools = {
+            title: button(title, act, "quiet", picture, tip)
+            for title, act, picture, tip in (
+                (tr("Add a column"), changes.add_column, "formula", tr("Work out a new column from a formula.")),
+                (
+                    tr("Join a file"),
+                    changes.join,
+                    "join",
+                    tr("Add the columns of another file, matched by date or key."),
+                ),
+                (tr("Add rows"), changes.append, "append", tr("Add the rows of another file below these.")),
+            )
+        }
+        save = button("", self._save, "quiet", "save", tr("Save this table as a file"))
+        tools = row(*self._tools.values(), save, spacing=0)
         tools.setContentsMargins(0, 0, 0, 8)
         self.tabs.setCornerWidget(box(tools))
         top = row(self._line, self.roles, self.options, self.reload, spacing=0)
-        left = column(self.notes, self.target, self.obstacle, self.tabs)
-        left.setStretch(3, 1)
+        self.guesses = Guesses(self.space)
+        self.tabs.setMinimumHeight(LEAST_TABS)
+        left = column(self.notes, self.guesses, self.target, self.obstacle, self.tabs)
+        left.setStretchFactor(self.tabs, 1)
         self.set_content(column(top, row(left, self._panel, self.job)))
         self.document.replaced.connect(self._begin)
         self._begin()
@@ -101,6 +107,7 @@ class DataPage(Page):
         if table is not self._table:
             self._show_table(table)
         self.browser.refresh()
+        self.guesses.refresh()
         self._show_outlook()
 
     def take(self, source: Path | str) -> bool:
@@ -134,6 +141,15 @@ class DataPage(Page):
             self._described = source
             self.reading.show_options(ReadChoices, dict(source.asked or {}), choice_lists(source))
         self.job.setVisible(self.roles.isChecked())
+        self._fit_tools()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_tools()
+
+    def _fit_tools(self) -> None:
+        crowded = self.width() < WIDE and (self.options.isChecked() or self.roles.isChecked())
+        for title, tool in self._tools.items():
+            tool.setText("" if crowded else title)
 
     def _show_table(self, table: Table) -> None:
         source = table.source

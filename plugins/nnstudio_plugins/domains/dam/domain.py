@@ -10,6 +10,7 @@ from nnstudio.sdk.portable import Portable
 from nnstudio_plugins.domains.dam.conclusion import conclude
 from nnstudio_plugins.domains.dam.example import blank_sheet, example
 from nnstudio_plugins.domains.dam.finishing import finish
+from nnstudio_plugins.domains.dam.guessing import likely_roles
 from nnstudio_plugins.domains.dam.jumps import Jump
 from nnstudio_plugins.domains.dam.portable import portable_readings
 from nnstudio_plugins.domains.dam.terms import DOMAIN
@@ -169,6 +170,9 @@ class DamDeformation(Domain):
 
     def blank_sheet(self) -> DataFrame:
         return blank_sheet()
+
+    def likely_roles(self, frame: DataFrame, setup: Setup) -> dict[str, tuple[str, ...]]:
+        return likely_roles(frame, setup)
 
     def tidy(self, frame: DataFrame, setup: Setup, learned: State | None) -> Tidied:
         return tidy_first(frame, setup) if learned is None else Tidied(tidy_later(frame, learned))

@@ -46,9 +46,9 @@ class Judged:
     reasons: Array
 
 
-def judge(name: str, measured: Array, predicted: Array, margin: float, days: Array, rule: Rule) -> Judged:
+def judge(name: str, measured: Array, predicted: Array, margin: float | Array, days: Array, rule: Rule) -> Judged:
     """Of one instrument's readings, in any order. A run counts days, so that hourly readings do not hasten it."""
-    ratios = (measured - predicted) / max(margin, 1e-300)
+    ratios = (measured - predicted) / np.maximum(margin, 1e-300)
     known = np.flatnonzero(~np.isnan(ratios))
     known = known[np.argsort(days[known], kind="stable")]
     sides = np.sign(ratios[known]) * (np.abs(ratios[known]) > 1)

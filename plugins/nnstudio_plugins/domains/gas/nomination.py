@@ -160,7 +160,7 @@ class Months(GasTab):
                 Cell(month["actual"], "watch", gaps) if month["missing"] else month["actual"] or "",
                 month["forecast"] or "",
                 Cell(month["total"], "total"),
-                f"{month['total'] / month['before'] - 1:+.1%}" if month["before"] > 0 else "–",
+                f"{month['total'] / month['before'] - 1:+z.1%}" if month["before"] > 0 else "–",
             )
             for name, month in zip(names, months.to_dict("records"), strict=True)
         )

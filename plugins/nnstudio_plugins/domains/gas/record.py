@@ -135,7 +135,7 @@ def _grid(rows: DataFrame, study: Study) -> Grid:
     outside = Text("The reading was outside the band.")
 
     def cells(row: dict[str, float]) -> tuple[str | float | Cell, ...]:
-        error = "–" if np.isnan(row["error"]) else f"{row['error']:+.1%}"
+        error = "–" if np.isnan(row["error"]) else f"{row['error']:+z.1%}"
         missed = row["actual"] < row["lower"] or row["actual"] > row["upper"]
         warmth = ("–" if np.isnan(row[name]) else f"{row[name]:.1f}" for name in ("expected", "came"))
         figures = row["predicted"], row["actual"], Cell(error, "alarm", outside) if missed else error

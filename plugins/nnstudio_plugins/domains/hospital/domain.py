@@ -9,6 +9,7 @@ from nnstudio.sdk import Domain, Example, Preset, Role, Setup, State, Study, Tex
 from nnstudio_plugins.domains.hospital import words
 from nnstudio_plugins.domains.hospital.books import DOMAIN, LAST_YEAR_MODEL
 from nnstudio_plugins.domains.hospital.example import simulated_hospital
+from nnstudio_plugins.domains.hospital.reading.guessing import likely_amounts
 from nnstudio_plugins.domains.hospital.reading.tidying import tidy
 
 if TYPE_CHECKING:
@@ -135,6 +136,9 @@ class HospitalBudget(Domain):
 
     def example(self) -> Example:
         return simulated_hospital()
+
+    def likely_roles(self, frame: DataFrame, setup: Setup) -> dict[str, tuple[str, ...]]:
+        return {"target": likely_amounts(frame, setup)}
 
     def tidy(self, frame: DataFrame, setup: Setup, learned: State | None) -> Tidied:
         return tidy(frame, setup, self.options, learned)

@@ -60,11 +60,13 @@ def level_lines(name: Label, times: Array, levels: Sequence[float | None]) -> li
     return [Series("guide", "" if k else name, ends, np.full(2, level)) for k, level in enumerate(given)]
 
 
-def departures(times: Array, errors: Array, margin: float, states: Array) -> list[Series]:
+def departures(times: Array, errors: Array, margin: float | Array, states: Array) -> list[Series]:
     """Readings less their predictions, about the band, with the alarms ringed."""
     ends, alarms = seconds(times[[0, -1]]), states == "alarm"
+    margins = np.broadcast_to(margin, len(times))
+    banded = ~np.isnan(margins)
     series = [
-        Series("band", Text("95% band"), ends, np.full(2, -margin), upper=np.full(2, margin)),
+        Series("band", Text("95% band"), seconds(times[banded]), -margins[banded], upper=margins[banded]),
         Series("line", "", ends, np.zeros(2), colour=0),
         measured(times, errors),
     ]

@@ -5,10 +5,12 @@ from typing import Any, Literal
 import numpy as np
 
 from nnstudio.sdk import Array, Dataset, Grid, Label, ModelChoice, Note, Study, Text, View, option, percent, show
+from nnstudio.sdk.phrases import made_name
 from nnstudio.sdk.portable import arrays_of
 from nnstudio.sdk.scores import regression_scores
+from nnstudio.sdk.text import joined
 from nnstudio_plugins.domains.dam.tabs import base
-from nnstudio_plugins.domains.dam.terms import day_numbers, site, terms
+from nnstudio_plugins.domains.dam.terms import LoadTerms, day_numbers, site, terms
 
 
 class Methods(base.InstrumentTab):
@@ -62,20 +64,22 @@ def _equation(study: Study, name: str, form: str) -> list[View]:
     X, y = np.column_stack(list(made.values())), daily[name].to_numpy()
     early = day_numbers(daily[str(setup.time)].to_numpy()) <= study.concluded["instruments"][name]["last"]
     rows = early & ~np.isnan(X.sum(axis=1) + y)
-    data = Dataset(X[rows], y[rows, None], "regression", tuple(made), (name,))
+    names = tuple(made_name(term, LoadTerms.phrases) for term in made)
+    data = Dataset(X[rows], y[rows, None], "regression", names, (name,))
     stepwise = study.ctx.create(ModelChoice(id="stepwise"))
     state = stepwise.fit(data, study.ctx)
     constant, *each = stepwise.predict(state, np.eye(len(made) + 1, len(made), -1))[:, 0]
     weights = np.array(each) - constant
-    right = f"{constant:.7g}" + "".join(
-        f" {'+' if weight > 0 else '−'} {abs(weight):.7g}·{term}"
-        for term, weight in zip(made, weights, strict=True)
+    products = (
+        joined([f"{'+' if weight > 0 else '−'} {abs(weight):.7g}", term], "·")
+        for term, weight in zip(names, weights, strict=True)
         if weight
     )
+    equation = joined([f"{name} = {constant:.7g}", *products], " ")
     fitted = regression_scores(y[rows], constant + X[rows] @ weights)
     key = Text(
         "H is the water level less {level}; t is the days since {date}, over 100; s is 2π × the day of the year over "
-        "365.25. T 15 d and R 15 d are the mean air temperature and rainfall of the last 15 days, and Tc is a "
+        "365.25. T and R are the air temperature and rainfall, as means over the last days, and Tc is a "
         "thermometer. Fitted to all {count} readings: multiple correlation {r}, residual deviation {rmse}.",
         level=f"{setup.domain['datum']['level']:.10g}",
         date=np.datetime64(int(setup.domain["datum"]["day"]), "D"),
@@ -83,4 +87,4 @@ def _equation(study: Study, name: str, form: str) -> list[View]:
         r=show(fitted.get("r", np.nan)),
         rmse=fitted["rmse"],
     )
-    return [Note(f"{name} = {right}", "info"), Note(key), *stepwise.views(state, data)]
+    return [Note(equation, "info"), Note(key), *stepwise.views(state, data)]

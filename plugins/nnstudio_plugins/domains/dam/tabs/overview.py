@@ -76,13 +76,14 @@ class Measured(base.InstrumentTab):
             *base.level_lines(Text("Design limit"), times, rule_of(study).limits.get(name, ())),
         )
         views: list[View] = [Plot(Text("The calibration"), base.DATE, name, series, dates=True, wide=True)]
-        if study.result.held_out and len((tested := tested_readings(study, name)).times):
-            errors = tested.measured - tested.predicted
+        if study.result.held_out and len(tested := study.result.tested(name)):
+            days, actual, predicted, upper = (tested[c].to_numpy() for c in ("time", "actual", "predicted", "upper"))
+            judged = judge(name, actual, predicted, upper - predicted, day_numbers(days), rule_of(study))
             title = Text(
-                "Later readings, each predicted from earlier years alone, and the band of ±{margin}",
+                "Later readings, with the prediction and band from earlier years alone. Today's band is ±{margin}",
                 margin=show(margin),
             )
-            departures = tuple(base.departures(tested.times, errors, margin, tested.judged.states))
+            departures = tuple(base.departures(days, actual - predicted, upper - predicted, judged.states))
             views.append(Plot(title, base.DATE, base.DEPARTURE, departures, dates=True, wide=True))
         if any(jump["instrument"] == name for jump in study.learned["jumps"]):
             views.append(Note(Text("Readings from before a marked jump are shown at the instrument's present zero.")))

@@ -124,23 +124,19 @@ class ExecutionTab(BudgetTab):
 
 
 def _figures(books: Books, budget: Budget, done: Execution) -> Figures:
-    figures, text = [], books.money.text
+    figures, money = [], books.money
     titles = {INCOME: Text("Income executed"), EXPENSE: Text("Expense executed")}
     for row in hospital(budget.kinds):
         whole = row.of(done.budget)
         if row.title != SURPLUS:
-            value = Text(
-                "{actual} (plan {planned})",
-                actual=share(row.of(done.actual), whole),
-                planned=share(row.of(done.to_date), whole),
-            )
-            figures.append(Figure(titles[row.title], value, Text("Actuals so far, as a share of the year's budget.")))
+            name = Text("{title} (plan {planned})", title=titles[row.title], planned=share(row.of(done.to_date), whole))
+            tip = Text("Actuals so far, as a share of the year's budget.")
+            figures.append(Figure(name, share(row.of(done.actual), whole), tip))
+    titles = {SURPLUS: Text("Year-end surplus"), INCOME: Text("Year-end income"), EXPENSE: Text("Year-end expense")}
     for row in hospital(budget.kinds)[-1:]:
-        title = {SURPLUS: Text("Year-end surplus"), INCOME: Text("Year-end income"), EXPENSE: Text("Year-end expense")}
-        value = Text(
-            "{expected} (budget {budget})", expected=text(row.of(done.year_end)), budget=text(row.of(done.budget))
-        )
-        figures.append(
-            Figure(title[row.title], value, Text("Actuals so far, and a new forecast for the rest of the year."))
-        )
+        amounts = money.shown(np.array([row.of(done.year_end), row.of(done.budget)]))
+        size, unit = money.for_plot(np.abs(amounts).max())
+        expected, planned = (f"{amount:,.{money.digits if size == 1 else 1}f}" for amount in amounts / size)
+        name = Text("{title} (budget {budget}) · {unit}", title=titles[row.title], budget=planned, unit=unit)
+        figures.append(Figure(name, expected, Text("Actuals so far, and a new forecast for the rest of the year.")))
     return Figures(tuple(figures))

@@ -22,6 +22,7 @@ from nnstudio_plugins.domains.hospital.tabs.tab import (
     growth,
     last_year_title,
     plain_cells,
+    surplus_note,
     warnings,
     year_option,
 )  # fmt: skip
@@ -94,13 +95,16 @@ class BudgetGrid(BudgetTab):
         current = books.money.ticks(np.nansum(budget.current.amounts, axis=1))
         rows = tuple(_cells(books, budget, row, current) for row in self._rows(budget))
         reason, hint = Text("Why is this changed?"), "" if budget.approved else Text("type in a cell to override it")
+        surplus = surplus_note(budget)
         return [
             *warnings(budget),
+            *(note for note in surplus if note.level == "warning"),
             *_unknown_kinds(books, budget),
             Buttons((REOPEN, EXPORT) if budget.approved else (*DRAFTING, EXPORT)),
             Grid(
                 title, header, rows, digits=books.money.digits, id="cells", ask=reason, hint=hint, wide=True, frozen=2
             ),
+            *(note for note in surplus if note.level != "warning"),
             *[overrides(books, budget)] * bool(budget.fixed),
         ]
 

@@ -25,7 +25,15 @@ from nnstudio_plugins.domains.hospital.books import BUDGET, LINES, Books
 from nnstudio_plugins.domains.hospital.budget import budget_of
 from nnstudio_plugins.domains.hospital.ledger import Account
 from nnstudio_plugins.domains.hospital.statement import SURPLUS, by_line, hospital
-from nnstudio_plugins.domains.hospital.tabs.tab import LINE, BudgetTab, growth, last_year_title, plain_cells, share
+from nnstudio_plugins.domains.hospital.tabs.tab import (
+    LINE,
+    BudgetTab,
+    growth,
+    last_year_title,
+    plain_cells,
+    share,
+    surplus_note,
+)
 from nnstudio_plugins.domains.hospital.words import KINDS, Kind
 
 REPORTED = 0.9  # of a period's amounts, for its total to be drawn
@@ -72,7 +80,7 @@ class YearAhead(BudgetTab):
         year, before = fiscal.name(budget.year), fiscal.name(budget.year - 1)
         header = (LINE, Text("{year} expected", year=before), Text("Budget"), last_year_title(books), Text("Change"))
         title = Text("{year} by line · {unit}", year=year, unit=money.title)
-        return [*views, Grid(title, header, rows, digits=money.digits, wide=True)]
+        return [*views, *surplus_note(budget), Grid(title, header, rows, digits=money.digits, wide=True)]
 
 
 class Lines(BudgetTab):

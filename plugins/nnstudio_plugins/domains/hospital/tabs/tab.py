@@ -7,9 +7,10 @@ import numpy as np
 from nnstudio.sdk import Analysis, Array, Cell, Note, Text, UserError, option, percent
 from nnstudio_plugins.domains.hospital.books import DOMAIN, Books
 from nnstudio_plugins.domains.hospital.budget import Budget
-from nnstudio_plugins.domains.hospital.statement import Row
+from nnstudio_plugins.domains.hospital.statement import Row, hospital
 
 DEPARTMENT, LINE = Text("Department"), Text("Line")
+LIKELY_SURPLUS = 0.25  # of income, at most
 
 
 class BudgetTab(Analysis):
@@ -47,6 +48,32 @@ def plain_cells(row: Row, values: list[Any]) -> tuple[Any, ...]:
 
 def warnings(budget: Budget) -> list[Note]:
     return [Note(text, "warning") for text in budget.warnings]
+
+
+def surplus_note(budget: Budget) -> list[Note]:
+    """What the surplus is made of. One that is too good to be true usually comes of gross charges."""
+    rows = hospital(budget.kinds)
+    if not rows or not (surplus := rows[-1]).minus:
+        return []
+    sides = {"incomes": surplus.plus, "expenses": surplus.minus}
+    counts = {side: len({budget.accounts[k].item for k in members}) for side, members in sides.items()}
+    income, left = (row.of(budget.ticks).sum() for row in (rows[0], surplus))
+    if not 0 < LIKELY_SURPLUS * income < left:
+        return [
+            Note(
+                Text(
+                    "The surplus is the income lines as booked ({incomes}) less the expense lines ({expenses}).",
+                    **counts,
+                )
+            )
+        ]
+    message = Text(
+        "The surplus, {share} of income, is the income lines as booked ({incomes}) less the expense lines "
+        "({expenses}). If income is gross, make its deductions amounts too.",
+        share=percent(left / income, 0),
+        **counts,
+    )
+    return [Note(message, "warning")]
 
 
 def check_open(books: Books, budget: Budget) -> None:

@@ -37,11 +37,11 @@ def channel_option() -> Any:
 
 
 def way_option() -> Any:
-    return option("waveform", Text("Plot"), Text("How to draw the recordings."))
+    return option("waveform", Text("Plot"), Text("How to draw the recordings."), labels=WAYS)
 
 
 def drawing_choices(study: Study) -> dict[str, Sequence[tuple[Any, Label]]]:
-    return {"channel": channel_choices(study), "way": list(WAYS.items())}
+    return {"channel": channel_choices(study)}
 
 
 def channel_choices(study: Study) -> list[tuple[Any, Label]]:

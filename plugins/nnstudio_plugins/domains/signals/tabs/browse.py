@@ -8,7 +8,7 @@ import numpy as np
 
 from nnstudio import sdk
 from nnstudio.sdk import Cell, Grid, Label, Note, Plot, Study, Text, View, option, percent
-from nnstudio.sdk.signals.browsing import recording_views
+from nnstudio.sdk.signals.browsing import Way, recording_views
 from nnstudio_plugins.domains.signals.tabs import base
 
 MOST_LISTED = 200
@@ -23,7 +23,7 @@ class Browse(base.TrainingRowsTab):
     class Options(sdk.Options):
         actual: str = option("", Text("Class"), Text("Go through one class, or see one recording of each."))
         channel: str = base.channel_option()
-        way: str = base.way_option()
+        way: Way = base.way_option()
         number: int = option(1, Text("Which one"), Text("Which recording of the class to draw."), ge=1, le=10**6)
 
     def choices(self, study: Study) -> dict[str, Sequence[tuple[Any, Label]]]:

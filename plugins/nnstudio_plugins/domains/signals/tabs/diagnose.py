@@ -8,7 +8,7 @@ import numpy as np
 
 from nnstudio import sdk
 from nnstudio.sdk import Cell, Grid, Label, Note, Plot, Recording, Slot, Study, Text, View, option, percent
-from nnstudio.sdk.signals.browsing import recording_views
+from nnstudio.sdk.signals.browsing import Way, recording_views
 from nnstudio_plugins.domains.signals.diagnosis import Diagnosis, diagnose, windows_by_source
 from nnstudio_plugins.domains.signals.familiar import channels
 from nnstudio_plugins.domains.signals.tabs import base
@@ -30,7 +30,7 @@ class Diagnose(base.RecordingTab):
     class Options(sdk.Options):
         row: int = option(0, Text("Recording"), Text("Which of the new recordings, or windows, to show."), ge=0)
         channel: str = base.channel_option()
-        way: str = base.way_option()
+        way: Way = base.way_option()
 
     def choices(self, study: Study) -> dict[str, Sequence[tuple[Any, Label]]]:
         rows = study.attached(NEW_RECORDINGS)
