@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from nnstudio.render.axes import CategoryAxis, DateAxis, NumberAxis
 from nnstudio.render.contours import contour_items
+from nnstudio.render.plot_area import PlotArea
 from nnstudio.render.plot_items import MOST_POINTS, legend_sample, make_item, set_item_data
 from nnstudio.render.theme import theme
 from nnstudio.render.widgets import column, tooltip
@@ -63,7 +64,7 @@ class PlotView(QWidget):
 
     def describe(self, position: QPoint) -> str:
         """The values of the point nearest to a pixel, if one is near."""
-        view = self._canvas.centralWidget.vb
+        view = self._area.view
         at, (wide, high) = view.mapSceneToView(self._canvas.mapToScene(position)), view.viewPixelSize()
         if self.plot.sideways:
             at, wide, high = at.transposed(), high, wide
@@ -100,50 +101,36 @@ class PlotView(QWidget):
         self.show_plot(self.plot)
 
     def _make_axes(self) -> None:
-        plot, colours = self.plot, theme.colours
+        plot = self.plot
         x_side, y_side = self._sides
         axes = {y_side: NumberAxis(y_side, plot.log_y), x_side: NumberAxis(x_side)}
         if plot.dates:
             axes[x_side] = DateAxis(x_side)
         if plot.categories:
             axes[x_side] = CategoryAxis(x_side, [shortened(translate(name), 28) for name in plot.categories])
-        area = pg.PlotItem(axisItems=axes, enableMenu=False)
-        area.invertY(plot.sideways)
-        area.setAspectLocked(plot.to_scale)
-        area.hideButtons()
-        for side in axes:
-            axes[side].setPen(colours.border)
-            axes[side].setTextPen(colours.muted)
-            axes[side].setTickPen(colours.hover)
-            axes[side].setStyle(maxTickLevel=0, tickAlpha=1.0, tickTextOffset=6)
-            axes[side].enableAutoSIPrefix(False)
-            axes[side].setGrid(255)
-            axes[side].setZValue(-1000)
+        self._area = area = PlotArea(axes)
+        area.view.invertY(plot.sideways)
+        area.view.setAspectLocked(plot.to_scale)
         names = axes["left"].names if plot.sideways and plot.categories else []
         axes["left"].setWidth(max([68, *(self.fontMetrics().horizontalAdvance(name) + 36 for name in names)]))
-        legend = pg.LegendItem(colCount=4, labelTextColor=colours.text, horSpacing=4, verSpacing=-8)
-        legend.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
-        area.layout.removeItem(area.titleLabel)
-        area.layout.addItem(legend, 0, 1, alignment=Qt.AlignmentFlag.AlignRight)
-        area.layout.setContentsMargins(0, 0, 12, 0)
-        self._canvas.setBackground(colours.surface)
+        self._canvas.setBackground(theme.colours.surface)
         self._canvas.setCentralItem(area)
-        self._legend, self._titles = legend, {}
+        self._titles = {}
 
     def _make_items(self) -> None:
-        plot, area, legend = self.plot, self._canvas.centralWidget, self._legend
-        area.clear()
+        plot, view, legend = self.plot, self._area.view, self._area.legend
+        view.clear()
         legend.clear()
         self._items, drawn = [], 0
         if plot.field:
             image, swatches = contour_items(plot.field)
-            area.addItem(image)
+            view.addItem(image)
             for swatch, name in swatches:
                 legend.addItem(swatch, html.escape(name) + "&nbsp;&nbsp;")
         for series in plot.series:
             self._items.append(make_item(series, drawn if series.colour is None else series.colour))
             drawn += series.style in ("line", "points", "bars") and series.colour is None
-            area.addItem(self._items[-1])
+            view.addItem(self._items[-1])
             self._items[-1].setZValue({"band": -1, "line": 1, "spans": 1, "marks": 2}.get(series.style, 0))
             if series.name:
                 name = translate(series.name)
@@ -162,11 +149,11 @@ class PlotView(QWidget):
             text = self.fontMetrics().elidedText(translate(title), Qt.TextElideMode.ElideMiddle, room)
             if self._titles.get(side) != text:
                 self._titles[side] = text
-                self._canvas.centralWidget.setLabel(side, html.escape(text), color=theme.colours.muted)
+                self._area.axes[side].setLabel(html.escape(text), color=theme.colours.muted)
 
     def _fit_legend(self) -> None:
         """On as few lines as the width allows."""
-        legend, measure = self._legend, self.fontMetrics().horizontalAdvance
+        legend, measure = self._area.legend, self.fontMetrics().horizontalAdvance
         widths = [measure(html.unescape(label.text)) + 40 for _, label in legend.items]
         fitting = (n for n in range(len(widths), 1, -1) if sum(max(widths[k::n]) for k in range(n)) < self.width() - 72)
         legend.setMaximumSize(-1, -1)
@@ -183,7 +170,7 @@ class PlotView(QWidget):
     def _set_data(self) -> None:
         plot = self.plot
         self._fit_titles()
-        across = self._canvas.centralWidget.getAxis(self._sides[0])
+        across = self._area.axes[self._sides[0]]
         across.whole = all(len(series.x) < 100 and not np.any(series.x % 1) for series in plot.series)
         # Bars of named categories stand side by side; those of histograms overlap.
         abreast = [series for series in plot.series if series.style == "bars" and plot.categories]
@@ -212,7 +199,7 @@ class _Canvas(pg.GraphicsView):  # type: ignore[misc]
         return super().viewportEvent(event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.centralWidget.enableAutoRange()
+        self.centralWidget.view.enableAutoRange()
 
 
 def shortened(title: str, most: int) -> str:
