@@ -9,6 +9,7 @@ from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QTableView, QToolTip, QWidget
 
+from nnstudio.render.cell_typing import CellTyping
 from nnstudio.render.painted import LEFT, RIGHT, write
 from nnstudio.render.table_model import WRITTEN_NUMBER, FrameModel
 from nnstudio.render.theme import draw_icon, theme
@@ -64,6 +65,7 @@ class FrameView(QTableView):
         self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.setModel(self.source)
+        self.setItemDelegate(CellTyping(self))
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
