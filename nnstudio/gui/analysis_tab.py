@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication, QHideEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -54,7 +55,6 @@ class AnalysisTab(QWidget):
         self.board.typed.connect(self._type)
         self.board.row_wanted.connect(space.row_wanted)
         self._worker.ticked.connect(self._show_progress)
-        self._document.replaced.connect(self._forget)
         self.siblings = row(spacing=0)  # the other analyses of its group
 
     def _lay_out(self) -> None:
@@ -89,6 +89,12 @@ class AnalysisTab(QWidget):
 
         self._worker.restart(work, partial(self._show, project))
 
+    def forget(self, milliseconds: int) -> None:
+        """Or it would keep the table and runs of a closed project. Its plots go after that delay."""
+        self._worker.cancel()
+        self._begun, self._shown, self.views = None, None, []
+        QTimer.singleShot(milliseconds, self, lambda: self._begun or self.board.show_views([]))
+
     def hideEvent(self, event: QHideEvent) -> None:
         if self._worker.job and not event.spontaneous():  # slow work must not hold up the tab that is wanted now
             self._worker.cancel()
@@ -117,12 +123,6 @@ class AnalysisTab(QWidget):
         self.banner.say(failure(views) if isinstance(views, UserError) else None)
         self.board.show_views(self.views)
         self.refresh()
-
-    def _forget(self) -> None:
-        """Or each tab would keep the table and runs of the last project in which it was looked at."""
-        self._worker.cancel()
-        self._begun, self._shown, self.views = None, None, []
-        self.board.show_views([])
 
     def _show_progress(self) -> None:
         if self._worker.job and not self._worker.young:

@@ -76,5 +76,7 @@ class AnalysisTabs(QTabWidget):
 
     def _forget(self) -> None:
         self._listed = None
+        for turn, tab in enumerate(self._tabs.values()):
+            tab.forget(200 + 20 * turn)  # one by one, since to delete all their plots at once would be a pause
         with QSignalBlocker(self):  # or each tab, as it came to the front, would start to work out its views
             self.clear()

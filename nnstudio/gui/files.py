@@ -56,6 +56,7 @@ class Files(QObject):
         if isinstance(source, Path) and is_project(source):
             self.open_project(source.absolute())
         else:
+            self.space.page_expected.emit("data")
             read_then(self.space, source, ReadChoices(), lambda table: self._start(table, domain), domain, first=True)
 
     def open_project(self, path: Path) -> None:
@@ -75,6 +76,7 @@ class Files(QObject):
             self.show(project, path, version=version)
             self._remember(path)
 
+        self.space.page_expected.emit("results")
         self.space.chores.start(tr("Opening"), work, done)
 
     def show(self, project: Project, path: Path | None, unsaved: bool = False, version: str = "") -> None:

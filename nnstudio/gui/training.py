@@ -98,6 +98,7 @@ class Training(QObject):
                 self._document.open(project)
                 self.start()
 
+        self._space.page_expected.emit("training")
         self._space.chores.start(tr("Opening"), work, done)
 
     def _done(self, outcome: Outcome) -> None:

@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     from nnstudio.gui.help import Help
     from nnstudio.gui.runs_panel import RunsPanel
 
+LIKELY_NEXT = {"data": "training", "training": "results"}
+
 
 class Window(QMainWindow):
     def __init__(self) -> None:
@@ -48,6 +50,7 @@ class Window(QMainWindow):
         self._help: Help | None = None
         self._build()
         self.space.page_wanted.connect(self.show_page)
+        self.space.page_expected.connect(self._expect_page)
         self.space.row_wanted.connect(self._show_row)
         self.space.trained.connect(self._trained)
         self.space.document.changed.connect(self._refresh)
@@ -88,11 +91,7 @@ class Window(QMainWindow):
         return self.pages[self.page_name]
 
     def show_page(self, name: str) -> None:
-        if name not in self.pages:
-            if name != "start":
-                warm_up.finish()
-            self.pages[name] = import_module(f"nnstudio.gui.pages.{name}").make_page(self)
-            self._stack.addWidget(self.pages[name])
+        self._make_page(name)
         if name != self.page_name and self.banner.message and not self.banner.message.buttons:
             self.banner.say(None)
         self.page_name = name
@@ -101,6 +100,20 @@ class Window(QMainWindow):
         self._refresh()
         if self._help and self._help.isVisible():
             self.show_help()
+        if name in LIKELY_NEXT:
+            self._expect_page(LIKELY_NEXT[name])
+
+    def _expect_page(self, name: str) -> None:
+        """Make it in a turn of its own: to make a page, fill it and paint it at one go would be a pause."""
+        if name not in self.pages:
+            self.space.chores.start(tr("Opening"), lambda ctx: None, lambda _: self._make_page(name))
+
+    def _make_page(self, name: str) -> None:
+        if name not in self.pages:
+            if name != "start":
+                warm_up.finish()
+            self.pages[name] = import_module(f"nnstudio.gui.pages.{name}").make_page(self)
+            self._stack.addWidget(self.pages[name])
 
     def show_help(self) -> None:
         from nnstudio.gui.help import Help

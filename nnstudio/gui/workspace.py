@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 class Workspace(QObject):
     said = Signal(object)  # a Message, or None to take the last one away
     page_wanted = Signal(str)
+    page_expected = Signal(str)  # it will be wanted when the next chore ends
     row_wanted = Signal(int)  # of the table, to be shown on the Data page
     outlook_changed = Signal()
     trained = Signal(int)  # how many runs

@@ -63,6 +63,9 @@ def _dialog(parent: QWidget, title: str, filters: Filters) -> QFileDialog:
 
 
 def _answer(dialog: QFileDialog) -> Path | None:
+    # Qt's own catalogue lacks these two.
+    dialog.setLabelText(QFileDialog.DialogLabel.LookIn, tr("&Look in:"))
+    dialog.setLabelText(QFileDialog.DialogLabel.FileType, tr("Files of &type:"))
     path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
     if path:

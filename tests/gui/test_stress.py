@@ -19,6 +19,7 @@ from nnstudio.core import project_file
 from nnstudio.core.atomic import replacing
 from nnstudio.core.project_file import open_project, save_project
 from nnstudio.gui.forms import ask_text
+from nnstudio.render.board import Board
 from nnstudio.render.table import FrameView
 from nnstudio.render.views import ViewCard
 from nnstudio.sdk import Plot, Series, UserError
@@ -203,7 +204,9 @@ def test_a_report_is_dropped_if_a_file_that_was_being_read_replaces_its_project(
 def test_tabs_let_go_of_a_closed_project(trained, qapp):
     project = weakref.ref(trained.window.space.document.project)
     models = [weakref.ref(view.source) for view in trained.open_tab("scores").findChildren(FrameView)]
+    tabs = trained.page.tabs.findChildren(Board)
     trained.window.space.document.open(None)
+    trained.wait(lambda: not any(board.widgets for board in tabs))
     trained.settle()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect()
