@@ -93,7 +93,7 @@ class AnalysisTab(QWidget):
         """Or it would keep the table and runs of a closed project. Its plots go after that delay."""
         self._worker.cancel()
         self._begun, self._shown, self.views = None, None, []
-        QTimer.singleShot(milliseconds, self, lambda: self._begun or self.board.show_views([]))
+        QTimer.singleShot(milliseconds, self, lambda: None if self._begun else self.board.show_views([]))
 
     def hideEvent(self, event: QHideEvent) -> None:
         if self._worker.job and not event.spontaneous():  # slow work must not hold up the tab that is wanted now

@@ -1,6 +1,6 @@
 """The frame of a plot: two axes and a legend around a view.
 
-pyqtgraph's own PlotItem builds a hidden menu of some seventy widgets for each plot, which takes as long as all the rest.
+pyqtgraph's own PlotItem builds a hidden menu of some seventy widgets for each plot, which doubles the time to make one.
 """
 
 from typing import Any
