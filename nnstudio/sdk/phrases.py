@@ -19,11 +19,14 @@ def recognised(text: str, phrases: Sequence[Text], nested: bool = True) -> Label
 
 
 def made_name(name: str, phrases: Sequence[Text]) -> Label:
-    """A name of the form "<column> (<phrase>)". It stays equal to `name`, so it still finds its column."""
+    """A name of the form "<column> (<phrase>)". It stays equal to `name`, so it still finds its column.
+
+    A phrase that begins with a capital and has a placeholder, as "T {days} d" does, is a whole name.
+    """
     column, bracket, rest = name.rpartition(" (")
     if bracket and rest.endswith(")") and isinstance(phrase := recognised(rest[:-1], phrases), Text):
         return Text("{column} ({phrase})", column=made_name(column, phrases), phrase=phrase)
-    return name
+    return recognised(name, [each for each in phrases if each[0].isupper() and "{" in each], nested=False)
 
 
 @cache

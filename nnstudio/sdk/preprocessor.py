@@ -21,7 +21,7 @@ class Preprocessor(Plugin, ABC):
     """Turns columns into other columns, keeping every row. Each is float64, category (text) or datetime64."""
 
     kind = "preprocessor"
-    phrases: ClassVar[tuple[Text, ...]] = ()  # of the names "<column> (<phrase>)" that it makes, to show translated
+    phrases: ClassVar[tuple[Text, ...]] = ()  # of the names that it makes, to show translated: see `made_name`
 
     @abstractmethod
     def fit(self, columns: DataFrame, targets: DataFrame, ctx: Context) -> State:

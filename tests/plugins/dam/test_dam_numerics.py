@@ -46,7 +46,7 @@ def test_one_decay_matches_scikit_learns_bayesian_ridge(rng):
 
 def test_the_basis_is_a_plain_network_that_never_sees_the_age(rng):
     X = rng.normal(3, 2, size=(40, 5))
-    basis = LoadBasis.drawn(X, ["H", "H²", "T (fading 2 d)", "sin s", "t"], 2, rng)
+    basis = LoadBasis.drawn(X, ["H", "H²", "T fading 2 d", "sin s", "t"], 2, rng)
     weights = rng.normal(size=(3, len(basis.groups)))
     older = X + np.array([0, 0, 0, 0, 50])
     assert np.allclose(predict_network(*basis.network(weights), older), basis(X) @ weights.T)

@@ -137,4 +137,4 @@ def test_old_errors_are_drawn_against_the_bands_of_their_time(run):
 
 def test_the_terms_have_chinese_names(run):
     diagram = run.analyse("network")[0]
-    assert "T（半衰期 2 天）" in [translate(name, "zh_CN") for name in diagram.layers[0].names]
+    assert "T 半衰期 2 天" in [translate(name, "zh_CN") for name in diagram.layers[0].names]

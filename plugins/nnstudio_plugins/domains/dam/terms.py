@@ -40,7 +40,10 @@ class LoadTerms(Lookback):
     summary = Text("Works out the powers of the depth, the averages of earlier days and the age.")
     domains = (DOMAIN,)
     order = 1
-    phrases = (Text("fading {days} d"), Text("mean {days} d"))
+    phrases = (
+        Text("ΔH {days} d"), Text("T fading {days} d"), Text("R fading {days} d"), Text("T {days} d"),
+        Text("R {days} d"),
+    )  # fmt: skip
 
     class Options(sdk.Options):
         form: Form = option(
@@ -95,12 +98,12 @@ def terms(
     rains = [columns[name] for name in roles.get("rainfall", []) if name in columns]
     made = {name: today ** (k + 1) for k, name in enumerate(POWERS[: 4 if arch or form == "delays" else 3])}
     if form == "delays":
-        made |= {f"ΔH (fading {life} d)": fading_mean(depth, days, life) - today for life in LEVEL_HALF_LIVES}
-        made |= {f"T (fading {life} d)": fading_mean(air, days, life) for life in AIR_HALF_LIVES} | concrete
-        made |= {f"R (fading {life} d)": fading_mean(rain, days, life) for rain in rains for life in RAIN_HALF_LIVES}
+        made |= {f"ΔH {life} d": fading_mean(depth, days, life) - today for life in LEVEL_HALF_LIVES}
+        made |= {f"T fading {life} d": fading_mean(air, days, life) for life in AIR_HALF_LIVES} | concrete
+        made |= {f"R fading {life} d": fading_mean(rain, days, life) for rain in rains for life in RAIN_HALF_LIVES}
     if form == "means":
-        made |= concrete or {f"T (mean {span} d)": recent_mean(air, days, span) for span in AIR_SPANS}
-        made |= {f"R (mean {span} d)": recent_mean(rain, days, span) for rain in rains for span in RAIN_SPANS}
+        made |= concrete or {f"T {span} d": recent_mean(air, days, span) for span in AIR_SPANS}
+        made |= {f"R {span} d": recent_mean(rain, days, span) for rain in rains for span in RAIN_SPANS}
     else:
         dates = columns[time].astype("datetime64[D]")
         season = 2 * np.pi * (days - day_numbers(dates.astype("datetime64[Y]")) + 1) / YEAR
