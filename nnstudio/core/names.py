@@ -10,7 +10,7 @@ from pandas import Categorical, Index, Series
 
 from nnstudio.core.reading import label_key, match_names
 from nnstudio.sdk import Text, UserError
-from nnstudio.sdk.text import joined, translate
+from nnstudio.sdk.text import translate
 
 MOST_LISTED = 12
 
@@ -32,7 +32,7 @@ class MissingColumns(UserError):
 
 
 def listed(names: Sequence[str], most: int = MOST_LISTED) -> str:
-    shown = joined(f"“{name}”" for name in names[:most])
+    shown = ", ".join(f"“{name}”" for name in names[:most])  # with the Chinese comma, Qt could not break the line
     return Text("{names} and {count} more", names=shown, count=len(names) - most) if len(names) > most else shown
 
 

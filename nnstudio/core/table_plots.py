@@ -37,7 +37,8 @@ def over_time(frame: pd.DataFrame, time: str | None, name: str) -> View:
     x, y = x[order], _numbers(frame[name])[order]
     # A line would hide readings that stand between blanks, and zigzag through the several series of one time.
     dots = 2 * np.isnan(y).sum() > len(y) or 2 * (np.diff(x) == 0).sum() >= len(x) - 1
-    line = Series("points" if dots else "line", name, x, y, order)
+    read = ~np.isnan(y)
+    line = Series("points", name, x[read], y[read], order[read]) if dots else Series("line", name, x, y, order)
     return Plot(name, time or Text("Row"), name, (line,), dates=time is not None and kind_of(frame[time]) == "date")
 
 

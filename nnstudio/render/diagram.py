@@ -54,15 +54,20 @@ class DiagramView(Painted):
             painter.setBrush(QColor(colours.accent_soft if 0 < index < len(points) - 1 else colours.surface))
             for point in units:
                 painter.drawEllipse(point, 7, 7)
-        if self._names:
+        if self._named:
             for point, name in zip(points[0], _short_names(layers[0]), strict=False):
                 write(painter, QRectF(point.x() - left, point.y() - 10, left - 14, 20), name, colours.text, RIGHT)
             for point, name in zip(points[-1], _short_names(layers[-1]), strict=False):
                 write(painter, QRectF(point.x() + 14, point.y() - 10, right - 14, 20), name, colours.text, LEFT)
         write(painter, QRectF(0, bottom + 8, self.width(), 20), self.diagram.caption, colours.muted)
 
+    @property
+    def _named(self) -> bool:
+        """In a narrow picture, the names would leave no room for the layers."""
+        return self._names and self.width() >= 300
+
     def _name_width(self, layer: Layer) -> float:
-        names = _short_names(layer) if self._names else ()
+        names = _short_names(layer) if self._named else ()
         widest = max((self.fontMetrics().horizontalAdvance(name) for name in names), default=0)
         return max(min(widest, self.width() / 4), 8)
 

@@ -44,8 +44,10 @@ SCORES = {
     "accuracy": Score(Text("Accuracy"), Text("The share of rows that were given the right class."), share=True),
     "log_loss": Score(Text("Log loss"), Text("How far off the probabilities are. 0 is perfect.")),
     "auc": Score(Text("AUC"), Text("How well it ranks the rows. 1 is perfect; 0.5 is a coin toss."), fixed=True),
-    "gini": Score(Text("Gini"), Text("AUC on another scale. 1 is perfect; 0 is a coin toss.")),
-    "ks": Score(Text("KS"), Text("The widest gap between the two classes' shares at any cut-off. 1 is perfect.")),
+    "gini": Score(Text("Gini"), Text("AUC on another scale. 1 is perfect; 0 is a coin toss."), fixed=True),
+    "ks": Score(
+        Text("KS"), Text("The widest gap between the two classes' shares at any cut-off. 1 is perfect."), fixed=True
+    ),
     "precision": Score(
         Text("Precision"),
         Text("Of the rows put in the rarer class, how many belong there. Averaged if there are more than two."),
@@ -56,7 +58,7 @@ SCORES = {
         Text("Of the rows of the rarer class, how many were found. Averaged if there are more than two."),
         share=True,
     ),
-    "f1": Score(Text("F1"), Text("Precision and recall in one figure. 1 is perfect.")),
+    "f1": Score(Text("F1"), Text("Precision and recall in one figure. 1 is perfect."), fixed=True),
     "false_alarms": Score(Text("False alarms"), Text("Rows of the common class taken for the rarer."), share=True),
     "misses": Score(Text("Misses"), Text("Rows of the rarer class taken for the common one."), share=True),
 }

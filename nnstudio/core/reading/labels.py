@@ -64,7 +64,9 @@ def _merged(name: str, words: list[str], counts: list[int], findings: Findings) 
         findings.note(message)
         if any(len(spellings[key]) > 1 for key in mixed):
             findings.offer(
-                Text("Spaces or capitals may matter in those labels."), Text("Keep them apart"), merge_labels=False
+                Text("Labels that differ only in spaces or capitals may be different things."),
+                Text("Keep them apart"),
+                merge_labels=False,
             )
     return [chosen[key] for key in keys]
 

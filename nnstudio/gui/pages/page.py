@@ -12,7 +12,7 @@ from nnstudio.sdk import Analysis, Text
 from nnstudio.sdk.text import translate
 
 Step = tuple[str, str]  # a page, and the words on the button that leads there
-LEAST_TABS = 220  # pixels high: on a small screen the page scrolls, rather than leave its tabs a slit
+LEAST_TABS = 260  # pixels high: on a small screen the page scrolls, rather than leave its tabs a slit
 
 
 class Page(QWidget):

@@ -48,13 +48,14 @@ class TrainingPage(Page):
         )
         self.cancel = button(tr("Cancel"), window.training.cancel, "quiet", tip=tr("End now and keep nothing."))
         self.errors, self._steps = ViewCard(WAITING, self.space.save_table), ViewCard(WAITING, self.space.save_table)
+        self.errors.setMinimumHeight(250)
         self._gauges = [Gauge() for _ in range(MOST_CRITERIA)]
         self._diagram = DiagramView(names=False)
         self._picture = picture = box(column(self._diagram, margin=8), "card")
         side = column(card(tr("Stops when a bar fills"), *(gauge.widget for gauge in self._gauges)), picture, STRETCH)
         side.setStretchFactor(picture, 1000)  # it takes all the room, unless it is hidden
         self._side = box(side)
-        self._side.setFixedWidth(288)
+        self._side.setFixedWidth(272)
         self._waiting = label(tr("Working. A model that learns in steps shows its error here."), "muted", wrap=True)
         self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
         plots = column(self.errors, self._steps, self._waiting)

@@ -50,7 +50,7 @@ class WeightTable(Analysis):
             shown = weights.T[: MOST_WEIGHTS // len(weights)].tolist()
             title = Text("Into layer {number}: {name}", number=depth + 1, name=diagram.layers[depth + 1].title)
             rows = tuple((source, *values) for source, values in zip(sources, shown, strict=False))
-            grids.append(Grid(title, (Text("Coming from"), *names[depth + 1]), rows))
+            grids.append(Grid(title, (Text("Coming from"), *names[depth + 1]), rows, digits=4))
             grids += [Note(Text("The first {count} rows are shown.", count=len(rows)))] * (len(rows) < len(sources))
         return grids
 

@@ -1,5 +1,6 @@
 """What is to be predicted, as what, and in which order the rows come."""
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QLabel, QSpinBox, QWidget
 
 from nnstudio.core.names import in_short
@@ -55,6 +56,9 @@ class TargetBar(QFrame):
         layout = column(flow)
         layout.setContentsMargins(16, 8, 8, 8)
         self.setLayout(layout)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.setMinimumHeight(self.heightForWidth(self.width()))  # or a crowded page would cut off its last line
 
     def refresh(self, outlook: Outlook | None) -> None:
         assert self._document.table

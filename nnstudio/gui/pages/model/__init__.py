@@ -153,7 +153,7 @@ class ModelPage(Page):
         self._right.setStretch(0, bool(outlook.diagram))
         self._right.setStretch(2, not outlook.diagram)
         self._heading.setText(tr("Network") if outlook.diagram else self.picker.currentText())
-        self._about.setText("" if outlook.diagram else tr("Its picture will be among the results, once it is trained."))
+        self._about.setText("" if outlook.diagram else tr("What it learns will be shown on the Results page."))
         self._about.setVisible(not outlook.diagram and not outlook.obstacle)
         self._for_targets.setVisible(outlook.task in ("regression", "forecasting"))
         self._show_forecasting(outlook.timeline)

@@ -102,7 +102,7 @@ class Profiler(OnCases):
 class ContourMap(OnCases):
     id = "contour"
     title = Text("Map")
-    summary = Text("Two inputs at once, with the others as on the What if tab. It is faded where there are no data.")
+    summary = Text("Two inputs at once, with the others as on the What if tab. It is striped where there are no data.")
     order = 11
 
     class Options(sdk.Options):

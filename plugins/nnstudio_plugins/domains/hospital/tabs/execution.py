@@ -79,7 +79,7 @@ class ExecutionTab(BudgetTab):
         rows = by_department(budget.accounts, budget.kinds)
         flagged = [row for row in rows if row.account is not None and self._flag(budget, done, row)]
         flagged.sort(key=lambda row: -abs(row.of(done.variance)))
-        title = Text("Flagged lines: {count}", count=len(flagged))
+        title = Text("Flagged lines: {count} · {unit}", count=len(flagged), unit=books.money.title)
         first = self._grid(books, budget, done, title, flagged) if flagged else Note(Text("No line is flagged."))
         return [_figures(books, budget, done), first, self.statement(books, budget, done), *notes]
 
