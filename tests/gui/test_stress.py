@@ -219,3 +219,10 @@ def test_a_short_walk_and_a_few_kills(script, count):
         pytest.skip("it forks")
     done = subprocess.run([sys.executable, STRESS / script, str(count)], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_plots_use_no_freed_memory():
+    """With this seed, a scene that keeps Qt's index of its items crashes."""
+    poisoned = os.environ | {"MALLOC_PERTURB_": "165", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
+    done = subprocess.run([sys.executable, STRESS / "plots.py", "400", "7"], env=poisoned, capture_output=True)
+    assert done.returncode == 0, done.stdout
