@@ -19,8 +19,6 @@ from measuring import geometric_mean, threads
 from tables import tables
 
 import nnstudio
-from nnstudio.core.inputs import conform
-from nnstudio.core.pipeline import features
 from nnstudio.core.reading import from_frame
 
 
@@ -56,10 +54,10 @@ def error(truth, predicted, classes):
 def compare(fit, held, peers, effort="standard"):
     """Error and seconds, of Auto and then of each peer."""
     run, seconds = timed(nnstudio.train, fit, target="y", options={"model.effort": effort})
-    record, classes = run._record, list(run._record.classes)
+    classes = list(run._record.classes)
     ours = run.predict(held)[[f"probability_{name}" for name in classes] or "y_predicted"].to_numpy()
     results = [(error(held.y, ours, classes), seconds)]
-    X, new = (features(record.preparation, conform(record, from_frame(rows), {}, [])) for rows in (fit, held))
+    X, new = (run._study().features(from_frame(rows).frame).to_numpy(float) for rows in (fit, held))
     for name in peers:
         y = pd.Index(classes).get_indexer(fit.y) if classes else fit.y.to_numpy()
         model, seconds = timed(PEERS[name](classes).fit, X, y)

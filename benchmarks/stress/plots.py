@@ -1,4 +1,4 @@
-"""Plots that are redrawn, resized, recoloured and clicked at random: `python benchmarks/stress/plots.py [STEPS] [SEED]`.
+"""Plots redrawn, resized, recoloured and clicked at random: `python benchmarks/stress/plots.py [STEPS] [SEED]`.
 
 Run it with MALLOC_PERTURB_=165 and GLIBC_TUNABLES=glibc.malloc.tcache_count=0, so that any use of freed memory crashes.
 """
