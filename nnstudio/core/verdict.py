@@ -46,7 +46,7 @@ def headline(result: Result, scores: Scores) -> str:
         return Text("{count} clusters", count=first["clusters"])
     if len(scores) == 1:
         return Text("Off by {error}", error=first["mae"])
-    return Text("R² {value}", value=f"{np.mean([each.get('r2', 0) for each in scores.values()]):.3f}")
+    return Text("R² {value}", value=f"{np.mean([each.get('r2', 0) for each in scores.values()]):z.3f}")
 
 
 def _over_targets(scores: Scores, id: str) -> float:

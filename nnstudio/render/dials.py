@@ -1,5 +1,7 @@
 """Dials: for each input a response curve above a slider. They paint themselves, to keep up with a drag."""
 
+from itertools import groupby
+
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPolygonF, QResizeEvent
@@ -70,24 +72,30 @@ class DialCard(QFrame):
         track = row(self.slider)
         track.setContentsMargins(SIDE - 8, 0, 0, 0)
         self.setLayout(column(row(title, self.line), self.curve, track, spacing=2, margin=8))
+        self._show_value(self.value)
 
     def show_dial(self, dial: Dial, dials: Dials) -> None:
         self.dial, self.curve.dials = dial, dials
-        if not (self.slider.isSliderDown() or self.curve.held):  # else this answer is to an earlier position
+        # In a drag, this answer is to an earlier position. And a number may be in mid-typing.
+        if dial.value != self.value and not (self.slider.isSliderDown() or self.curve.held):
             self._show_value(float(dial.value))
         self.curve.update()
 
     def slide_to(self, share: float) -> None:
-        span = float(np.ptp(self.dial.x))
-        digits = 0 if self.dial.whole else 3 - int(np.floor(np.log10(span)))
-        self._set(float(np.clip(round(self.dial.x[0] + share * span, digits), self.dial.x[0], self.dial.x[-1])))
+        value = round(self.dial.x[0] + share * np.ptp(self.dial.x), 0 if self.dial.whole else self._decimals)
+        self._set(float(np.clip(value, self.dial.x[0], self.dial.x[-1])))
+
+    @property
+    def _decimals(self) -> int:
+        """Enough to tell a thousandth of its range."""
+        return 3 - int(np.floor(np.log10(np.ptp(self.dial.x))))
 
     def text_of(self, value: float) -> str:
         if self.dial.dates:
             return str(np.datetime64(int(value), "s").astype("datetime64[D]"))
         if self.dial.labels:
             return self.dial.labels[round(value)]
-        return f"{value:.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:.6g}"
+        return f"{value:.0f}" if 1e5 <= abs(value) < 1e15 else f"{round(value, self._decimals + 1):z.6g}"
 
     def _typed(self) -> None:
         number, valid = self.locale().toDouble(self.line.text())
@@ -137,10 +145,9 @@ class _Curve(Painted):
                 align,
             )
         painter.fillRect(area, QColor(colours.window))
-        pitch = area.width() / len(dial.counts)
-        for place, height in enumerate(np.sqrt(dial.counts / max(dial.counts.max(), 1)) * RUG):
-            bar = QRectF(area.left() + place * pitch, area.bottom() - height, pitch - 1, height)
-            painter.fillRect(bar, faded(colours.faint, 0.4))
+        pitch, grey = area.width() / len(dial.counts), faded(colours.faint, 0.4)
+        for place, height in enumerate((np.sqrt(dial.counts / max(dial.counts.max(), 1)) * RUG).tolist()):
+            painter.fillRect(QRectF(area.left() + place * pitch, area.bottom() - height, pitch - 1, height), grey)
         self._draw_response(painter, dial, dials)
         (here,) = self._points(np.clip([self._card.value], dial.x[0], dial.x[-1]), np.array([dials.at]))
         painter.setPen(QPen(QColor(colours.series[1]), 1.5))
@@ -179,12 +186,12 @@ class _Curve(Painted):
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(faded(accent, 0.18))
         painter.drawPolygon(QPolygonF([*above, *below[::-1]]))
-        for k in range(len(points) - 1):
-            far = dial.unsupported[k] or dial.unsupported[k + 1]
-            painter.setPen(
-                QPen(QColor(accent), 1.2 if far else 2, Qt.PenStyle.DotLine if far else Qt.PenStyle.SolidLine)
-            )
-            painter.drawLine(points[k], points[k + 1])
+        start = 0
+        for far, pieces in groupby(dial.unsupported[:-1] | dial.unsupported[1:]):
+            end = start + len(list(pieces))
+            painter.setPen(QPen(QColor(accent), 1.2, Qt.PenStyle.DotLine) if far else QPen(QColor(accent), 2))
+            painter.drawPolyline(points[start : end + 1])
+            start = end
 
     def _area(self) -> QRectF:
         return QRectF(SIDE, 4, self.width() - SIDE - 8, self.height() - 20)

@@ -12,12 +12,14 @@ class Flow(QLayout):
 
     def __init__(self, across: int = 16, down: int = 8) -> None:
         super().__init__()
+        self._heights: dict[int, int] = {}  # by width, for which Qt asks again and again
         self._items: list[QLayoutItem] = []
         self._gaps = across, down
         self.setContentsMargins(0, 0, 0, 0)
 
     def addItem(self, item: QLayoutItem) -> None:
         self._items.append(item)
+        self.invalidate()
 
     def count(self) -> int:
         return len(self._items)
@@ -26,13 +28,20 @@ class Flow(QLayout):
         return self._items[index] if index < len(self._items) else None
 
     def takeAt(self, index: int) -> Any:
+        self._heights = {}
         return self._items.pop(index) if index < len(self._items) else None
 
     def hasHeightForWidth(self) -> bool:
         return True
 
     def heightForWidth(self, width: int) -> int:
-        return max((place.bottom() + 1 for _, place in self._places(width)), default=0)
+        if width not in self._heights:
+            self._heights[width] = max((place.bottom() + 1 for _, place in self._places(width)), default=0)
+        return self._heights[width]
+
+    def invalidate(self) -> None:
+        self._heights = {}
+        super().invalidate()
 
     def sizeHint(self) -> QSize:
         return QSize(0, self.heightForWidth(100_000))

@@ -16,7 +16,7 @@ class Score:
     fixed: bool = False  # up to 1, shown with three decimals
 
     def show(self, value: float) -> str:
-        return percent(value) if self.share else f"{value:.3f}" if self.fixed else show(value)
+        return percent(value) if self.share else f"{value:z.3f}" if self.fixed else show(value)
 
 
 SCORES = {

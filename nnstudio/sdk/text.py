@@ -76,7 +76,7 @@ def show(value: object) -> str:
     number = float(value)
     if math.isnan(number):
         return "–"
-    return f"{number:,.0f}" if 1000 <= abs(number) < 1e15 else f"{number:.4g}"
+    return f"{number:,.0f}" if 1000 <= abs(number) < 1e15 else f"{number:z.4g}"
 
 
 def date_text(moment: datetime | np.datetime64, timed: bool = False) -> str:

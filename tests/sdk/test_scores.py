@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import ks_2samp
 from sklearn import metrics
 
-from nnstudio.sdk.scores import class_scores, regression_scores
+from nnstudio.sdk.scores import SCORES, class_scores, regression_scores
 
 
 def test_regression_scores_match_scikit_learn():
@@ -38,3 +38,7 @@ def test_class_scores_match_scikit_learn(count):
     if count == 2:
         assert scores["ks"] == pytest.approx(ks_2samp(ranked[labels == 1], ranked[labels == 0]).statistic)
         assert scores["false_alarms"] == pytest.approx(said[labels == 0].mean())
+
+
+def test_a_score_that_rounds_to_zero_has_no_sign():
+    assert SCORES["r2"].show(-1e-5) == "0.000"

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from nnstudio import sdk
-from nnstudio.sdk import Array, Context, Preprocessor, State, Text, fresh_name, hookimpl, names_of, option
+from nnstudio.sdk import Context, Preprocessor, State, Text, fresh_name, hookimpl, names_of, option
 from nnstudio.sdk.formula import Columns, split, stacked
 
 if TYPE_CHECKING:
@@ -47,14 +47,15 @@ class Fill(Preprocessor):
     def transform(self, state: State, columns: DataFrame) -> DataFrame:
         import pandas as pd
 
-        changed: dict[str, Array] = {}
+        result: dict[Any, Any] = dict(columns.items())
+        changed = bool(state["marked"])
         for name, value in zip(state["names"], state["values"], strict=True):
-            column = columns[name].to_numpy()
+            result[name] = column = result[name].to_numpy()
             if (blank := np.isnan(column)).any():
-                changed[name] = np.where(blank, value, column)
+                result[name], changed = np.where(blank, value, column), True
             if name in state["marked"]:
-                changed[fresh_name(f"{name} (blank)", [*columns, *changed])] = blank.astype(float)
-        return pd.DataFrame({**columns, **changed}, copy=False) if changed else columns
+                result[fresh_name(f"{name} (blank)", result)] = blank.astype(float)
+        return pd.DataFrame(result, columns.index, copy=False) if changed else columns
 
     def formula(self, state: State, columns: Columns) -> Columns:
         values = stacked(columns, state["names"])

@@ -62,13 +62,13 @@ class Profiler(OnCases):
             points[start : start + len(values), index] = values
         outputs, far = space.outputs(points, study), space.unsupported(points)
         y, margin = outputs[:, k] * (100 if study.classes else 1), 0.0 if study.classes else study.result.margins[k]
+        counts = study.remembered(self.id, lambda: list(map(_counts, space.sample.T[turned], axes)))
         dials = tuple(
             Dial(
                 space.names[index], x, y[start : start + len(x)], far[start : start + len(x)], case[index],
-                np.histogram(space.sample[:, index], min(len(x), BARS), (x[0], x[-1]))[0],
-                space.inputs[index].labels, space.inputs[index].kind == "date", bool(space.whole[index]),
+                count, space.inputs[index].labels, space.inputs[index].kind == "date", bool(space.whole[index]),
             )
-            for index, x, start in zip(turned, axes, ends, strict=False)
+            for index, x, start, count in zip(turned, axes, ends, counts, strict=False)
         )  # fmt: skip
         held, name = study.result.held_out, output_names(study)[k]
         # The axis holds still while a slider moves, unless a curve would leave it.
@@ -155,6 +155,10 @@ class ContourMap(OnCases):
         across = self.options.across if self.options.across in _graded(study) else names[0]
         others = [name for name in _graded(study) if name != across]
         return across, self.options.up if self.options.up in others else next(name for name in names if name != across)
+
+
+def _counts(values: sdk.Array, axis: sdk.Array) -> sdk.Array:
+    return np.histogram(values, min(len(axis), BARS), (axis[0], axis[-1]))[0]
 
 
 def _graded(study: Study) -> list[str]:

@@ -106,7 +106,7 @@ def _figures(study: Study, tested: Tested) -> Figures:
     rate = Figure(
         Text("Default rate"), percent(tested.rate), Text("Among the unseen accounts, at the true rate if one is set.")
     )
-    ranking = (Figure(SCORES[id].title, f"{scores[id]:.3f}", SCORES[id].help) for id in ("auc", "gini", "ks"))
+    ranking = (Figure(SCORES[id].title, f"{scores[id]:z.3f}", SCORES[id].help) for id in ("auc", "gini", "ks"))
     return Figures((*ranking, error, rate))
 
 

@@ -74,7 +74,7 @@ class ColdDays(GasTab):
             study
         )
         cells = tuple(
-            (show(day), f"{coldest[day]:.1f}", actual, predicted, f"{predicted / actual - 1:+z.1%}" if actual else "–")
+            (show(day), f"{coldest[day]:z.1f}", actual, predicted, f"{predicted / actual - 1:+z.1%}" if actual else "–")
             for day, (actual, predicted) in zip(listed.index, listed.to_numpy().tolist(), strict=True)
         )
         header = (Text("Gas day"), study.learned["degrees"], Text("Actual"), Text("Forecast"), Text("Error"))

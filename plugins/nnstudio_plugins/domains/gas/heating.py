@@ -96,7 +96,7 @@ class DegreeDays(Preprocessor):
         return {name: column for name, column in columns.items() if name not in made} | made
 
     def views(self, state: State) -> list[View]:
-        base = Figure(Text("Base temperature"), f"{state['base']:.1f}", Text("Heating starts below it."))
+        base = Figure(Text("Base temperature"), f"{state['base']:z.1f}", Text("Heating starts below it."))
         return [Figures((base, season_figure(state)))]
 
 

@@ -116,7 +116,7 @@ class Nomination(GasTab):
         rows: Any = tuple(
             (
                 Text("{weekday} {day}", weekday=WEEKDAYS[day.weekday()], day=f"{day:%m-%d}"),
-                f"{warmth:.1f}",
+                f"{warmth:z.1f}",
                 Cell(mid, "total"),
                 *rest,
             )

@@ -137,7 +137,7 @@ def _grid(rows: DataFrame, study: Study) -> Grid:
     def cells(row: dict[str, float]) -> tuple[str | float | Cell, ...]:
         error = "–" if np.isnan(row["error"]) else f"{row['error']:+z.1%}"
         missed = row["actual"] < row["lower"] or row["actual"] > row["upper"]
-        warmth = ("–" if np.isnan(row[name]) else f"{row[name]:.1f}" for name in ("expected", "came"))
+        warmth = ("–" if np.isnan(row[name]) else f"{row[name]:z.1f}" for name in ("expected", "came"))
         figures = row["predicted"], row["actual"], Cell(error, "alarm", outside) if missed else error
         return row["time"], row[ISSUED_AT], show(row[AHEAD]), *figures, *warmth
 

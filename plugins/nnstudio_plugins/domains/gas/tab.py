@@ -70,7 +70,7 @@ def temperature_of(study: Study) -> str:
 
 
 def degrees(value: float, study: Study) -> str:
-    return f"{value:.1f} {study.learned['degrees']}"
+    return f"{value:z.1f} {study.learned['degrees']}"
 
 
 def digits(values: Any) -> int:

@@ -49,7 +49,7 @@ class Bead(sdk.Analysis):
         assert isinstance(dials, Dials)
         outputs = profiler.predicted(study)
         sizes = tuple(
-            Figure(name, f"{value:.2f} ± {margin:.2f}", Text("With its 95% band, from the errors on unseen rows."))
+            Figure(name, f"{value:z.2f} ± {margin:z.2f}", Text("With its 95% band, from the errors on unseen rows."))
             for name, value, margin in zip(targets, outputs, margins, strict=True)
         )
         chosen = _named(study) | {size: name for size in SIZES if (name := getattr(self.options, size)) in targets}

@@ -33,11 +33,11 @@ class Ranking(Analysis):
 def _roc(study: Study, accounts: Tested) -> Plot:
     result, k = study.result, bad_position(study.setup)
     gini = result.scores[result.targets[0]]["gini"]
-    series = [Series("line", Text("This model (Gini {gini})", gini=f"{gini:.3f}"), *(100 * accounts.caught.T))]
+    series = [Series("line", Text("This model (Gini {gini})", gini=f"{gini:z.3f}"), *(100 * accounts.caught.T))]
     if held := result.held_out:
         alarms, found = roc(held.actual[:, k] > 0, held.baselines[0][:, k])
         gini = 2 * np.trapezoid(found, alarms) - 1
-        name = Text("{model} (Gini {gini})", model=result.baselines[0].title, gini=f"{gini:.3f}")
+        name = Text("{model} (Gini {gini})", model=result.baselines[0].title, gini=f"{gini:z.3f}")
         series.append(Series("line", name, 100 * alarms, 100 * found))
     series.append(Series("guide", "", ENDS, ENDS))
     return Plot(Text("ROC curve"), Text("Good accounts declined (%)"), Text("Bad accounts declined (%)"), tuple(series))
