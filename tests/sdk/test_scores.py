@@ -41,4 +41,4 @@ def test_class_scores_match_scikit_learn(count):
 
 
 def test_a_score_that_rounds_to_zero_has_no_sign():
-    assert SCORES["r2"].show(-1e-5) == "0.000"
+    assert SCORES["gini"].show(-1e-5) == "0.000"
