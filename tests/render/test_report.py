@@ -11,6 +11,7 @@ from nnstudio.core.registry import new_context
 from nnstudio.core.report import Report, Section, report_of
 from nnstudio.core.study import RunStudy
 from nnstudio.render.report.blocks import Table, blocks_of
+from nnstudio.render.report.columns import fitted_columns
 from nnstudio.sdk import Cell, Grid
 from nnstudio.testing.runs import trained_example
 
@@ -99,3 +100,12 @@ def test_a_dams_report_shows_each_instrument_and_no_tab_that_only_asks_for_data(
     plotted = {each.title: each.views[0].y_label for each in sections if each.title.startswith("Readings")}
     assert plotted == {f"Readings ({name})": name for name in project.run.result.targets}
     assert "Monitor" not in [each.title for each in sections]
+
+
+def test_long_names_do_not_squeeze_a_word_tables_numbers_and_dates():
+    row = [("2025-01-01", ""), ("Public Hospital District No 1 of Mason County", ""), *[("12,465,294.75", "")] * 5]
+    table = Table("", ["Date", "Name", *["Acute_Medicare_Inpatient_Revenue"] * 5], [row], [False, False, *[True] * 5])
+    widths, points = fitted_columns(table, 170)
+    digit = 0.56 * points * 25.4 / 72  # mm, in Cambria; a comma is under half of that
+    assert sum(widths) == pytest.approx(170) and points >= 7
+    assert widths[0] - 3.8 > 9 * digit and min(widths[2:]) - 3.8 > 11.5 * digit

@@ -8,8 +8,10 @@ from typing import Any
 
 from nnstudio.core.report import Report
 from nnstudio.render.report.blocks import Picture, Table, blocks_of, plain
+from nnstudio.render.report.columns import fitted_columns
 
 WIDTH = 170  # mm between the margins
+SHORT_TABLE = 12  # rows, that are kept on one page
 INKS = {
     "warning": "A15C00",
     "watch": "A15C00",
@@ -60,30 +62,25 @@ def _add_table(document: Any, block: Table) -> None:
         document.add_paragraph(block.caption, "Caption").paragraph_format.keep_with_next = True
     table = document.add_table(len(block.rows) + 1, len(block.header), "Light List Accent 1")
     table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # repeated on each page
-    for column, share in zip(table.columns, _shares(block), strict=True):
-        column.width = Mm(WIDTH * share)
-    styled: dict[tuple[int, str], Any] = {}  # copying a cell is several times quicker than styling one
-    for row, cells in zip(table.rows, [[(name, "total") for name in block.header], *block.rows], strict=True):
+    widths, points = fitted_columns(block, WIDTH)
+    for column, width in zip(table.columns, widths, strict=True):
+        column.width = Mm(width)
+    styled: dict[tuple[int, str, bool], Any] = {}  # copying a cell is several times quicker than styling one
+    lines = [[(name, "total") for name in block.header], *block.rows]
+    for row, cells in zip(table.rows, lines, strict=True):
+        held = cells is not lines[-1] and (cells is lines[0] or len(block.rows) <= SHORT_TABLE)  # to the next row
         row._tr.get_or_add_trPr().insert(0, OxmlElement("w:cantSplit"))
         for place, (empty, (text, look)) in enumerate(zip(row._tr.tc_lst, cells, strict=True)):
-            if (place, look) not in styled:
-                styled[place, look], cell = empty, _Cell(empty, table)
+            if (place, look, held) not in styled:
+                styled[place, look, held], cell = empty, _Cell(empty, table)
                 cell.width, paragraph = table.columns[place].width, cell.paragraphs[0]
-                _write(paragraph, "", look).font.size = Pt(8.5)
+                _write(paragraph, "", look).font.size = Pt(points)
+                paragraph.paragraph_format.keep_with_next = held or None
                 if block.numeric[place]:
                     paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
-            row._tr.replace(empty, filled := deepcopy(styled[place, look]))
+            row._tr.replace(empty, filled := deepcopy(styled[place, look, held]))
             filled[-1][-1].text = text  # the last run of its last paragraph
     document.add_paragraph()
-
-
-def _shares(block: Table) -> list[float]:
-    """Of the page's width, by each column's longest text. A heading may wrap, and a Chinese character counts as two."""
-    needs = [
-        4 + min(max((len(text) + len(text.encode())) / 2 for text in ("", *name.split(), *(t for t, _ in cells))), 50)
-        for name, *cells in zip(block.header, *block.rows, strict=True)
-    ]
-    return [need / sum(needs) for need in needs]
 
 
 def _prefer_chinese(document: Any) -> None:

@@ -192,7 +192,7 @@ def _step_table(formula: State, target: int, data: Dataset) -> View:
 
 
 def _p_cell(p_value: float) -> str | float:
-    return "< 0.0001" if p_value < 1e-4 else p_value
+    return f"{p_value:.4f}" if p_value < 1e-4 else p_value  # 1.355e-277 says no more than 0.0000 does
 
 
 @hookimpl
