@@ -22,7 +22,7 @@ def in_words(value: Any, info: FieldInfo) -> str:
         return labels.get("", Text("Automatic"))
     if isinstance(value, str):
         return labels.get(value, value)
-    return f"{value:.10g}" if isinstance(value, float) else show(value)
+    return f"{value:.10g}" if isinstance(value, float | int) else show(value)  # the year 2024 is not 2,024
 
 
 def step_title(step: Choice, among: Sequence[Choice]) -> str:

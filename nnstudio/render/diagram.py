@@ -44,7 +44,8 @@ class DiagramView(Painted):
             points.append([QPointF(x, y) for y in ys[: slots - (layer.size > slots)]])
             if layer.size > slots:
                 write(painter, QRectF(x - 40, ys[-1] - 10, 80, 20), f"+{layer.size - slots + 1}", colours.muted)
-            width = min((xs[1] - xs[0]) * (1.4 if len(layers) == 3 else 1), 2 * x, 2 * (self.width() - x))
+            gap = xs[1] - xs[0]
+            width = min(gap * (1.4 if len(layers) == 3 and gap > 76 else 1), 2 * x, 2 * (self.width() - x))
             write(painter, QRectF(x - width / 2, 0, width, 18), layer.title, colours.muted)
             write(painter, QRectF(x - width / 2, 18, width, 18), tr("{count}", count=layer.size), colours.text)
         for index, (starts, ends) in enumerate(pairwise(points)):

@@ -49,7 +49,8 @@ class PlotView(QWidget):
     def draw(self, painter: QPainter) -> None:
         # Pens count the picture's own pixels, so in a sharp picture lines would come out thin.
         ratio = painter.device().devicePixelRatioF()
-        pens = [getattr(item, "curve", item).opts["pen"] for item in self._items]
+        # A line's curve takes its pen from the line again if the range changes while it is drawn.
+        pens = [part.opts["pen"] for item in self._items for part in (item, getattr(item, "curve", item))]
         widths = {id(pen): (pen, pen.widthF()) for pen in pens if isinstance(pen, QPen)}
         for pen, width in widths.values():
             pen.setWidthF(max(width, 1) * ratio)

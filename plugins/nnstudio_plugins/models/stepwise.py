@@ -175,7 +175,7 @@ def _coefficients(formula: State, weights: Array, target: int, data: Dataset) ->
     return Grid(
         Text("The formula for {target}", target=data.outputs[target]),
         (Text("Term"), Text("Coefficient"), Text("Standard error"), Text("p-value")),
-        tuple(zip(names, values.tolist(), errors.tolist(), map(_p_cell, p_values.tolist()), strict=True)),
+        tuple(zip(names, values.tolist(), errors.tolist(), p_values.tolist(), strict=True)),
     )
 
 
@@ -184,15 +184,11 @@ def _step_table(formula: State, target: int, data: Dataset) -> View:
     if not formula["steps"]:
         return Note(Text("No input was added or dropped for {target}.", target=name))
     rows = tuple(
-        (number, Text("Added") if added else Text("Dropped"), data.inputs[column], _p_cell(p_value), explained)
+        (number, Text("Added") if added else Text("Dropped"), data.inputs[column], p_value, explained)
         for number, (column, added, p_value, explained) in enumerate(formula["steps"], 1)
     )
     header = (Text("Step"), Text("Action"), Text("Input"), Text("p-value"), Text("R² after it"))
     return Grid(Text("The steps for {target}", target=name), header, rows)
-
-
-def _p_cell(p_value: float) -> str | float:
-    return f"{p_value:.4f}" if p_value < 1e-4 else p_value  # 1.355e-277 says no more than 0.0000 does
 
 
 @hookimpl

@@ -1,6 +1,6 @@
 """What is to be predicted, as what, and in which order the rows come."""
 
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QFrame, QLabel, QSpinBox, QWidget
 
 from nnstudio.core.names import in_short
@@ -57,8 +57,10 @@ class TargetBar(QFrame):
         layout.setContentsMargins(16, 8, 8, 8)
         self.setLayout(layout)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.setMinimumHeight(self.heightForWidth(self.width()))  # or a crowded page would cut off its last line
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self.setMinimumHeight(self.heightForWidth(self.width()))  # or a crowded page would cut off its last line
+        return super().event(event)
 
     def refresh(self, outlook: Outlook | None) -> None:
         assert self._document.table

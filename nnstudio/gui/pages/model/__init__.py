@@ -103,7 +103,7 @@ class ModelPage(Page):
         picture = box(column(row(self._heading, self._time), self._about, self.diagram, margin=16), "card")
         self._splitting = card(tr("How the rows are split"), self._split, self._tested)
         self._right = right = column(picture, self._splitting, STRETCH)
-        across = row(settings, right)
+        across = row(settings, scrolled(right))
         across.setStretch(0, 1)
         across.setStretch(1, 1)
         self.set_content(column(self.obstacle, across))
