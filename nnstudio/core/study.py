@@ -11,7 +11,7 @@ from nnstudio.core import prediction
 from nnstudio.core.editing.formula_columns import with_formulas
 from nnstudio.core.exporting.whole import run_formula, run_portable
 from nnstudio.core.forecasting.ahead import ahead_of, forecast
-from nnstudio.core.forecasting.history import cut_at, forecast_rows, history_rows
+from nnstudio.core.forecasting.history import check_keys, cut_at, forecast_rows, history_rows
 from nnstudio.core.inputs import conform
 from nnstudio.core.layout import Layout, as_floats, lay_out, setup_of, tidy, without_targets
 from nnstudio.core.lookback import as_if_steady, lookbacks
@@ -26,12 +26,13 @@ from nnstudio.core.registry import blame, registry
 from nnstudio.core.retesting import relearn, retest
 from nnstudio.core.run import RunRecord
 from nnstudio.core.splits import make_splits
-from nnstudio.core.stacking import merged
+from nnstudio.core.stacking import continued, merged
 from nnstudio.core.table import Table
-from nnstudio.sdk import ACTUALS, FUTURE, Array, Context, Result, Slot, Study, Text, UserError
+from nnstudio.sdk import ACTUALS, FUTURE, Array, Context, Result, Slot, Study, Text, UserError, kind_of
 from nnstudio.sdk.formula.recorded import RunFormula
 from nnstudio.sdk.scenarios import Change
 from nnstudio.sdk.study import Fitted
+from nnstudio.sdk.text import key_text
 
 FORECAST_TAB = "ahead"
 
@@ -67,17 +68,35 @@ class RunStudy(Study):
 
     def history(self) -> DataFrame:
         if self._history is None:
-            self._history = self._tidy(self._together(self._known_rows()))
+            self._history = self._tidy(self._together(*self._known_rows()))
         return self._history
 
     def history_from(self, table: Table) -> DataFrame:
         """These rows, after those that the run kept of the same series and from before them."""
         given = history_rows(self.run, table, self.notes)
         past = [] if self.run.past is None else [cut_at(self.run.past, given, setup_of(self.run.recipe))]
-        return self._tidy(self._together([*past, given]))
+        return self._tidy(self._together(past, given))
+
+    def with_actuals(self, table: Table) -> Project:
+        """Each day's readings may come by themselves, so the actuals that were loaded for earlier times stay."""
+        time, before = str(self.run.recipe.time), self.project.attached.get(ACTUALS.id)
+        try:
+            old = history_rows(self.run, before, []) if before else None
+        except UserError:  # the wrong file, which this one puts right
+            old = None
+        if old is not None and kind_of(old[time]) != "text":
+            new = history_rows(self.run, table, notes := list(table.source.notes))
+            if len(old := old[old[time] < new[time].min()]):
+                kept = Text(
+                    "The actuals that were loaded before are kept, up to {time}.", time=key_text(old[time].max())
+                )
+                source = replace(table.source, notes=(*notes, kept), unreadable=())
+                table = replace(table, frame=self._together([old], new), source=source)
+        return self.project.with_attached(ACTUALS.id, table)
 
     def future_from(self, table: Table) -> DataFrame:
         future = conform(self.run, table, {}, self.notes, (), rest=True)
+        check_keys(self.run, table, future)
         future = future.drop(columns=list(self.run.recipe.targets), errors="ignore")
         return self._tidy(future) if self.run.recipe.time in future else future
 
@@ -203,19 +222,23 @@ class RunStudy(Study):
             horizon = self.project.analyses.get(FORECAST_TAB, {}).get("horizon")
         return self.history() if history is None else history, future, horizon
 
-    def _known_rows(self) -> list[DataFrame]:
+    def _known_rows(self) -> tuple[list[DataFrame], DataFrame | None]:
+        """Those of the run and of its table, and any new actuals."""
         run, table = self.run, self.project.table
         parts = [] if run.past is None else [run.past]
         if table and (table.revision != run.revision or not parts):
             parts.append(without_targets(history_rows(run, table, self.notes), table.excluded, run.recipe.targets))
         if actuals := self.project.attached.get(ACTUALS.id):
-            parts.append(history_rows(run, actuals, self.notes))
+            return parts, history_rows(run, actuals, self.notes)
         if not parts:
             raise UserError(Text("This copy was saved without data. Give it the latest history to go on from."))
-        return parts
+        return parts, None
 
-    def _together(self, parts: list[DataFrame]) -> DataFrame:
-        return merged(parts, setup_of(self.run.recipe), by_month=bool(self.clock and self.clock.unit == "month"))
+    def _together(self, parts: list[DataFrame], actuals: DataFrame | None) -> DataFrame:
+        setup, by_month = setup_of(self.run.recipe), bool(self.clock and self.clock.unit == "month")
+        if actuals is None:
+            return merged(parts, setup, by_month)
+        return continued(merged(parts, setup, by_month), actuals, setup, by_month) if parts else actuals
 
     def _tidy(self, frame: DataFrame) -> DataFrame:
         tidied = tidy(frame, self.run.recipe, self.learned)

@@ -208,3 +208,18 @@ def test_a_column_of_pictures_cannot_be_made_wholly_blank():
     assert "no histogram" in histogram(table.frame, "Picture").text
     with pytest.raises(UserError, match="Remove the column"):
         apply_edit(table, SetCells(rows=Rows.of(table.frame, [0, 1]), columns=["Picture"], texts=[[""]]), new_context())
+
+
+def test_codes_that_a_spreadsheet_has_stripped_of_their_zeros_still_match(file, tmp_path):
+    file("shop,sales\n007,1\n120,2\n01,3\n001,4\n", "shops.csv")
+    shops = read_table(tmp_path / "shops.csv", ReadChoices(), new_context())
+    joined = edited(shops, Join(path=file("shop,size\n120,8\n7,9\n1,5\n"), keys={"shop": "shop"}))[0]
+    assert joined.frame["size"].fillna(0).tolist() == [9, 8, 0, 0]
+    longer = edited(shops, Append(path=file("shop,sales\n7,5\n1,6\n")))[0]
+    assert longer.frame["shop"].tolist()[-2:] == ["007", "1"]
+
+
+def test_reloading_says_so_if_an_added_file_has_been_overwritten(table, file):
+    for day in (4, 5):
+        table = edited(table, Append(path=file(f"day,city,load\n2024-01-0{day},Baoji,40\n")))[0]
+    assert "more than once" in reload(table, ReadChoices(), new_context())[1][0]

@@ -111,9 +111,10 @@ def joined(table: Table, other: Table, keys: dict[str, str], notes: list[str]) -
             finer |= _grain(right) > grain
             left, right = (pd.Series(each.to_numpy().astype(GRAINS[grain]).astype("M8[us]")) for each in (left, right))
         elif "text" in (kind_of(left), kind_of(right)):
-            left, right = (
-                convert(each, "text")[0].map(label_key, na_action="ignore").astype(object) for each in (left, right)
-            )
+            left, right = (convert(each, "text")[0] for each in (left, right))
+            right = respelled(right, list(left.cat.categories))
+            left = respelled(left, list(right.cat.categories))
+            left, right = (each.map(label_key, na_action="ignore").astype(object) for each in (left, right))
         ours.append(left)
         theirs.append(right)
     known = ~np.any([key.isna() for key in theirs], axis=0)

@@ -71,4 +71,18 @@ def reload(table: Table, choices: ReadChoices, ctx: Context, path: Path | None =
                 Text("One of your changes could not be made again. {reason} Undo brings it back.", reason=error.message)
             ]
         notes += said
-    return fresh, list(dict.fromkeys(notes))
+    return fresh, list(dict.fromkeys([*_overwritten(table), *notes]))
+
+
+def _overwritten(table: Table) -> list[str]:
+    """Each month's export often has the same name, so that only the latest can be read again."""
+    added = [(stored["path"], stored.get("choices")) for stored in table.edits if stored["edit"] == "append"]
+    return [
+        Text(
+            "Rows were added from “{path}” more than once, and only those that it holds now were added again. "
+            "Undo brings back the others.",
+            path=each[0],
+        )
+        for each in added
+        if added.count(each) > 1
+    ]

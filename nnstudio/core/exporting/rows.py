@@ -74,15 +74,28 @@ def with_formulas(columns: Arrays, formulas: Stage | None, known: Sequence[Colum
 
 def merged(past: Arrays, given: Arrays, setup: Setup, by_month: bool = False) -> Arrays:
     """The given rows take the place of kept ones with the same time and series, and come last."""
-
-    def keys(rows: Arrays) -> list[tuple[Any, ...]]:
-        time = str(setup.time)
-        return row_keys(rows | {time: rows[time].astype("datetime64[M]")} if by_month else rows, setup.keys)
-
     if not past:
         return given
-    replaced = set(keys(given))
-    return stack_rows([some_rows(past, np.array([key not in replaced for key in keys(past)], bool)), given])
+    replaced = set(_keys(given, setup, by_month))
+    staying = np.array([key not in replaced for key in _keys(past, setup, by_month)], bool)
+    return stack_rows([some_rows(past, staying), given])
+
+
+def completed(given: Arrays, past: Arrays, setup: Setup, by_month: bool) -> Arrays:
+    """The given rows, with the kept numbers of the same time and series where they have none."""
+    rows = {key: row for row, key in enumerate(_keys(past, setup, by_month))}
+    places = np.array([rows.get(key, -1) for key in _keys(given, setup, by_month)], int)
+    known = {name: np.append(values, np.nan)[places] for name, values in past.items() if values.dtype.kind == "f"}
+    return (
+        known
+        | given
+        | {name: np.where(blank_cells(given[name]), known[name], given[name]) for name in known if name in given}
+    )
+
+
+def _keys(rows: Arrays, setup: Setup, by_month: bool) -> list[tuple[Any, ...]]:
+    time = str(setup.time)
+    return row_keys(rows | {time: rows[time].astype("datetime64[M]")} if by_month else rows, setup.keys)
 
 
 def with_lookbacks(rows: Arrays, names: Sequence[str], steps: Sequence[Stage], setup: Setup) -> Arrays:

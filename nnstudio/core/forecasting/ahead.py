@@ -9,6 +9,7 @@ from pandas import DataFrame, concat
 from nnstudio.core.editing.formula_columns import with_formulas
 from nnstudio.core.forecasting.bands import margins, noise_and_level
 from nnstudio.core.forecasting.drivers import filled, missing_cells
+from nnstudio.core.forecasting.irregular import gap_notes
 from nnstudio.core.forecasting.lattice import Lattice, lead_start, regular
 from nnstudio.core.forecasting.panels import first_needed, floors_after, in_user_units, panel_of
 from nnstudio.core.forecasting.plans import Ahead, over_skipped_hour, put, with_plans
@@ -40,7 +41,7 @@ def ahead_of(run: RunRecord, history: DataFrame, future: DataFrame | None, horiz
     start, origin, repeats = lead_start(actual.min(), fed), actual.max() + 1, run.recipe.forecast.repeats
     lattice = regular(history, setup, timeline, start, origin + horizon, repeats, notes)
     lattice = replace(_without_ended(lattice, int(origin - start), setup.horizon, notes), horizon=horizon)
-    ahead = Ahead(lattice, tuple(notes))
+    ahead = Ahead(lattice, (*notes, *_new_gaps(lattice, run)))
     return over_skipped_hour(ahead if future is None else with_plans(ahead, future, run, int(origin)), timeline.drivers)
 
 
@@ -99,6 +100,15 @@ def _forecast(run: RunRecord, lattice: Lattice, coming: Array, rows: DataFrame, 
         own, np.asarray(~np.isnan(Y).all(axis=1, keepdims=True)), model, run.preparation, floors, targets
     )
     return values.reshape(len(coming), -1)
+
+
+def _new_gaps(lattice: Lattice, run: RunRecord) -> list[str]:
+    """Those since training, which has told of its own."""
+    time, first = str(run.setup.time), 0
+    if run.past is not None and run.past[time].dtype.kind == lattice.times.dtype.kind:
+        trained = run.past[time][run.past.filter(items=run.recipe.targets).notna().any(axis=1)].to_numpy()
+        first = max(int(np.searchsorted(lattice.times, trained.max(), "right")) - 1, 0)
+    return gap_notes(lattice.values(run.setup.targets)[:, first:], lattice.times[first:], lattice.clock)
 
 
 def _floors(lattice: Lattice, timeline: Timeline) -> Array:

@@ -5,9 +5,10 @@ from pandas import DataFrame, MultiIndex
 from nnstudio.core.inputs import conform
 from nnstudio.core.layout import setup_of
 from nnstudio.core.names import MissingColumns
+from nnstudio.core.reading import match_names
 from nnstudio.core.run import RunRecord
 from nnstudio.core.table import Table
-from nnstudio.sdk import Setup, Study, Text, UserError
+from nnstudio.sdk import Setup, Study, Text, UserError, names_of
 from nnstudio.sdk.text import key_text
 
 
@@ -20,6 +21,26 @@ def history_rows(run: RunRecord, table: Table, notes: list[str]) -> DataFrame:
     if not any(name in rows for name in setup.targets):
         raise MissingColumns(setup.targets, [name for name in table.frame.columns if name not in rows])
     return rows
+
+
+def check_keys(run: RunRecord, table: Table, future: DataFrame) -> None:
+    """Future drivers may lack the time or the series. Under another heading, those must not be passed over."""
+    taken = match_names(list(future.columns), table.frame.columns).values()
+    spare = table.frame.drop(columns=list(taken))
+    for seen in (*run.given, *run.others):
+        if seen.name in future or seen.name not in (run.recipe.time, *run.recipe.series):
+            continue
+        if seen.name == run.recipe.time:
+            alike = names_of(spare, "date")
+        else:
+            alike = [name for name in names_of(spare, "text") if spare[name].isin(seen.labels).any()]
+        if alike:
+            message = Text(
+                "The future drivers have “{given}” but no “{name}”. Rename that column to “{name}”, or remove it.",
+                given=alike[0],
+                name=seen.name,
+            )
+            raise UserError(message)
 
 
 def cut_at(past: DataFrame, given: DataFrame, setup: Setup) -> DataFrame:

@@ -6,6 +6,7 @@ import nnstudio
 from nnstudio.core.plan import make_plan
 from nnstudio.core.reading import from_frame
 from nnstudio.core.settings import start_recipe, with_settings
+from nnstudio.core.study import RunStudy
 from nnstudio.sdk import Grid
 
 
@@ -230,3 +231,38 @@ def test_midnight_shows_its_time_among_other_hours(daily):
     for given in ({}, {"future": drivers(hourly, 216, 2)}):  # the drivers to type, and then the forecast
         grid = next(view for view in run.analyse("ahead", **given) if isinstance(view, Grid))
         assert [row[0] for row in grid.rows] == times
+
+
+def test_blanks_and_missing_columns_in_new_actuals_erase_nothing(run, daily):
+    future = drivers(daily, 210)
+    blanked = daily[150:210].assign(sales=daily["sales"][200:], warmth=daily["warmth"][200:])
+    expected = run.forecast(history=daily[200:210], future=future)
+    pd.testing.assert_frame_equal(run.forecast(history=blanked, future=future), expected)
+    wide = nnstudio.train(daily, target=["sales", "warmth"], time="day", horizon=3, model="ridge")
+    pd.testing.assert_frame_equal(wide.forecast(history=daily[-50:][["day", "sales"]]), wide.forecast())
+
+
+def test_future_dates_or_series_under_another_heading_are_not_passed_over(run, daily, wards):
+    with pytest.raises(nnstudio.UserError, match="have “when” but no “day”"):
+        run.forecast(future=drivers(daily, 197, 10).rename(columns={"day": "when"}))
+    wards = wards.assign(beds=np.arange(len(wards)) % 7)
+    several = nnstudio.train(wards, target="cost", time="month", series="ward", horizon=1, model="ridge")
+    with pytest.raises(nnstudio.UserError, match="have “unit” but no “ward”"):
+        several.forecast(future=pd.DataFrame({"unit": ["Eyes", "Skin"], "beds": [1, 6]}))
+
+
+def test_a_gap_before_new_actuals_is_reported(run, daily):
+    notes = run.forecast(history=daily[205:210], future=drivers(daily, 210)).attrs["notes"]
+    assert "missing from the history: 5, the first at 2023-07-20" in " ".join(notes)
+
+
+def test_actuals_that_are_loaded_day_by_day_add_up_and_a_whole_file_replaces_them(run, daily):
+    def loaded(*parts):
+        study = run._study()
+        for part in parts:
+            study = RunStudy(study.with_actuals(from_frame(part)), study.run, study.ctx)
+        return study.history()["sales"].tolist()
+
+    assert loaded(daily[200:203], daily[203:204], daily[204:205]) == daily["sales"][:205].tolist()
+    assert loaded(daily[200:220], daily[200:205]) == daily["sales"][:205].tolist()
+    assert loaded(daily[["warmth"]], daily[200:205]) == daily["sales"][:205].tolist()

@@ -116,3 +116,10 @@ def test_a_copy_without_data_decides_alike_and_keeps_its_policy_tabs(run, accoun
     assert ours == pytest.approx(theirs, abs=0.01)
     for tab in ("credit-ranking", "credit-grades", "credit-scorecard", "credit-stability", "why"):
         assert len(copy.analyse(tab, tables={"new-rows": rows})) > 2
+
+
+def test_an_applicant_of_whom_nothing_is_known_is_not_decided(run, accounts):
+    rows = accounts(3, seed=1).astype({"arrears": float})
+    rows.loc[1, run.inputs] = np.nan
+    scored = run.predict(rows, options={"cut-off.limit": 100})
+    assert scored.decision.tolist() == ["Approve", "", "Approve"] and scored.grade[1] == ""

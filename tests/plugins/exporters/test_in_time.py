@@ -103,6 +103,6 @@ def test_years_and_numbered_series_with_a_repeated_row(exported, same):
     table = pd.DataFrame({"year": np.arange(2001, 2021).repeat(2), "plant": [7, 12] * 20})
     table["y"] = table.plant * (table.year - 1990) + np.random.default_rng(0).normal(size=40)
     run = nnstudio.train(table[:-4], target="y", time="year", series="plant", horizon=2, model="gm11")
-    history = pd.concat([table[-4:], table[-1:].assign(y=400.0)])
+    history = pd.concat([table[-6:-4].assign(y=np.nan), table[-4:], table[-1:].assign(y=400.0)])
     found, expected = exported(run).forecast(history=history), run.forecast(history=history)
     assert_forecasts(found, expected, ["year", "plant"], same, {"y": table.y.std()})

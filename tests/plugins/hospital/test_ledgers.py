@@ -263,3 +263,32 @@ def test_a_partly_booked_month_does_not_move_the_budget(ledger):
     partial, whole = (train(table).analyse("budget") for table in tables)
     assert [view for view in partial if isinstance(view, Grid)] == [view for view in whole if isinstance(view, Grid)]
     assert "partly booked" in str(partial)
+
+
+def with_actuals(run, actuals):
+    return amounts(run._study(tables={"actuals": actuals}).history())
+
+
+@pytest.mark.parametrize(("column", "name"), [("科室", "合计"), ("科室", "本院"), ("项目", "小计")])
+def test_totals_that_only_the_new_actuals_have_are_left_out(ledger, actuals, whole_ledger, column, name):
+    totals = actuals.groupby([key for key in KEYS if key != column], as_index=False)["金额"].sum()
+    assert with_actuals(train(ledger), pd.concat([actuals, totals.assign(**{column: name})])) == amounts(whole_ledger)
+
+
+def test_a_department_that_only_the_new_actuals_have_is_kept(ledger, actuals):
+    later = pd.concat([actuals, actuals[actuals["科室"] == "内科"].assign(科室="眼科")])
+    assert with_actuals(train(ledger), later) == amounts(pd.concat([ledger, later]))
+
+
+def test_zeros_in_the_months_to_come_are_not_booked_amounts(ledger, actuals):
+    found = tidied(pd.concat([ledger, actuals.assign(金额=0.0, 门诊人次=0.0)]))
+    assert amounts(found.frame) == amounts(ledger) and "from 2025-10 on is 0" in found.warnings[0]
+    assert found.frame["门诊人次"].min() > 0
+
+
+def test_daily_entries_may_go_on_in_the_middle_of_a_month(whole_ledger):
+    days = [whole_ledger.assign(月份=whole_ledger["月份"] + pd.Timedelta(days=day)) for day in range(0, 28, 3)]
+    entries = pd.concat(days)[[*KEYS, "金额"]].sort_values("月份", kind="stable")
+    early = entries["月份"] < "2025-09-15"
+    expected = {key: 10 * amount for key, amount in amounts(whole_ledger).items()}
+    assert with_actuals(train(entries[early]), entries[~early]) == pytest.approx(expected)

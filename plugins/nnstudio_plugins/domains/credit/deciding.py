@@ -45,8 +45,12 @@ def finish(added: DataFrame, given: DataFrame, study: Study) -> DataFrame:
 
     found = decided(added[_probabilities(study)[bad_position(study.setup)]].to_numpy(), study)
     found["score"] = found["score"].astype(int)
+    # A row that has only a name would otherwise be approved as a typical applicant.
+    empty = given[[seen.name for seen in study.inputs if seen.used]].isna().all(axis=1).to_numpy()
     for name in ("grade", "decision"):
-        found[name] = Categorical.from_codes(found[name].position.astype(int), Index(found[name].labels))
+        labels = found[name].labels
+        codes = np.where(empty, len(labels), found[name].position.astype(int))
+        found[name] = Categorical.from_codes(codes, Index([*labels, *[""] * bool(empty.any())]))
     wanted = study.analysis(CUT_OFF_TAB).options.reasons
     if wanted == "always" or (wanted == "auto" and len(given) <= MOST_ROWS_WITH_REASONS):
         found |= reasons(given, study)

@@ -25,9 +25,10 @@ MOST_DRIVERS = 12  # that are taken without being asked for
 
 def tidy(frame: DataFrame, setup: Setup, options: Any, learned: State | None) -> Tidied:
     frame, setup = dated(frame, setup, options.year_start or 1)
+    frame, warnings = (frame, []) if options.last_complete else _without_unbooked(frame, setup)
     tidied, partial = _tidy(frame, setup, options, learned)
     if partial is None or options.last_complete:
-        return tidied
+        return replace(tidied, warnings=(*warnings, *tidied.warnings))
     (period, share), fiscal = partial, Fiscal(tidied.learned["step"], tidied.learned["start"])
     tidied = _tidy(frame[fiscal.periods(frame[str(setup.time)].to_numpy()) != period], setup, options, learned)[0]
     message = Text(
@@ -36,7 +37,28 @@ def tidy(frame: DataFrame, setup: Setup, options: Any, learned: State | None) ->
         period=fiscal.labels(year := fiscal.year(period))[period - fiscal.first(year)],
         share=percent(share, 0),
     )
-    return replace(tidied, warnings=(message, *tidied.warnings))
+    return replace(tidied, warnings=(*warnings, message, *tidied.warnings))
+
+
+def _without_unbooked(frame: DataFrame, setup: Setup) -> tuple[DataFrame, list[str]]:
+    """A sheet for the whole year shows 0 in the periods that are still to come. Drivers other than 0 are plans."""
+    amounts, times = (
+        frame[[name for name in names_of(frame, "number") if name in setup.targets]],
+        frame[str(setup.time)],
+    )
+    given, booked = times[amounts.notna().any(axis=1)], times[amounts.abs().gt(0).any(axis=1)]
+    months, busy = (np.unique(each.dropna().to_numpy().astype("datetime64[M]")) for each in (given, booked))
+    idle = np.setdiff1d(months, busy)
+    if not len(busy) or len(idle := idle[idle > busy[0]]) < 2 or idle[0] < busy[-1]:
+        return frame, []  # one is judged as partly booked, and a ledger that had such periods before may have them now
+    message = Text(
+        "Every amount from {month} on is 0, so those periods are taken as not booked yet. "
+        "If they are final, turn on “Last period is complete”.",
+        month=str(idle[0]),
+    )
+    numbers = frame[[name for name in names_of(frame, "number") if name not in setup.keys]]
+    blanked = {str(name): column.mask((times >= idle[0]) & (column == 0)) for name, column in numbers.items()}
+    return frame.assign(**blanked), [message]
 
 
 def _tidy(
@@ -53,6 +75,8 @@ def _tidy(
     learned = dict(learned or _first_look(frame, setup))
     columns = Columns(**learned["columns"])
     frame = _without_totals(frame, learned["totals"], notes)
+    if not training:
+        frame = _without_totals(frame, _new_totals(frame, setup, targets, learned["labels"]), notes)
     # Until the ledger has shown where its year begins.
     fiscal = Fiscal(learned["step"], learned.get("start", options.year_start or 1))
     merged = with_mergers(frame, columns, options.mergers, training)
@@ -128,17 +152,40 @@ def _first_look(frame: DataFrame, setup: Setup) -> State:
     # Those that say what they are go first, since they would spoil the sums of the other columns.
     for by_name in (True, False):
         for name in setup.series:
-            labels, months = names_in(rows, [name]), rows[time].to_numpy().astype("datetime64[M]").astype(np.int64)
-            sums = rows[targets].sum(axis=1).groupby([labels, months], sort=False).sum().unstack(fill_value=0)
-            order = list(dict.fromkeys(labels))
-            found = totals_among(order, sums.loc[order].to_numpy() * (not by_name))
+            labels, found = names_in(rows, [name]), _totals_in(rows, name, time, targets, by_name)
             totals[name] = [*totals.get(name, []), *found]
             rows = rows[~np.isin(labels, found)]
     across = totals_among(targets, rows.groupby(time)[targets].sum().to_numpy().T)
     # The same amounts again, as running totals.
     across += [name for name in targets if words.is_cumulative(name) and not all(map(words.is_cumulative, targets))]
     step = step_of(rows[time].to_numpy()[rows[targets].notna().any(axis=1)], time)
-    return {"columns": asdict(Columns.of(rows, setup)), "totals": totals, "total_columns": across, "step": step}
+    return {
+        "columns": asdict(Columns.of(rows, setup)),
+        "labels": {name: np.unique(names_in(rows, [name])).tolist() for name in setup.series},
+        "totals": totals,
+        "total_columns": across,
+        "step": step,
+    }
+
+
+def _totals_in(rows: DataFrame, name: str, time: str, targets: list[str], by_name: bool) -> list[str]:
+    labels, months = names_in(rows, [name]), rows[time].to_numpy().astype("datetime64[M]").astype(np.int64)
+    sums = rows[targets].sum(axis=1).groupby([labels, months], sort=False).sum().unstack(fill_value=0)
+    order = list(dict.fromkeys(labels))
+    return totals_among(order, sums.loc[order].to_numpy() * (not by_name))
+
+
+def _new_totals(rows: DataFrame, setup: Setup, targets: list[str], known: dict[str, list[str]]) -> dict[str, list[str]]:
+    """Later actuals may come with totals that the first ledger did not have."""
+    time, totals = str(setup.time), dict[str, list[str]]()
+    for by_name in (True, False):
+        for name, old in known.items():
+            labels = names_in(rows, [name])
+            if (new := ~np.isin(labels, old)).any():
+                beside = rows if by_name else rows[rows[time].isin(rows[time][new])]
+                found = [label for label in _totals_in(beside, name, time, targets, by_name) if label not in old]
+                totals[name], rows = [*totals.get(name, []), *found], rows[~np.isin(labels, found)]
+    return totals
 
 
 def _without_totals(frame: DataFrame, totals: dict[str, list[str]], notes: list[str]) -> DataFrame:
