@@ -9,7 +9,7 @@ import numpy as np
 from nnstudio.core.exporting.cells import Column, blank_cells, count_rows, read_columns, row_keys, some_rows
 from nnstudio.core.exporting.grid import Grid, flat, held, layers, on_grid, put_plans
 from nnstudio.core.exporting.rows import Around, Stage, completed, in_blocks, merged, with_formulas, with_lookbacks
-from nnstudio.core.forecasting.bands import margins, noise_and_level
+from nnstudio.core.forecasting.bands import margins, sizes_of
 from nnstudio.core.forecasting.lattice import lead_start
 from nnstudio.core.forecasting.panels import first_needed, floors_after
 from nnstudio.core.recipe import LONGEST_HORIZON
@@ -162,8 +162,5 @@ class ForecastModel:
     def _widths(self, predicted: Array, Y: Array, keys: tuple[tuple[str, ...], ...], horizon: int) -> Array:
         bands = self.timeline.bands
         assert bands
-        place = {tuple(key): index for index, key in enumerate(bands.keys)}
-        places = np.array([place.get(key, -1) for key in keys])
-        fresh = noise_and_level(Y, self.timeline.clock.seasons)
-        sizes = np.where(places[:, None] < 0, fresh, (bands.noise[places], bands.level[places]))
+        sizes = sizes_of(bands, keys, Y, self.timeline.clock.seasons)
         return margins(bands, predicted, np.tile(np.arange(1, horizon + 1), len(keys)), *sizes.repeat(horizon, axis=1))

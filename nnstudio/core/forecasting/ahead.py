@@ -7,7 +7,7 @@ import numpy as np
 from pandas import DataFrame, concat
 
 from nnstudio.core.editing.formula_columns import with_formulas
-from nnstudio.core.forecasting.bands import margins, noise_and_level
+from nnstudio.core.forecasting.bands import margins, sizes_of
 from nnstudio.core.forecasting.drivers import filled, missing_cells
 from nnstudio.core.forecasting.irregular import gap_notes
 from nnstudio.core.forecasting.lattice import Lattice, lead_start, regular
@@ -61,8 +61,11 @@ def forecast(run: RunRecord, ahead: Ahead, changes: Sequence[Change], fill: bool
         rows = changed(filled(lattice, given, missing, ctx).fillna(expected), changes)
         values = _forecast(run, lattice, coming, rows, ctx)
     predicted, steps = values[:, : len(targets)], np.tile(np.arange(1, horizon + 1), count)
-    sizes = np.repeat(_noise_and_level(lattice, run), horizon, axis=1)
-    widths, floors = margins(timeline.bands, predicted, steps, *sizes), _floors(lattice, timeline)
+    sizes = sizes_of(timeline.bands, lattice.keys, lattice.values(run.setup.targets), lattice.clock.seasons)
+    widths, floors = (
+        margins(timeline.bands, predicted, steps, *sizes.repeat(horizon, axis=1)),
+        _floors(lattice, timeline),
+    )
     added = {}
     for k, name in enumerate(targets):
         added[f"{name}_predicted"] = predicted[:, k]
@@ -129,16 +132,3 @@ def _without_ended(lattice: Lattice, known: int, horizon: int, notes: list[str])
     )
     notes.append(message)
     return lattice.cut(np.flatnonzero(alive))
-
-
-def _noise_and_level(lattice: Lattice, run: RunRecord) -> Array:
-    """(2, series, targets): as in training, or from the history for a series that is new."""
-    assert run.timeline and run.timeline.bands
-    bands = run.timeline.bands
-    place = {tuple(key): index for index, key in enumerate(bands.keys)}
-    places = np.array([place.get(key, -1) for key in lattice.keys])
-    sizes = np.array([bands.noise[places], bands.level[places]])
-    if (places < 0).any():
-        fresh = np.array(noise_and_level(lattice.values(run.setup.targets), lattice.clock.seasons))
-        sizes[:, places < 0] = fresh[:, places < 0]
-    return sizes

@@ -70,6 +70,6 @@ def with_bands(plan: Plan, held: HeldOut, tested: Array) -> tuple[HeldOut, Bands
 
     widths = np.empty(held.predicted.shape)
     for part, rest in fifths(len(steps)):
-        sizes = noise[series[part]], level[series[part]]
-        widths[part] = margins(from_rows(rest), held.predicted[part], steps[part], *sizes)
+        bands, own = from_rows(rest), series[part]
+        widths[part] = margins(bands, held.predicted[part], steps[part], bands.noise[own], level[own])
     return replace(held, margins=widths, series=series, series_keys=lattice.keys), from_rows(np.arange(len(steps)))
