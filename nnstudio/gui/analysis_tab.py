@@ -25,8 +25,9 @@ from nnstudio.gui.worker import Worker
 from nnstudio.gui.workspace import Workspace
 from nnstudio.render.board import Board
 from nnstudio.render.dialogs import ask_open, readable_filters
+from nnstudio.render.elided import TwoLines
 from nnstudio.render.grid import GridView
-from nnstudio.render.widgets import TwoLines, column, row, scrolled
+from nnstudio.render.widgets import column, row, scrolled
 from nnstudio.sdk import Analysis, Button, Context, Entry, Event, Grid, Slot, Text, UserError, View
 from nnstudio.sdk.text import tr
 

@@ -13,8 +13,9 @@ from nnstudio.gui.forms import Dialog, OptionsForm
 from nnstudio.gui.reading import answers, choice_lists, offers, read_source, remarks
 from nnstudio.gui.worker import Worker
 from nnstudio.gui.workspace import Workspace
+from nnstudio.render.elided import Elided
 from nnstudio.render.table import FrameView
-from nnstudio.render.widgets import STRETCH, Elided, column, row, scrolled
+from nnstudio.render.widgets import STRETCH, column, row, scrolled
 from nnstudio.sdk.text import tr
 
 

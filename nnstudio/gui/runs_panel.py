@@ -10,8 +10,9 @@ from nnstudio.core.comparison import best_runs, compare
 from nnstudio.core.verdict import headline, verdict
 from nnstudio.gui.forms import show_widget
 from nnstudio.gui.workspace import Workspace
+from nnstudio.render.elided import Elided
 from nnstudio.render.views import ViewCard
-from nnstudio.render.widgets import Elided, button, clear, column, label, tooltip
+from nnstudio.render.widgets import button, clear, column, label, tooltip
 from nnstudio.sdk import Text
 from nnstudio.sdk.text import tr, translate
 

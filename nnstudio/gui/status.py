@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 from nnstudio.gui.files import Files
 from nnstudio.gui.training import Training
 from nnstudio.gui.worker import Worker
-from nnstudio.render.widgets import Elided, box, button, label, row
+from nnstudio.render.elided import Elided
+from nnstudio.render.widgets import box, button, label, row
 from nnstudio.sdk import Text
 from nnstudio.sdk.text import tr, translate
 

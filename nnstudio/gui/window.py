@@ -25,7 +25,8 @@ from nnstudio.gui.status import Status
 from nnstudio.gui.training import Training
 from nnstudio.gui.workspace import Workspace
 from nnstudio.render.dialogs import Place
-from nnstudio.render.widgets import Elided, box, button, column, label, literal, row, tooltip
+from nnstudio.render.elided import Elided
+from nnstudio.render.widgets import box, button, column, label, literal, row, tooltip
 from nnstudio.sdk.text import tr, translate
 
 if TYPE_CHECKING:

@@ -7,10 +7,11 @@ from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPolygonF, QResizeEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QSlider, QWidget
 
+from nnstudio.render.elided import TwoLines
 from nnstudio.render.flow import Flow
 from nnstudio.render.painted import CENTRE, LEFT, RIGHT, Painted, write
 from nnstudio.render.theme import faded, theme
-from nnstudio.render.widgets import TwoLines, column, row, tooltip
+from nnstudio.render.widgets import column, row, tooltip
 from nnstudio.sdk import Array, Dial, Dials, show
 
 STEPS, WIDTH = 200, 208  # a card is at least this wide

@@ -11,6 +11,7 @@ from shiboken6 import isValid
 from nnstudio.core.summary import frame_of
 from nnstudio.render.diagram import DiagramView
 from nnstudio.render.dialogs import ask_save
+from nnstudio.render.elided import Elided, TwoLines
 from nnstudio.render.export import image_of, save_image
 from nnstudio.render.grid import GridView
 from nnstudio.render.heat_map import HeatMapView
@@ -19,7 +20,7 @@ from nnstudio.render.painted import Painted
 from nnstudio.render.plot import PlotView
 from nnstudio.render.tiles import TilesView
 from nnstudio.render.tree import TreeView
-from nnstudio.render.widgets import Elided, TwoLines, box, button, column, label, row, tooltip
+from nnstudio.render.widgets import box, button, column, label, row, tooltip
 from nnstudio.sdk import Diagram, Figures, Grid, HeatMap, Plot, Tiles, Tree, UserError
 from nnstudio.sdk.text import tr, translate
 

@@ -8,8 +8,9 @@ from nnstudio.core.option_words import step_title
 from nnstudio.core.registry import registry
 from nnstudio.gui.forms import OptionsForm
 from nnstudio.render.axes import NumberAxis
+from nnstudio.render.elided import TwoLines
 from nnstudio.render.views import FiguresView
-from nnstudio.render.widgets import Roomy, TwoLines
+from nnstudio.render.widgets import Roomy
 from nnstudio.sdk import Figure, Figures, StepChoice
 
 

@@ -12,10 +12,10 @@ from PySide6.QtWidgets import QFrame
 from nnstudio.gui.banner import Banner
 from nnstudio.gui.pages.gallery import Gallery
 from nnstudio.gui.pages.page import Page
+from nnstudio.render.elided import Elided
 from nnstudio.render.theme import icon
 from nnstudio.render.widgets import (
     STRETCH,
-    Elided,
     Item,
     Symbol,
     box,

@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QProgressBar
 
 from nnstudio.gui.pages.page import Page, Step
 from nnstudio.render.diagram import DiagramView
+from nnstudio.render.elided import Elided
 from nnstudio.render.views import ViewCard
-from nnstudio.render.widgets import STRETCH, Elided, box, button, card, column, label, row
+from nnstudio.render.widgets import STRETCH, box, button, card, column, label, row
 from nnstudio.sdk import Diagram, Plot, Text
 from nnstudio.sdk.learning import Criterion, Learning
 from nnstudio.sdk.text import tr, translate

@@ -28,7 +28,8 @@ from nnstudio.gui.pages.data.target_bar import TargetBar
 from nnstudio.gui.pages.page import LEAST_TABS, Page, Step
 from nnstudio.gui.reading import choice_lists, offers, remarks
 from nnstudio.gui.worker import Worker
-from nnstudio.render.widgets import STRETCH, Elided, box, button, column, label, row, scrolled, tooltip
+from nnstudio.render.elided import Elided
+from nnstudio.render.widgets import STRETCH, box, button, column, label, row, scrolled, tooltip
 from nnstudio.sdk import Context, UserError
 from nnstudio.sdk.text import joined, tr
 

@@ -23,21 +23,9 @@ from nnstudio.gui.pages.model.steps import StepList
 from nnstudio.gui.pages.page import Page, Step
 from nnstudio.gui.status import duration
 from nnstudio.render.diagram import DiagramView
+from nnstudio.render.elided import Elided
 from nnstudio.render.flow import Flow
-from nnstudio.render.widgets import (
-    STRETCH,
-    Elided,
-    Picker,
-    box,
-    button,
-    card,
-    clear,
-    column,
-    label,
-    row,
-    scrolled,
-    tooltip,
-)
+from nnstudio.render.widgets import STRETCH, Picker, box, button, card, clear, column, label, row, scrolled, tooltip
 from nnstudio.sdk import Forecaster, ModelChoice, Options, Text, UserError
 from nnstudio.sdk.forecaster import Lagging
 from nnstudio.sdk.model import Learner

@@ -23,8 +23,9 @@ from nnstudio.gui.preview import PreviewDialog
 from nnstudio.gui.reading import offers, read_then, remarks
 from nnstudio.gui.workspace import Workspace
 from nnstudio.render.dialogs import ask_folder, ask_open, readable_filters
+from nnstudio.render.elided import Elided
 from nnstudio.render.table import FrameView
-from nnstudio.render.widgets import STRETCH, Elided, Picker, box, button, clear, column, label, row, scrolled
+from nnstudio.render.widgets import STRETCH, Picker, box, button, clear, column, label, row, scrolled
 from nnstudio.sdk import media_names
 from nnstudio.sdk.text import Text, tr, translate
 

@@ -14,7 +14,8 @@ from nnstudio.core.study import RunStudy
 from nnstudio.gui.banner import Banner, Message, failure
 from nnstudio.gui.worker import Worker
 from nnstudio.gui.workspace import Workspace
-from nnstudio.render.widgets import STRETCH, Elided, Picker, card, clear, column, label, line_edit, row, scrolled
+from nnstudio.render.elided import Elided
+from nnstudio.render.widgets import STRETCH, Picker, card, clear, column, label, line_edit, row, scrolled
 from nnstudio.sdk import Context, Input, percent, show
 from nnstudio.sdk.text import date_text, tr
 
