@@ -147,7 +147,7 @@ def through_window(watch, robot, file, domain, settings, folder):
     if domain == "dam-deformation":
         recipe = recipe.changed(targets=list(document.table.frame.columns[4:]))
         later = from_frame(document.table.frame[-365:].assign(Date=lambda rows: rows["Date"] + pd.Timedelta(days=365)))
-        document.change("", document.project.with_attached("actuals", later))
+        document.change("", document.project.with_attached("dam-readings", later))
     document.change("", document.project.with_options("ahead", {"fill": True}))
     timed("choose", lambda: document.set_recipe("", recipe))
     for index in filter(robot.page.tabs.isTabVisible, range(robot.page.tabs.count())[::-1]):

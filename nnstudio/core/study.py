@@ -60,11 +60,25 @@ class RunStudy(Study):
 
     def attached(self, slot: Slot) -> DataFrame | None:
         table = self.project.attached.get(slot.id)
-        if table is None:
-            return None
-        known = conform(self.run, table, {}, self.notes, (), rest=True)
-        rest = table.frame.drop(columns=list(match_names(list(known.columns), table.frame.columns).values()))
-        return known.join(rest)
+        return None if table is None else self._conformed(table, (), self.notes)
+
+    def after_earlier_rows(self, slot: Slot, table: Table) -> Table:
+        """What the slot is to hold, once the user has loaded this table into it."""
+        setup, before = setup_of(self.run.recipe), self.project.attached.get(slot.id)
+        if not (slot.grows and before and setup.time):
+            return table
+        try:
+            old = self._conformed(before, setup.keys, [])
+        except UserError:  # the wrong file, which this one puts right
+            return table
+        new = self._conformed(table, setup.keys, notes := list(table.source.notes))
+        if kind_of(old[setup.time]) == "text" or not len(old := old[old[setup.time] < new[setup.time].min()]):
+            return table
+        notes.append(
+            Text("The rows that were loaded before are kept, up to {time}.", time=key_text(old[setup.time].max()))
+        )
+        source = replace(table.source, notes=tuple(notes), unreadable=())
+        return replace(table, frame=self._together([old], new), source=source)
 
     def history(self) -> DataFrame:
         if self._history is None:
@@ -76,23 +90,6 @@ class RunStudy(Study):
         given = history_rows(self.run, table, self.notes)
         past = [] if self.run.past is None else [cut_at(self.run.past, given, setup_of(self.run.recipe))]
         return self._tidy(self._together(past, given))
-
-    def with_actuals(self, table: Table) -> Project:
-        """Each day's readings may come by themselves, so the actuals that were loaded for earlier times stay."""
-        time, before = str(self.run.recipe.time), self.project.attached.get(ACTUALS.id)
-        try:
-            old = history_rows(self.run, before, []) if before else None
-        except UserError:  # the wrong file, which this one puts right
-            old = None
-        if old is not None and kind_of(old[time]) != "text":
-            new = history_rows(self.run, table, notes := list(table.source.notes))
-            if len(old := old[old[time] < new[time].min()]):
-                kept = Text(
-                    "The actuals that were loaded before are kept, up to {time}.", time=key_text(old[time].max())
-                )
-                source = replace(table.source, notes=(*notes, kept), unreadable=())
-                table = replace(table, frame=self._together([old], new), source=source)
-        return self.project.with_attached(ACTUALS.id, table)
 
     def future_from(self, table: Table) -> DataFrame:
         future = conform(self.run, table, {}, self.notes, (), rest=True)
@@ -221,6 +218,13 @@ class RunStudy(Study):
         if horizon is None:
             horizon = self.project.analyses.get(FORECAST_TAB, {}).get("horizon")
         return self.history() if history is None else history, future, horizon
+
+    def _conformed(self, table: Table, needed: Sequence[str], notes: list[str]) -> DataFrame:
+        """With the run's names and kinds for the columns that it knows."""
+        known = conform(self.run, table, {}, notes, needed, rest=True)
+        return known.join(
+            table.frame.drop(columns=list(match_names(list(known.columns), table.frame.columns).values()))
+        )
 
     def _known_rows(self) -> tuple[list[DataFrame], DataFrame | None]:
         """Those of the run and of its table, and any new actuals."""

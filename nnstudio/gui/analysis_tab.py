@@ -187,7 +187,18 @@ class AnalysisTab(QWidget):
 
     def _read(self, slot: Slot, source: Path | str) -> None:
         if run := self._document.run:
-            read_then(self._space, source, choices_for(run, ReadChoices(), {}), partial(self._attach, slot))
+            read_then(self._space, source, choices_for(run, ReadChoices(), {}), partial(self._take_in, slot))
+
+    def _take_in(self, slot: Slot, table: Table) -> None:
+        def work(ctx: Context) -> Table:
+            project = self._document.project
+            return (
+                RunStudy(project, project.run, ctx).after_earlier_rows(slot, table)
+                if project and project.run
+                else table
+            )
+
+        self._space.chores.start(tr("Reading…"), work, partial(self._attach, slot))
 
     def _attach(self, slot: Slot, table: Table | None) -> None:
         if project := self._document.project:

@@ -46,9 +46,12 @@ class Slot:
     id: str
     title: Label
     help: Label
+    grows: bool = False  # rows for later times come after those that it holds, as each day's readings do
 
 
-ACTUALS = Slot("actuals", Text("New actuals"), Text("Rows that have come since training, laid out like the first."))
+ACTUALS = Slot(
+    "actuals", Text("New actuals"), Text("Rows that have come since training, laid out like the first."), grows=True
+)
 FUTURE = Slot(
     "future", Text("Future drivers"), Text("The inputs' values in the periods to forecast, with their dates.")
 )

@@ -219,7 +219,8 @@ def test_codes_that_a_spreadsheet_has_stripped_of_their_zeros_still_match(file, 
     assert longer.frame["shop"].tolist()[-2:] == ["007", "1"]
 
 
-def test_reloading_says_so_if_an_added_file_has_been_overwritten(table, file):
+def test_reloading_is_refused_if_it_would_lose_rows_from_an_overwritten_file(table, file):
     for day in (4, 5):
         table = edited(table, Append(path=file(f"day,city,load\n2024-01-0{day},Baoji,40\n")))[0]
-    assert "more than once" in reload(table, ReadChoices(), new_context())[1][0]
+    with pytest.raises(UserError, match="more than once"):
+        reload(table, ReadChoices(), new_context())

@@ -32,8 +32,9 @@ def test_from_two_files_to_a_table_of_exceedances(robot, begin, tmp_path):
     readings["Date"] += pd.Timedelta("9h")
     loads = table.drop(columns=list(INSTRUMENTS))
     loads.to_csv(tmp_path / "loads.csv", index=False)
-    for name, rows in (("old", readings["Date"] < "2018"), ("new", readings["Date"] >= "2018")):
-        readings[rows].to_csv(tmp_path / f"{name}.csv", index=False)
+    parts = pd.cut(readings["Date"], pd.to_datetime(["2000-01", "2018-01", "2018-07", "2030-01"]), labels=False)
+    for part, name in enumerate(("old", "new", "newer")):
+        readings[parts == part].to_csv(tmp_path / f"{name}.csv", index=False)
 
     begin(tmp_path / "loads.csv", "Dam deformation")
     robot.expect_dialog(robot.file_named(tmp_path / "old.csv"), lambda dialog: join(robot, dialog))
@@ -62,9 +63,11 @@ def test_from_two_files_to_a_table_of_exceedances(robot, begin, tmp_path):
     robot.go("use")
     paste(robot, robot.open_tab("dam-limits").board.grid("limits"), 0, 2, "-100")
     monitor = robot.open_tab("dam-monitor")
-    robot.expect_dialog(robot.file_named(tmp_path / "new.csv"))
-    robot.click("New readings")
-    robot.settle()
+    for name in ("new", "newer"):
+        robot.expect_dialog(robot.file_named(tmp_path / f"{name}.csv"))
+        robot.click("New readings")
+        robot.settle()
+    assert document.project.attached["dam-readings"].frame["Reading"].count() == (parts > 0).sum()
     latest = next(view for view in monitor.views if isinstance(view, Grid)).rows
     assert {row[0]: row[6] for row in latest} == {"PL1": "Above the design limit", "PL2": "Far outside the band"}
     robot.expect_dialog(robot.file_named(tmp_path / "exceedances.xlsx"))

@@ -47,6 +47,7 @@ def paste(text: str, choices: ReadChoices, ctx: Context) -> Table:
 
 def reload(table: Table, choices: ReadChoices, ctx: Context, path: Path | None = None) -> tuple[Table, list[str]]:
     """Read the table's file, or another, with these choices, and make each edit again that still can be made."""
+    _check_added_once(table)
     if path or table.source.path:
         fresh = read_table(path or Path(str(table.source.path)), choices, ctx)
     elif table.pasted:
@@ -71,18 +72,16 @@ def reload(table: Table, choices: ReadChoices, ctx: Context, path: Path | None =
                 Text("One of your changes could not be made again. {reason} Undo brings it back.", reason=error.message)
             ]
         notes += said
-    return fresh, list(dict.fromkeys([*_overwritten(table), *notes]))
+    return fresh, list(dict.fromkeys(notes))
 
 
-def _overwritten(table: Table) -> list[str]:
-    """Each month's export often has the same name, so that only the latest can be read again."""
-    added = [(stored["path"], stored.get("choices")) for stored in table.edits if stored["edit"] == "append"]
-    return [
-        Text(
-            "Rows were added from “{path}” more than once, and only those that it holds now were added again. "
-            "Undo brings back the others.",
-            path=each[0],
+def _check_added_once(table: Table) -> None:
+    """Each month's export often has the same name, so that only the latest could be read again."""
+    added = [(stored.get("path"), stored.get("choices")) for stored in table.edits if stored.get("edit") == "append"]
+    if twice := [each[0] for each in added if added.count(each) > 1]:
+        message = Text(
+            "Rows were added from “{path}” more than once, so reading again would lose the earlier ones. "
+            "Save this table as a file, and open that instead.",
+            path=twice[0],
         )
-        for each in added
-        if added.count(each) > 1
-    ]
+        raise UserError(message)

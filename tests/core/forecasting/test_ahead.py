@@ -7,7 +7,7 @@ from nnstudio.core.plan import make_plan
 from nnstudio.core.reading import from_frame
 from nnstudio.core.settings import start_recipe, with_settings
 from nnstudio.core.study import RunStudy
-from nnstudio.sdk import Grid
+from nnstudio.sdk import ACTUALS, Grid
 
 
 @pytest.fixture
@@ -260,7 +260,8 @@ def test_actuals_that_are_loaded_day_by_day_add_up_and_a_whole_file_replaces_the
     def loaded(*parts):
         study = run._study()
         for part in parts:
-            study = RunStudy(study.with_actuals(from_frame(part)), study.run, study.ctx)
+            actuals = study.after_earlier_rows(ACTUALS, from_frame(part))
+            study = RunStudy(study.project.with_attached("actuals", actuals), study.run, study.ctx)
         return study.history()["sales"].tolist()
 
     assert loaded(daily[200:203], daily[203:204], daily[204:205]) == daily["sales"][:205].tolist()

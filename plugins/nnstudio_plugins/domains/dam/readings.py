@@ -21,10 +21,16 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 NEW_READINGS = Slot(
-    "dam-readings", Text("New readings"), Text("Readings since the calibration, laid out like the first table.")
+    "dam-readings",
+    Text("New readings"),
+    Text("Readings since the calibration, laid out like the first table."),
+    grows=True,
 )
 NEW_LOADS = Slot(
-    "dam-loads", Text("New loads"), Text("Water level and weather of those days, if they are in a file of their own.")
+    "dam-loads",
+    Text("New loads"),
+    Text("Water level and weather of those days, if they are in a file of their own."),
+    grows=True,
 )
 
 

@@ -37,7 +37,9 @@ from nnstudio_plugins.domains.gas.tidying import estimated_name
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-ISSUED = Slot("issued", Text("Issued forecasts"), Text("The forecasts that were sent out, to set against what came."))
+ISSUED = Slot(
+    "issued", Text("Issued forecasts"), Text("The forecasts that were sent out, to set against what came."), grows=True
+)
 ISSUE = Button("issue", Text("Issue this forecast"), Text("Keeps it in the record, to be set against what comes."))
 ISSUED_AT, AHEAD = "issued", "ahead"
 MOST_LISTED = 2000
