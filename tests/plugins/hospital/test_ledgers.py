@@ -292,3 +292,16 @@ def test_daily_entries_may_go_on_in_the_middle_of_a_month(whole_ledger):
     early = entries["月份"] < "2025-09-15"
     expected = {key: 10 * amount for key, amount in amounts(whole_ledger).items()}
     assert with_actuals(train(entries[early]), entries[~early]) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("heading", ["attendances", "门诊人次"])
+def test_a_workload_is_added_up_and_not_called_money(whole_ledger, heading):
+    table = whole_ledger.drop_duplicates(["月份", "科室"])[["月份", "科室", "门诊人次"]]
+    table = table.rename(columns={"门诊人次": heading})
+    run, later = train(table[table["月份"] < "2025-10"], target=heading), table[table["月份"] >= "2025-10"]
+    tabs = ("budget", "budget-outlook", "budget-assumptions", "budget-execution")
+    views = [view for tab in tabs for view in run.analyse(tab, tables={"actuals": later})]
+    done = next(view for view in views if isinstance(view, Grid) and view.title.startswith("Execution up to"))
+    assert done.rows[0][1].value == "Total workload"
+    assert done.rows[0][4].value == pytest.approx(later[later["月份"] >= "2026"][heading].sum())
+    assert not any(word in repr(views).lower() for word in ("expense", "income", "yuan"))

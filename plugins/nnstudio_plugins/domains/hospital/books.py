@@ -17,8 +17,9 @@ from nnstudio_plugins.domains.hospital.fiscal import Fiscal
 from nnstudio_plugins.domains.hospital.ledger import Account, Ledger
 from nnstudio_plugins.domains.hospital.money import Money
 from nnstudio_plugins.domains.hospital.reading.columns import Columns, names_in
+from nnstudio_plugins.domains.hospital.reading.guessing import WORKLOADS
 from nnstudio_plugins.domains.hospital.reading.settling import BOOKED
-from nnstudio_plugins.domains.hospital.words import EXPENSES, Kind, is_side, kind_named
+from nnstudio_plugins.domains.hospital.words import EXPENSES, KINDS, Kind, is_side, is_workload, kind_named
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -41,7 +42,9 @@ class Books:
             raise UserError(Text("A budget needs a forecast. Train with the task Forecasting."))
         self.study, self.fiscal = study, Fiscal(study.learned["step"], study.learned["start"])
         self.trained = int(self.fiscal.periods(np.array(study.learned["last"], "datetime64[M]")))
-        self.money = Money.of(study.setup.targets[0], study.learned["size"], study.analysis(BUDGET).options.unit)
+        amount, *others = study.setup.targets
+        self.counts = not others and (is_workload(amount) or amount in map(study.setup.column, WORKLOADS))
+        self.money = Money.of(amount, study.learned["size"], study.analysis(BUDGET).options.unit, self.counts)
         self.drivers = [seen.name for seen in study.inputs if seen.kind == "number" and seen.used and not seen.formula]
         self._kinds: dict[str, Kind] = study.analysis(LINES).options.kinds
         self._forecasts: dict[tuple[int, int, tuple[Change, ...]], Ledger] = {}
@@ -65,12 +68,21 @@ class Books:
         chosen = self.study.analysis(BUDGET).options.year
         return int(chosen) if chosen in dict(self.years()) else self.fiscal.year(self.trained) + 1
 
+    @property
+    def possible_kinds(self) -> list[Kind]:
+        return [kind for kind in KINDS if kind == "memo" or (kind == "workload") == self.counts]
+
     def kind(self, account: Account) -> Kind | None:
         """None if neither the user nor the names have said."""
-        if account.item in self._kinds:
+        if self._kinds.get(account.item) in self.possible_kinds:
             return self._kinds[account.item]
         totals = self.study.learned["total_columns"]
-        return "memo" if set(account) & set(totals) else kind_named(account.line, account.side)
+        if set(account) & set(totals):
+            return "memo"
+        named = kind_named(account.line, account.side)
+        if self.counts and (named != "memo" or is_workload(account.line)):
+            return "workload"
+        return named
 
     def kinds(self, accounts: list[Account]) -> Array:
         found = {

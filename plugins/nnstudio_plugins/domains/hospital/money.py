@@ -35,10 +35,10 @@ class Money:
     yuan: bool  # otherwise the currency is not known, and is not named
 
     @classmethod
-    def of(cls, heading: str, usual: float, wanted: str) -> Self:
+    def of(cls, heading: str, usual: float, wanted: str, counts: bool = False) -> Self:
         """`heading` may say the ledger's unit, as in 金额（万元）, and `usual` is the size of an amount in it."""
         own = next((unit for unit, pattern in _HEADINGS.items() if re.search(pattern, heading.lower())), "one")
-        yuan = bool(re.search("[一-鿿]|yuan|rmb|cny", heading.lower()))
+        yuan = not counts and bool(re.search("[一-鿿]|yuan|rmb|cny", heading.lower()))
         if wanted == "auto":
             chinese = yuan or current_language() == "zh_CN"
             large = "wan" if chinese else "million" if usual >= 1e8 else "thousand"

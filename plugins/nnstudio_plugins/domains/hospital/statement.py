@@ -11,6 +11,7 @@ from nnstudio_plugins.domains.hospital.words import EXPENSES
 
 INCOME: Label = Text("Total income")
 EXPENSE: Label = Text("Total expense")
+WORKLOAD: Label = Text("Total workload")
 SURPLUS: Label = Text("Surplus")
 
 
@@ -31,7 +32,8 @@ class Row:
 def totals(kinds: Array, members: list[int], department: Label = HOSPITAL) -> list[Row]:
     """Income, expense and surplus, as far as there are any."""
     income, expense = ([k for k in members if kinds[k] in side] for side in (("income",), EXPENSES))
-    rows = [Row(department, title, side, total=True) for title, side in ((INCOME, income), (EXPENSE, expense)) if side]
+    sides = ((INCOME, income), (WORKLOAD if "workload" in kinds else EXPENSE, expense))
+    rows = [Row(department, title, side, total=True) for title, side in sides if side]
     return rows + [Row(department, SURPLUS, income, expense, total=True)] * (len(rows) == 2)
 
 
@@ -53,7 +55,7 @@ def by_department(accounts: list[Account], kinds: Array, only: str | None = None
         if only not in (None, department):
             continue
         sums = totals(kinds, members, department) if len(groups) > 1 and len(members) > 1 else []
-        for side, titles in ((("income",), [INCOME]), (EXPENSES, [EXPENSE, SURPLUS]), (("memo",), [])):
+        for side, titles in ((("income",), [INCOME]), (EXPENSES, [EXPENSE, WORKLOAD, SURPLUS]), (("memo",), [])):
             rows += [Row(department, accounts[k].item, [k], account=k) for k in members if kinds[k] in side]
             rows += [row for row in sums if row.title in titles]
     return rows

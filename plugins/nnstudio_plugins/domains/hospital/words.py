@@ -5,15 +5,17 @@ from typing import Literal
 
 from nnstudio.sdk import Text
 
-Kind = Literal["income", "expense", "base", "performance", "memo"]
+Kind = Literal["income", "expense", "base", "performance", "workload", "memo"]
 KINDS: dict[Kind, str] = {
     "income": Text("Income"),
     "expense": Text("Expense"),
     "base": Text("Base pay"),
     "performance": Text("Performance pay"),
+    "workload": Text("Workload"),
     "memo": Text("Not added"),
 }
-EXPENSES: tuple[Kind, ...] = ("expense", "base", "performance")
+# A workload is added up, capped and flagged as an expense is. A table has either workloads or money.
+EXPENSES: tuple[Kind, ...] = ("expense", "base", "performance", "workload")
 
 DEPARTMENT_HEADERS = (
     "department", "dept", "cost centre", "cost center", "specialty", "division", "ward", "hospital",
@@ -31,7 +33,12 @@ _BOUGHT = r"药|材|折旧|水电|能耗|维修|费$|drug|medicine|suppl|consuma
 _MEMO = (
     r"结余|盈余|利润|人次|人数|床日|床位数|例数|台次|率$|占比|预算数|预算金额|上年|同期|其中"
     r"|surplus|deficit|profit|margin|net income|visits$|days$|headcount|discharges$"
+    r"|attendances$|门诊量$|手术量$|住院天数$"
     r"|budget(ed)?( amount)?$|last year|of which"
+)
+_WORKLOAD = (
+    r"(attendances|visits|admissions|discharges|(bed|patient) days|surgeries"
+    r"|人次数?|床日数?|门诊量|手术量|台次|例数|住院天数)$"
 )
 _TOTAL = (
     r"合计|总计|小计|总额|汇总|全院$|^总(?=收入|支出|成本|费用)"
@@ -72,6 +79,13 @@ def subject(name: str) -> set[str]:
 
 def is_cumulative(name: str) -> bool:
     return bool(re.search(_CUMULATIVE, name.lower().replace("_", " ")))
+
+
+def is_workload(heading: str) -> bool:
+    """Whether it counts work done, not money."""
+    return bool(re.search(_WORKLOAD, _plain(heading))) and not re.search(
+        f"{_INCOME}|{_EXPENSE}|其中|of which|上年|同期|last year", _plain(heading)
+    )
 
 
 def kind_named(line: str, side: str = "") -> Kind | None:

@@ -159,7 +159,7 @@ class _Writer:
 
     def _side(self, account: int) -> str:
         kind = self.budget.kinds[account]
-        return translate(KINDS["expense" if kind in EXPENSES else kind])
+        return translate(KINDS["expense" if kind in EXPENSES and not self.books.counts else kind])
 
     def _rounded(self, formula: str) -> str:
         return f"=ROUND({formula},{self.money.digits})"

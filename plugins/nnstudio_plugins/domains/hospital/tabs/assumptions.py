@@ -18,7 +18,7 @@ from nnstudio_plugins.domains.hospital.budget import (
     draft,
 )
 from nnstudio_plugins.domains.hospital.decisions import SCENARIOS
-from nnstudio_plugins.domains.hospital.statement import departments, hospital
+from nnstudio_plugins.domains.hospital.statement import WORKLOAD, departments, hospital
 from nnstudio_plugins.domains.hospital.tabs.edits import typed_amount
 from nnstudio_plugins.domains.hospital.tabs.tab import (
     DEPARTMENT,
@@ -82,7 +82,12 @@ class Assumptions(BudgetTab):
                 (name or HOSPITAL, float(money.shown(before)), cell, float(money.shown(after)), change(after, before))
             )
         header = (DEPARTMENT, Text("Before caps"), Text("Cap"), Text("After caps"), Text("Change"))
-        title = Text("Caps on expense in {year} · {unit}", year=books.fiscal.name(budget.year), unit=money.title)
+        values = {"year": books.fiscal.name(budget.year), "unit": money.title}
+        title = (
+            Text("Caps on workload in {year} · {unit}", **values)
+            if books.counts
+            else Text("Caps on expense in {year} · {unit}", **values)
+        )
         return Grid(title, header, tuple(rows), digits=money.digits, id="caps", wide=True)
 
 
@@ -92,11 +97,11 @@ def scenario_grid(books: Books, year: int) -> Grid:
     tip = Text("A change from the expected course: +5% or, for a driver, +20 or =300 in each department and period.")
     rows: list[tuple[Any, ...]] = [
         (
-            PRICES.get(name, name),
+            _changeable(books)[name],
             *(Cell(own.get(name, ""), "edited" if name in own else "open", tip) for own in typed),
             "",
         )
-        for name in (*books.drivers, *PRICES)
+        for name in _changeable(books)
     ]
     drafts = [draft(books, year, scenario) for scenario in SCENARIOS]
     table = np.column_stack([*(each.ticks.sum(axis=1) for each in drafts), drafts[0].last_year])
@@ -104,6 +109,11 @@ def scenario_grid(books: Books, year: int) -> Grid:
     title = Text("Scenarios for {year} · {unit}", year=books.fiscal.name(year), unit=books.money.title)
     header = (Text("Change in"), *SCENARIOS.values(), last_year_title(books))
     return Grid(title, header, tuple(rows), digits=books.money.digits, id="changes", wide=True)
+
+
+def _changeable(books: Books) -> dict[str, str]:
+    """What a scenario can change, with its title."""
+    return {name: name for name in books.drivers} | ({ALL_EXPENSE: WORKLOAD} if books.counts else PRICES)
 
 
 def _capped(budget: Budget) -> list[str]:
@@ -114,7 +124,7 @@ def _capped(budget: Budget) -> list[str]:
 def _changes_after(books: Books, event: Event) -> dict[str, list[Change]]:
     changes = {scenario: changes_of(books, scenario) for scenario in SCENARIOS}
     for entry in event.cells:
-        name, scenario = (*books.drivers, *PRICES)[entry.row], list(SCENARIOS)[entry.column - 1]
+        name, scenario = list(_changeable(books))[entry.row], list(SCENARIOS)[entry.column - 1]
         changes[scenario] = [each for each in changes[scenario] if each.column != name]
         if (number := entry.number()) is not None:
             typed = typed_change(name, entry.text, number)

@@ -10,7 +10,7 @@ from nnstudio.sdk import ACTUALS, Cell, Figure, Figures, Grid, Label, Note, NotY
 from nnstudio_plugins.domains.hospital.books import BUDGET, EXECUTION, Books
 from nnstudio_plugins.domains.hospital.budget import Budget, budget_of
 from nnstudio_plugins.domains.hospital.execution import Execution, execution_of
-from nnstudio_plugins.domains.hospital.statement import EXPENSE, INCOME, SURPLUS, Row, by_department, hospital
+from nnstudio_plugins.domains.hospital.statement import EXPENSE, INCOME, SURPLUS, WORKLOAD, Row, by_department, hospital
 from nnstudio_plugins.domains.hospital.tabs.tab import (
     DEPARTMENT,
     LINE,
@@ -125,14 +125,19 @@ class ExecutionTab(BudgetTab):
 
 def _figures(books: Books, budget: Budget, done: Execution) -> Figures:
     figures, money = [], books.money
-    titles = {INCOME: Text("Income executed"), EXPENSE: Text("Expense executed")}
+    titles = {INCOME: Text("Income executed"), EXPENSE: Text("Expense executed"), WORKLOAD: Text("Workload done")}
     for row in hospital(budget.kinds):
         whole = row.of(done.budget)
         if row.title != SURPLUS:
             name = Text("{title} (plan {planned})", title=titles[row.title], planned=share(row.of(done.to_date), whole))
             tip = Text("Actuals so far, as a share of the year's budget.")
             figures.append(Figure(name, share(row.of(done.actual), whole), tip))
-    titles = {SURPLUS: Text("Year-end surplus"), INCOME: Text("Year-end income"), EXPENSE: Text("Year-end expense")}
+    titles = {
+        SURPLUS: Text("Year-end surplus"),
+        INCOME: Text("Year-end income"),
+        EXPENSE: Text("Year-end expense"),
+        WORKLOAD: Text("Year-end workload"),
+    }
     for row in hospital(budget.kinds)[-1:]:
         amounts = money.shown(np.array([row.of(done.year_end), row.of(done.budget)]))
         size, unit = money.for_plot(np.abs(amounts).max())

@@ -108,7 +108,7 @@ class Lines(BudgetTab):
         tip = Text("Give the selected lines this kind.")
         header = (LINE, Text("Kind"), Text("Error of this model"), Text("Error of last year plus growth"))
         return [
-            Buttons(tuple(Button(kind, title, tip, "lines") for kind, title in KINDS.items())),
+            Buttons(tuple(Button(kind, KINDS[kind], tip, "lines") for kind in books.possible_kinds)),
             Grid(
                 Text("Lines and their past errors"),
                 header,
