@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -14,6 +15,8 @@ from nnstudio.sdk import Text, UserError
 from nnstudio.sdk.text import translate
 
 MOST_LISTED = 12
+_TRUTHS = {"true": "1", "false": "0"}
+_CODE = re.compile(r"(\d+)(?:\.(\d+))?")
 
 
 class MissingColumns(UserError):
@@ -67,14 +70,23 @@ def match_inputs(inputs: Sequence[str], present: Sequence[str], mapping: Mapping
 def respelled(column: Series[Any], labels: Sequence[str]) -> Series[Any]:
     """A text column in which each value that matches one of `labels` is spelled as that is."""
     exact, spelling = set(labels), {label_key(label): label for label in reversed(labels)}
-    spelling = _unpadded(labels, set(column.cat.categories)) | spelling
+    spelling = _resaved(labels, set(column.cat.categories)) | spelling
     names = [name if name in exact else spelling.get(label_key(name), name) for name in column.cat.categories]
     codes, merged = Index(names, dtype=str).factorize()
     return Series(Categorical.from_codes(np.append(codes, -1)[column.cat.codes], Index(merged)), name=column.name)
 
 
-def _unpadded(labels: Sequence[str], given: set[str]) -> dict[str, str]:
-    """A spreadsheet saves the code 007 as 7. That is undone unless it could be 07 as well, or 007 is `given` too."""
-    codes = [(label.lstrip("0") or "0", label) for label in labels if label[:1] == "0" and label.isdecimal()]
+def _resaved(labels: Sequence[str], given: set[str]) -> dict[str, str]:
+    """A spreadsheet saves 007 as 7, 1.10 as 1.1 and TRUE as 1.
+
+    That is undone unless it could be 07 as well, or 007 is `given` too.
+    """
+    truths = _TRUTHS if all(name in _TRUTHS.values() for name in given if name.isdecimal()) else {}
+    codes = [(short, label) for label in labels if (short := truths.get(label_key(label)) or _as_number(label))]
     counts = Counter(short for short, _ in codes)
     return {short: label for short, label in codes if counts[short] == 1 and label not in given}
+
+
+def _as_number(label: str) -> str | None:
+    found = _CODE.fullmatch(label)
+    return found and f"{found[1].lstrip('0') or 0}.{(found[2] or '').rstrip('0')}".removesuffix(".")

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -224,3 +226,31 @@ def test_reloading_is_refused_if_it_would_lose_rows_from_an_overwritten_file(tab
         table = edited(table, Append(path=file(f"day,city,load\n2024-01-0{day},Baoji,40\n")))[0]
     with pytest.raises(UserError, match="more than once"):
         reload(table, ReadChoices(), new_context())
+
+
+def test_a_quarter_covers_its_three_months_but_every_april_does_not(file):
+    text = "month,n\n" + "".join(f"2024-{month:02},{month}\n" for month in range(1, 8))
+    paths = [file(text, "m.csv"), file("month,rate\n2024Q1,5\n2024Q2,6\n", "q.csv")]
+    paths.append(file("month,rain\n2023-04,1\n2024-04,2\n", "a.csv"))
+    months, quarters, aprils = (read_table(Path(path), ReadChoices(), new_context()) for path in paths)
+    monthly, quarterly = (Join(path=path, keys={"month": "month"}) for path in paths[:2])
+    assert values(edited(months, quarterly)[0], "rate") == [5, 5, 5, 6, 6, 6, None]
+    assert values(edited(quarters, monthly)[0], "n") == [2, 5]
+    assert values(edited(aprils, monthly)[0], "n") == [None, 4]
+
+
+@pytest.mark.parametrize(
+    ("known", "given", "expected"),
+    [
+        ("TRUE FALSE", "1 0", "TRUE FALSE"),
+        ("TRUE FALSE", "1 2", "1 2"),
+        ("1.10 2.0 A", "1.1 2", "1.10 2.0"),
+        ("1.10 1.1 A", "1.1 A", "1.1 A"),
+        ("1.10 1.100 A", "1.1 A", "1.1 A"),
+        ("1.10 B A", "1.1 1.10", "1.1 1.10"),
+    ],
+)
+def test_labels_that_a_spreadsheet_has_made_numbers_match_if_only_one_fits(file, known, given, expected):
+    table = from_frame(pd.DataFrame({"code": known.split(), "n": 1}), {"code": "text"})
+    longer = edited(table, Append(path=file("code,n\n" + "".join(f"{code},2\n" for code in given.split()))))[0]
+    assert longer.frame["code"].tolist()[-2:] == expected.split()

@@ -20,7 +20,8 @@ from nnstudio.core.table import Table
 from nnstudio.sdk import Context, Text, UserError, fresh_name, kind_of, names_of
 from nnstudio.sdk.media import MEDIA
 
-GRAINS = ("M8[Y]", "M8[M]", "M8[D]", "M8[h]", "M8[us]")
+QUARTER = "M8[3M]"
+GRAINS = ("M8[Y]", QUARTER, "M8[M]", "M8[D]", "M8[h]", "M8[us]")
 
 
 class Append(Edit):
@@ -174,7 +175,10 @@ def _one_row_each(added: pd.DataFrame, other: Table, rows: Any, finer: bool, not
 
 def _grain(dates: pd.Series[Any]) -> int:
     values = dates.dropna().to_numpy()
-    return next(index for index, grain in enumerate(GRAINS) if (values.astype(grain) == values).all())
+    # The April of every year is a month. It takes two quarters in a row to show that quarters are meant.
+    quarterly = (np.diff(np.unique(values.astype(QUARTER)).astype(np.int64)) == 1).any()
+    fitting = (grain for grain in GRAINS if (quarterly or grain != QUARTER) and (values.astype(grain) == values).all())
+    return GRAINS.index(next(fitting))
 
 
 def _like(model: pd.Series[Any], column: pd.Series[Any], choices: ReadChoices | None) -> pd.Series[Any]:

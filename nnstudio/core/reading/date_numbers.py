@@ -15,6 +15,7 @@ _NAMED_ID = re.compile(r"(?<![a-z])(?:id|no|number|code)(?![a-z])|(?-i:[a-z]I[Dd
 _NAMED_PERIOD = re.compile(
     r"(?<![a-z])(?:time|month|yearmonth|period|ym|yyyymm|day)(?![a-z])|时间|月份|年月|期间", re.I
 )
+_NAMED_MONTH = re.compile(r"(?<![a-z])(?:month|yearmonth|quarter|period|time)(?![a-z])|月|季度|期间|账期|时间", re.I)
 
 
 def from_parts(year: Array, month: Array | int = 1, day: Array | int = 1) -> Array:
@@ -47,6 +48,8 @@ def evident_dates(name: str, numbers: Array) -> Array | None:
         ways = [_year_month_day, _year_month, _with_hour, _with_minute, _with_second]
     if _NAMED_DATE.search(name):
         ways += [_recent_excel, _unix]
+    elif _NAMED_MONTH.search(name):
+        ways += [_recent_excel]
     present = ~np.isnan(numbers)
     if not present.any():
         return None
@@ -55,8 +58,18 @@ def evident_dates(name: str, numbers: Array) -> Array | None:
         return None
     for way in ways:
         if not np.isnat(way(np.array([first]))[0]) and not np.isnat((dates := way(numbers))[present]).any():
+            if way is _recent_excel and not _NAMED_DATE.search(name) and not _monthly(dates[present]):
+                break
             return dates
     return None
+
+
+def _monthly(dates: Array) -> bool:
+    """Whether they fall on one day of several months, or on their last days, as amounts and durations never do."""
+    days = np.unique(dates)
+    shifted = (days, days + np.timedelta64(1, "D"))
+    whole = (days == days.astype("datetime64[D]")).all()
+    return bool(whole and len(days) >= 4 and any(len(np.unique(d - d.astype("datetime64[M]"))) == 1 for d in shifted))
 
 
 def _year(numbers: Array) -> Array:

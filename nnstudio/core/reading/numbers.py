@@ -12,10 +12,12 @@ from nnstudio.sdk import Array, Text
 
 _PLAIN = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _CURRENCY = r"(?:(?:US|HK|NT|[ACR])?[$¥€£₩₹₽]|RMB|CNY|USD|EUR|GBP|CHF|元)"
+# NFKC turns ℃ into °C. Fahrenheit is left unread, so that it is never mixed with Celsius or taken for it.
+_DEGREES = r"(?:° ?[Cc]?|oC|摄氏度)"
 _DRESSED = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+])? ?(?:{_CURRENCY} ?)?(?P<inner>[-+(])?"
     r"(?P<digits>[0-9.,](?:[0-9.,' ]*[0-9.])?)(?P<power>[eE][-+]?[0-9]{1,3})?"
-    rf" ?(?P<unit>[%‰万亿])?(?:{_CURRENCY})?(?P<close>[-)])?(?P<percent>%)?"
+    rf" ?(?P<unit>[%‰万亿])?(?:{_CURRENCY}|{_DEGREES})?(?P<close>[-)])?(?P<percent>%)?"
 )
 _POWERS = {None: 0, "%": -2, "‰": -3, "万": 4, "亿": 8}
 _SIGNS = str.maketrans("−–—‐’。", "----'.")
@@ -49,6 +51,10 @@ def read_number(word: str) -> tuple[float, float]:
 def is_number(word: str) -> bool:
     point, comma = read_number(word)
     return point == point or comma == comma
+
+
+def in_degrees(word: str) -> bool:
+    return bool(re.search(_DEGREES, unicodedata.normalize("NFKC", word)))
 
 
 def _value(sign: str, parts: re.Match[str] | None, power: int) -> float:

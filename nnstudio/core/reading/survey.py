@@ -10,7 +10,7 @@ import numpy as np
 from nnstudio.core.reading.blanks import NO_NUMBER
 from nnstudio.core.reading.date_words import is_date, read_clock
 from nnstudio.core.reading.grid import Grid
-from nnstudio.core.reading.numbers import is_number
+from nnstudio.core.reading.numbers import in_degrees, is_number
 from nnstudio.sdk import Array
 
 ROWS, COLUMNS = 200, 60
@@ -78,5 +78,5 @@ def sort_of(text: str) -> int:
     if text in NO_NUMBER:
         return BLANK
     if is_number(text):
-        return NUMBER
+        return TEXT if in_degrees(text) else NUMBER  # 20℃ and 30℃ may head columns of results
     return DATE if is_date(text) or not np.isnan(read_clock(text)[0]) else TEXT

@@ -86,3 +86,19 @@ def test_a_blank_code_is_offered_and_never_assumed(read):
     table = read(text)
     assert table.frame["x"].min() == -200
     assert read(text, **table.source.offers[0].values).frame["x"].count() == 2
+
+
+def test_temperatures_are_read_without_their_sign_of_degrees(column, read):
+    assert column("3℃", "-5°C", "12.5 ℃", "－2°", "4ºC", "41°F") == [3, -5, 12.5, -2, 4, None]
+    for first in ("time,", ""):
+        rows = "".join(f"{row}," * bool(first) + f"{row + 20},{row + 30},{row + 40}\n" for row in range(9))
+        assert list(read(f"{first}20℃,30℃,40℃\n{rows}").frame.columns[-3:]) == ["20℃", "30℃", "40℃"]
+    weather = read("日期,最高,最低\n2024-01-01,3℃,-5℃\n2024-01-02,4℃,-6℃\n2024-01-03,5℃,0℃\n").frame
+    assert weather["最低"].tolist() == [-5, -6, 0]
+
+
+@pytest.mark.parametrize("name", ["月份", "Month", "会计期间"])
+def test_day_counts_of_excel_are_months_if_they_keep_to_the_calendar(column, name):
+    assert str(column(45292, 45323, 45352, 45383, name=name)[1].date()) == "2024-02-01"
+    assert str(column(45322, 45351, 45382, 45412, name=name)[1].date()) == "2024-02-29"
+    assert column(45292, 45300, 45352, 45383, name=name) == [45292, 45300, 45352, 45383]

@@ -7,8 +7,10 @@ import pytest
 import nnstudio
 from nnstudio import UserError
 from nnstudio.core.layout import lay_out
-from nnstudio.core.reading import from_frame
+from nnstudio.core.reading import from_frame, read_table
+from nnstudio.core.registry import new_context
 from nnstudio.core.settings import start_recipe, with_settings
+from nnstudio.core.source import ReadChoices
 from nnstudio.sdk import Grid
 from nnstudio_plugins.domains.hospital.words import kind_named
 
@@ -305,3 +307,10 @@ def test_a_workload_is_added_up_and_not_called_money(whole_ledger, heading):
     assert done.rows[0][1].value == "Total workload"
     assert done.rows[0][4].value == pytest.approx(later[later["月份"] >= "2026"][heading].sum())
     assert not any(word in repr(views).lower() for word in ("expense", "income", "yuan"))
+
+
+def test_months_may_be_the_day_counts_of_excel(ledger, tmp_path):
+    counts = (ledger["月份"] - pd.Timestamp("1899-12-30")).dt.days
+    ledger.assign(月份=counts).to_csv(tmp_path / "ledger.csv", index=False)
+    read = read_table(tmp_path / "ledger.csv", ReadChoices(), new_context()).frame
+    assert amounts(tidied(read).frame) == amounts(tidied(ledger).frame)
