@@ -77,6 +77,9 @@ class FrameView(QTableView):
     def show_frame(self, frame: DataFrame, narrowest: int = 72, widest: int = 280) -> None:
         before = self.source.names
         self.source.show_frame(frame)
+        if self.isSortingEnabled() and self.source.order is not None:  # the arrow must hold for the new values too
+            header = self.horizontalHeader()
+            self.source.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
         self.verticalHeader().setDefaultSectionSize(THUMBNAIL.height() + 4 if any(self.source.media) else ROW_HEIGHT)
         if self.source.names != before:
             self.fit_columns(narrowest, widest)

@@ -45,15 +45,18 @@ class Changes:
         self._change(what, lambda table, ctx: apply_edit(table, edit(table), ctx))
 
     def set_cells(self, rows: list[int], columns: list[str], texts: list[list[str]]) -> None:
-        values: dict[str, Any] = {"columns": columns, "texts": texts}
-        self._make_on(rows, tr("editing cells"), lambda found: SetCells(rows=found, **values))
+        self._make_on(tr("editing cells"), (rows, _setting(columns, texts)))
+
+    def fill(self, blocks: list[tuple[list[int], list[str]]], text: str) -> None:
+        """One value in every cell of these blocks of rows and columns."""
+        self._make_on(tr("editing cells"), *((rows, _setting(names, [[text]] * len(names))) for rows, names in blocks))
 
     def remove_column(self, name: str) -> None:
         self.make(tr("removing a column"), lambda _: RemoveColumn(name=name))
 
     def exclude(self, rows: list[int], excluded: bool) -> None:
         what = tr("excluding rows") if excluded else tr("including rows")
-        self._make_on(rows, what, lambda found: Exclude(rows=found, excluded=excluded))
+        self._make_on(what, (rows, lambda found: Exclude(rows=found, excluded=excluded)))
 
     def set_kind(self, name: str, kind: Kind) -> None:
         self.make(tr("changing a type"), lambda _: ChangeKind(column=name, kind=kind))
@@ -132,19 +135,23 @@ class Changes:
             said,
         )
 
-    def _make_on(self, rows: list[int], what: str, edit: Callable[[Rows], Edit]) -> None:
+    def _make_on(self, what: str, *edits: tuple[list[int], Callable[[Rows], Edit]]) -> None:
         """If the file is read again before this edit's turn comes, other rows may stand in those places."""
         assert self.document.table
         source = self.document.table.source
 
-        def checked(table: Table) -> Edit:
-            if table.source is not source or max(rows, default=0) >= len(table.frame):
+        def change(table: Table, ctx: Context) -> tuple[Table, list[str]]:
+            if table.source is not source or any(max(rows, default=0) >= len(table.frame) for rows, _ in edits):
                 raise UserError(
                     Text("“{title}” changed meanwhile, so that was not entered. Try again.", title=source.name)
                 )
-            return edit(Rows.of(table.frame, rows))
+            notes: list[str] = []
+            for rows, edit in edits:
+                table, more = apply_edit(table, edit(Rows.of(table.frame, rows)), ctx)
+                notes += more
+            return table, list(dict.fromkeys(notes))
 
-        self.make(what, checked)
+        self._change(what, change)
 
     def _keeping_roles(self, choices: ReadChoices) -> ReadChoices:
         """Columns to which the user has given a part are not taken for samples or pixels."""
@@ -174,3 +181,8 @@ class Changes:
 
     def _ask(self, title: str) -> Path | None:
         return ask_open(self._space.window, title, readable_filters())
+
+
+def _setting(columns: list[str], texts: list[list[str]]) -> Callable[[Rows], Edit]:
+    values: dict[str, Any] = {"columns": columns, "texts": texts}
+    return lambda rows: SetCells(rows=rows, **values)

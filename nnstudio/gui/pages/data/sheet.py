@@ -98,18 +98,18 @@ class Sheet(FrameView):
     def paste(self, text: str) -> None:
         """As in a spreadsheet: a block goes in from the selection's corner, and one value fills the selection."""
         block = copied_block(text)
-        rows, columns = (each.tolist() for each in self.selected())
-        if block != [block[0][:1]]:
-            top = min(part.top() for part in self.selectionModel().selection().toList())
-            columns = list(range(columns[0], columns[0] + max(map(len, block))))
-            if top + len(block) > self.cells.rows or columns[-1] >= len(self.cells.names):
-                raise UserError(
-                    Text("The copied cells do not fit here. To make them a new table, paste on the Start page.")
-                )
-            rows = [self.cells.row_of(shown) for shown in range(top, top + len(block))]
+        if block == [block[0][:1]]:
+            self._fill(block[0][0])
+            return
+        parts = self.selectionModel().selection().toList()
+        top, left = min(part.top() for part in parts), min(part.left() for part in parts)
         texts = [list(cells) for cells in zip_longest(*block, fillvalue="")]
-        names = [self.cells.names[index] for index in columns]
-        self._changes.set_cells(rows, names, texts * len(names) if len(texts) == 1 else texts)
+        if top + len(block) > self.cells.rows or left + len(texts) > len(self.cells.names):
+            raise UserError(
+                Text("The copied cells do not fit here. To make them a new table, paste on the Start page.")
+            )
+        rows = [self.cells.row_of(shown) for shown in range(top, top + len(block))]
+        self._changes.set_cells(rows, self.cells.names[left : left + len(texts)], texts)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Delete):
@@ -177,8 +177,16 @@ class Sheet(FrameView):
         self._document.set_recipe(Text("choosing the target"), recipe if add else with_target(recipe, name))
 
     def _blank(self) -> None:
-        rows, columns = self.selected()
-        if len(rows):
-            self._changes.set_cells(
-                rows.tolist(), [self.cells.names[index] for index in columns], [[""]] * len(columns)
-            )
+        self._fill("")
+
+    def _fill(self, text: str) -> None:
+        """Cells that are picked with Ctrl need not form one block."""
+        spans: dict[tuple[int, int], set[int]] = {}
+        for part in self.selectionModel().selection().toList():
+            spans.setdefault((part.left(), part.right() + 1), set()).update(range(part.top(), part.bottom() + 1))
+        blocks = [
+            ([self.cells.row_of(row) for row in sorted(shown)], self.cells.names[slice(*span)])
+            for span, shown in spans.items()
+        ]
+        if blocks:
+            self._changes.fill(blocks, text)

@@ -45,6 +45,8 @@ class Batch(QStackedWidget):
         self._run: RunRecord | None = None
         self._options: object = None
         self._rows: Table | None = None
+        self._source: Path | str = ""
+        self._own: Table | None = None  # the open table, if the rows are its own
         self._mapping: dict[str, str] = {}
         self.predictions: DataFrame | None = None
         self._zone, self._line, self.notes = column(), Elided("muted"), Banner()
@@ -68,9 +70,10 @@ class Batch(QStackedWidget):
     def show_run(self, run: RunRecord) -> None:
         assert self._space.document.project
         options = self._space.document.project.analyses if run.recipe.domain else {}  # such as a cut-off
-        if (run, options) == (self._run, self._options):
+        edited = self._own is not None and self._own is not self._space.document.table
+        if (run, options) == (self._run, self._options) and not edited:
             return
-        self._run, self._options = run, options
+        before, self._run, self._options = self._run, run, options
         self._mapping = {seen.name: self._mapping[seen.name] for seen in run.given if seen.name in self._mapping}
         clear(self._zone)
         needs = tr("It needs the columns {names}, in any order.", names=listed([seen.name for seen in run.given]))
@@ -89,7 +92,20 @@ class Batch(QStackedWidget):
             others = [button(tr("Open a folder…"), self.choose_folder), *others[holds == "pictures" :]]
         self._folder.setVisible(bool(holds))
         self._zone.addWidget(drop_zone(title, needs, choose, *others))
-        self._predict()
+        if self._own:
+            self._use_own()
+        elif not (before and self._read_anew(before, run)):
+            self._predict()
+
+    def _read_anew(self, before: RunRecord, run: RunRecord) -> bool:
+        """Rows are read for one run: its recordings' rate and length, and which columns are text."""
+        old, new = (choices_for(each, ReadChoices(), self._mapping) for each in (before, run))
+        if old == new or not (self._rows and (asked := self._rows.source.asked)):
+            return False
+        self._take(None)
+        chosen = {name: value for name, value in asked if value != getattr(old, name)}
+        self.read(self._source, ReadChoices(**chosen), self._mapping)
+        return True
 
     def choose(self) -> None:
         if path := ask_open(self, tr("Choose the rows to predict"), readable_filters()):
@@ -103,15 +119,20 @@ class Batch(QStackedWidget):
         self, source: Path | str, choices: ReadChoices | None = None, mapping: dict[str, str] | None = None
     ) -> None:
         assert self._run
-        self._source, self._mapping = source, mapping or {}
-        read_then(self._space, source, choices_for(self._run, choices or ReadChoices(), self._mapping), self._take)
+
+        def done(rows: Table) -> None:
+            self._source, self._mapping, self._own = source, mapping or {}, None
+            self._take(rows)
+
+        read_then(self._space, source, choices_for(self._run, choices or ReadChoices(), mapping or {}), done)
 
     def _use_own(self) -> None:
         if table := self._space.document.table:
-            self._source, self._mapping = Path(table.source.path) if table.source.path else table.pasted, {}
+            self._source = Path(table.source.path) if table.source.path else table.pasted
+            self._mapping, self._own = {}, table
             self._take(replace(table, source=replace(table.source, notes=(), offers=())))
 
-    def _take(self, rows: Table) -> None:
+    def _take(self, rows: Table | None) -> None:
         self._rows = rows
         self._predict()
 
@@ -189,5 +210,5 @@ class Batch(QStackedWidget):
             )
 
     def _forget(self) -> None:
-        self._run = self._rows = self.predictions = None
+        self._run = self._rows = self._own = self.predictions = None
         self.table.show_frame(DataFrame())

@@ -34,36 +34,45 @@ class OneCase(QWidget):
         inputs = scrolled(column(card(tr("Inputs"), self._form), STRETCH))
         outputs = scrolled(column(card(tr("Prediction"), self.answer), self.doubts, STRETCH))
         self.setLayout(row(inputs, outputs))
+        space.document.replaced.connect(self._forget)
 
     def show_run(self, run: RunRecord) -> None:
         if self._document.project is self._project:
             return
         self._project = self._document.project
         if self._run is None or run.given != self._run.given:
+            typed, rows = self._texts(), QFormLayout(horizontalSpacing=16)
             clear(self._form)
-            self.fields, rows = {seen.name: self._field(seen) for seen in run.given}, QFormLayout(horizontalSpacing=16)
+            self.fields = {seen.name: self._field(seen, typed.get(seen.name, "")) for seen in run.given}
             for name, field in self.fields.items():
                 rows.addRow(label(name, wrap=len(name) > 24), field)
             self._form.addLayout(rows)
         self._run = run
         self._predict()
 
-    def _field(self, seen: Input) -> QLineEdit | Picker:
+    def _forget(self) -> None:
+        self._project, self._run, self.fields = None, None, {}
+
+    def _texts(self) -> dict[str, str]:
+        return {name: f.value() if isinstance(f, Picker) else f.text() for name, f in self.fields.items()}
+
+    def _field(self, seen: Input, typed: str) -> QLineEdit | Picker:
         if seen.kind == "text":
             picker = Picker(seen.name, lambda _: self._predict())
-            picker.offer([("", ""), *((text, text) for text in sorted(seen.labels))])
+            picker.offer([("", ""), *((text, text) for text in sorted(seen.labels))], typed)
             return picker
         low, high = (
             date_text(np.datetime64(int(end), "us")) if seen.kind == "date" else end for end in (seen.low, seen.high)
         )
         line = line_edit(seen.name, tr("{low} to {high}", low=low, high=high))
+        line.setText(typed)
         line.textEdited.connect(self._predict)
         return line
 
     def _predict(self) -> None:
         run, project = self._run, self._document.project
         assert run and project
-        texts = {name: f.value() if isinstance(f, Picker) else f.text() for name, f in self.fields.items()}
+        texts = self._texts()
         if not any(texts.values()):
             self._worker.cancel()
             self._clear(None)
