@@ -135,6 +135,8 @@ def _content(member: Member, kind: MediaKind, choices: ReadChoices, tables: Tabl
 def _other_cells(members: list[Member], cells: Listed, choices: ReadChoices, findings: Findings) -> Listed:
     """Each file's class, and whatever a list says of it."""
     classes, splits = headings.classes_of_folders([member.parts[:-1] for member in members])
+    if cells and headings.only_splits(set(classes)):  # the list has the classes
+        classes, splits = [None] * len(members), sorted({*splits, *filter(None, classes)})
     if len(splits) > 1 and not choices.like:
         message = Text(
             "The folders {names} were read together. Training sets aside its own rows for the test.",

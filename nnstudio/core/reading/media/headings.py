@@ -89,6 +89,10 @@ def stems_of(names: Sequence[str]) -> list[str]:
     return [match[1] if (match := _NUMBERED.fullmatch(name)) and match[1] else name for name in names]
 
 
+def only_splits(names: Iterable[str | None]) -> bool:
+    return all(_SPLITS.fullmatch(name) for name in names if name)
+
+
 def classes_of_folders(folders: Sequence[tuple[str, ...]]) -> tuple[list[str | None], list[str]]:
     """Each file's class, from the folders that it lies in; and those such as “train” that were looked through."""
     distinct = set(folders)
