@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from pandas import Categorical, DataFrame, Index, Series
 
+from nnstudio.core.copies import copy_numbers
 from nnstudio.core.domain_roles import declared_roles
 from nnstudio.core.forecasting.lattice import Lattice, first_lattice
 from nnstudio.core.layout import Layout, as_floats, lay_out
@@ -39,7 +40,7 @@ class Plan:
     Y: Array  # in the user's units, or a 0/1 column for each class; of several targets, some may be NaN
     answers: DataFrame  # the targets as preprocessors see them
     times: Array | None
-    marks: Series[Any] | None  # the column that splits the rows
+    marks: Series[Any] | None  # the column that splits the rows; with no name, it tells which rows are copies
     notes: tuple[str, ...]  # what was left out
     leaks: dict[str, str]  # a warning for each input that gives the answer away
     timeline: Timeline | None = None
@@ -98,6 +99,8 @@ def plan_of(layout: Layout, recipe: Recipe) -> Plan:
     if marks is None and times is None:
         marks = _repeats(frame.iloc[rows], layout.recipe)
     windows = Windows.among(given, Y.argmax(axis=1) if classes else None) if marks is None else None
+    if marks is None and times is None and not steps:
+        marks = copy_numbers(given, targets)
     return Plan(
         layout, setup, task, outputs, classes, positions, as_floats(given), inputs, Y, targets, times, marks,
         tuple(notes), leaks, timeline, lattice, rows if lattice else None, windows,

@@ -134,6 +134,8 @@ def describe(tests: list[Array], plan: Plan, recipe: Recipe) -> str:
         )
     if plan.windows:
         return Text("Tested on {count} windows, from recordings that were not learned.", count=tested)
+    if plan.marks is not None and plan.marks.name is None:
+        return Text("Tested on {count} rows. Copies of a tested row were not learned either.", count=tested)
     if plan.marks is not None:
         return Text(
             "Tested on {count} rows, from groups of “{name}” that were not learned.",
