@@ -307,6 +307,7 @@ def test_a_workload_is_added_up_and_not_called_money(whole_ledger, heading):
     assert done.rows[0][1].value == "Total workload"
     assert done.rows[0][4].value == pytest.approx(later[later["月份"] >= "2026"][heading].sum())
     assert not any(word in repr(views).lower() for word in ("expense", "income", "yuan"))
+    assert "budget-pay" not in run.analyses
 
 
 def test_months_may_be_the_day_counts_of_excel(ledger, tmp_path):

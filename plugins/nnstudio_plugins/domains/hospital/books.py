@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from nnstudio.sdk import Array, ModelChoice, Panel, Study, Text, UserError
+from nnstudio.sdk import Array, ModelChoice, Panel, Setup, Study, Text, UserError
 from nnstudio.sdk.forecaster import bridged
 from nnstudio.sdk.picking import series_numbers
 from nnstudio.sdk.scenarios import Change, changed
@@ -34,6 +34,12 @@ BUDGET, ASSUMPTIONS, PAY, EXECUTION, LINES = (
 )
 
 
+def counts_work(setup: Setup) -> bool:
+    """Whether the one amount is a workload, not money."""
+    amount, *others = setup.targets
+    return not others and (is_workload(amount) or amount in map(setup.column, WORKLOADS))
+
+
 class Books:
     """Made once for each tab that is shown, so that it asks for no forecast twice."""
 
@@ -42,8 +48,7 @@ class Books:
             raise UserError(Text("A budget needs a forecast. Train with the task Forecasting."))
         self.study, self.fiscal = study, Fiscal(study.learned["step"], study.learned["start"])
         self.trained = int(self.fiscal.periods(np.array(study.learned["last"], "datetime64[M]")))
-        amount, *others = study.setup.targets
-        self.counts = not others and (is_workload(amount) or amount in map(study.setup.column, WORKLOADS))
+        amount, self.counts = study.setup.targets[0], counts_work(study.setup)
         self.money = Money.of(amount, study.learned["size"], study.analysis(BUDGET).options.unit, self.counts)
         self.drivers = [seen.name for seen in study.inputs if seen.kind == "number" and seen.used and not seen.formula]
         self._kinds: dict[str, Kind] = study.analysis(LINES).options.kinds

@@ -7,7 +7,7 @@ import numpy as np
 
 from nnstudio import sdk
 from nnstudio.sdk import Cell, Event, Grid, NotYet, Response, Study, Text, UserError, View, kept, option
-from nnstudio_plugins.domains.hospital.books import PAY, Books
+from nnstudio_plugins.domains.hospital.books import PAY, Books, counts_work
 from nnstudio_plugins.domains.hospital.budget import HOSPITAL, Budget, budget_of, payroll_of
 from nnstudio_plugins.domains.hospital.decisions import PayPlan
 from nnstudio_plugins.domains.hospital.pay import Payroll
@@ -32,6 +32,9 @@ class Pay(BudgetTab):
             lt=100,
         )
         plans: dict[int, dict[str, PayPlan]] = kept({})  # by year and department
+
+    def applies(self, study: Study) -> bool:
+        return super().applies(study) and not counts_work(study.setup)
 
     def views(self, study: Study) -> list[View]:
         books = Books(study)
