@@ -57,7 +57,7 @@ def start_application() -> QApplication:
     font.setPointSizeF(max(font.pointSizeF(), 10))
     application.setFont(font)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    sys.setswitchinterval(0.0005)  # or a training thread keeps the window waiting 5 ms for each Python call
+    sys.setswitchinterval(0.0001)  # or a training thread keeps the window waiting 5 ms for each Python call
     # The collector would otherwise run in whichever thread allocates, and destroy Qt's objects there.
     gc.disable()
     gc.set_threshold(700)

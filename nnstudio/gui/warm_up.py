@@ -19,7 +19,7 @@ def begin() -> None:
 
 def finish() -> None:
     """Call before importing any of them: two threads in one import can see half-made modules."""
-    for name in ("nnstudio.api", "pyqtgraph", *(f"nnstudio.gui.pages.{page}" for page in PAGES)):
+    for name in ("nnstudio.api", "pyqtgraph", "scipy.linalg", *(f"nnstudio.gui.pages.{page}" for page in PAGES)):
         _load(name)
 
 

@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
+from threading import Event
 from typing import Any
 
 from PySide6.QtCore import QEventLoop, QObject, QTimer, Signal
@@ -14,6 +15,7 @@ from nnstudio.gui import warm_up
 from nnstudio.sdk import Context
 
 TICK = 33  # milliseconds
+TURN = 0.04  # seconds for which a job runs without hearing from the window
 Work = Callable[[Context], Any]
 Failed = Callable[[BaseException], object]
 
@@ -79,13 +81,16 @@ class Worker(QObject):
         if self.job:
             return
         if self._orders:
-            work = self._orders[0].work
+            work, painted = self._orders[0].work, Event()
+            QTimer.singleShot(0, painted.set)
 
             def warmed(ctx: Context) -> Any:
+                painted.wait(0.2)  # or it would vie with the rest of the change that started it
                 warm_up.finish()
                 return work(ctx)
 
             self.job, self._began = Job(warmed), time.monotonic()
+            self.job.control.allow(TURN)
             self._timer.start(2)  # most jobs are over before a frame is
         else:
             self._timer.stop()
@@ -99,9 +104,9 @@ class Worker(QObject):
             if time.monotonic() - self._began < TICK / 1000:
                 return
             self._timer.setInterval(TICK if not self.young else 8)
-            job.control.may_run.clear()
+            job.control.allow(0)
             self.ticked.emit()
-            QTimer.singleShot(0, job.control.may_run.set)  # by then, what the tick changed has been painted
+            QTimer.singleShot(0, lambda: job.control.allow(TURN))  # by then, what the tick changed has been painted
             return
         if (
             self._patient

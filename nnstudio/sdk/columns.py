@@ -18,7 +18,7 @@ Kind = Literal["number", "text", "date", "recording", "picture"]
 
 def kind_of(column: Series[Any] | Array) -> Kind:
     if column.dtype == object:
-        first = next((cell for cell in column if isinstance(cell, Media | str)), None)
+        first = next((cell for cell in column if isinstance(cell, (Media, str))), None)
         return first.kind if isinstance(first, Media) else "text"
     code = column.dtype.kind
     return "number" if code in "fiu" else "date" if code == "M" else "text"

@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field, replace
+from math import inf
 from threading import Event, Thread
+from time import monotonic
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -33,9 +35,22 @@ class Control:
     def __init__(self) -> None:
         self.stop = False
         self.cancel = False
-        # The window clears this while it draws. A job made of tiny NumPy calls would otherwise starve it of the GIL.
-        self.may_run = Event()
-        self.may_run.set()
+        self._until, self._allowed = inf, Event()
+
+    def allow(self, seconds: float) -> None:
+        """After that long, the job waits to be allowed more.
+
+        A job of tiny NumPy calls or writes takes the GIL back so quickly after each that the window would never get it.
+        """
+        self._until = monotonic() + seconds
+        if seconds:
+            self._allowed.set()
+
+    def give_way(self) -> None:
+        if monotonic() >= self._until:
+            self._allowed.clear()
+            if monotonic() >= self._until and not self._allowed.wait(0.05):
+                self.allow(0.02)  # a window that is busy for long must not halt it
 
 
 @dataclass(frozen=True)
@@ -56,8 +71,8 @@ class Context:
     def check(self) -> None:
         """Raise Cancelled or Stopped if the user asked. Call it at least ten times a second."""
         control = self.control
-        if not control.may_run.is_set():
-            control.may_run.wait(0.05)
+        if not control.cancel:
+            control.give_way()
         if control.cancel:
             raise Cancelled
         if control.stop and self.stoppable:

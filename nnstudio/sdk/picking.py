@@ -39,8 +39,12 @@ def series_option() -> Any:
 
 def series_names(rows: DataFrame, setup: Setup) -> Array:
     """(rows,) each one's series in words, such as “Surgery / Drugs”; empty if there is only one."""
-    parts = [rows[name].map(key_text).to_numpy(object) for name in setup.series]
-    return np.array([" / ".join(key) for key in zip(*parts, strict=True)] if parts else [""] * len(rows), object)
+    if not setup.series:
+        return np.full(len(rows), "", object)
+    numbers = series_numbers(rows, setup)
+    first = np.unique(numbers, return_index=True)[1]
+    parts = [rows[name].iloc[first].astype(object).map(key_text) for name in setup.series]
+    return np.array([" / ".join(key) for key in zip(*parts, strict=True)], object)[numbers]
 
 
 def series_numbers(rows: DataFrame, setup: Setup) -> Array:

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import QWidget
 from nnstudio.core import project_file
 from nnstudio.core.atomic import replacing
 from nnstudio.core.project_file import open_project, save_project
+from nnstudio.core.registry import new_context
 from nnstudio.gui.forms import ask_text
 from nnstudio.render.board import Board
 from nnstudio.render.table import FrameView
@@ -226,3 +227,12 @@ def test_plots_use_no_freed_memory():
     poisoned = os.environ | {"MALLOC_PERTURB_": "165", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
     done = subprocess.run([sys.executable, STRESS / "plots.py", "400", "7"], env=poisoned, capture_output=True)
     assert done.returncode == 0, done.stdout
+
+
+def test_a_job_waits_for_the_window_to_have_its_turn():
+    ctx, turns = new_context(), []
+    ctx.control.allow(0)
+    ctx.control._allowed.wait = lambda seconds: turns.append(seconds) or ctx.control.allow(60) or True
+    ctx.check()
+    ctx.check()
+    assert len(turns) == 1

@@ -72,7 +72,9 @@ def blocks_of(report: Report, breathe: Callable[[], object]) -> Iterator[Block]:
                 title = view.caption if isinstance(view, Diagram) else view.title
                 if translate(title) != translate(section.title):
                     title = tr("{section}: {title}", section=section.title, title=title)
-                yield Picture(plain(tr("Figure {number}. {title}", number=next(figures), title=title)), _image(view))
+                yield Picture(
+                    plain(tr("Figure {number}. {title}", number=next(figures), title=title)), _image(view, breathe)
+                )
         if pictures > MOST_FIGURES:
             yield Words("info", tr("Further figures, which the window shows: {count}.", count=pictures - MOST_FIGURES))
 
@@ -124,7 +126,7 @@ def _tables(grid: Grid, caption: str) -> Iterator[Block]:
         )
 
 
-def _image(view: Plot | HeatMap | Diagram | Tree | Tiles) -> QImage:
+def _image(view: Plot | HeatMap | Diagram | Tree | Tiles, breathe: Callable[[], object]) -> QImage:
     with theme.on_paper():
         widget = body_of(view)
         assert not isinstance(widget, GridView)
@@ -140,6 +142,8 @@ def _image(view: Plot | HeatMap | Diagram | Tree | Tiles) -> QImage:
         widget.show()  # only then does a plot lay out its axes
         image_of(widget, 1)  # and only by drawing them does it learn how wide their numbers are
         QApplication.sendPostedEvents()
+    breathe()
+    with theme.on_paper():
         image = image_of(widget, SHARPNESS)
     widget.close()
     widget.deleteLater()

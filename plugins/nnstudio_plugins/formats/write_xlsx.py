@@ -82,10 +82,10 @@ def _fill(book: Any, sheet: Any, frame: DataFrame, ctx: Context) -> None:
     write_number = sheet.write_number
     step = CELLS_PER_STEP // max(len(columns), 1) + 1
     for start in range(0, len(frame), step):
-        ctx.check()
         ctx.report(start / len(frame))
         rows = zip(*(_cells(column.iloc[start : start + step]) for column in columns), strict=True)
         for row, cells in enumerate(rows, start + 1):
+            ctx.check()
             for place, cell in enumerate(cells):
                 if type(cell) is str:
                     write_text(sheet, row, place, cell)

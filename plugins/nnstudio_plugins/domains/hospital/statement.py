@@ -26,6 +26,8 @@ class Row:
 
     def of(self, values: Array) -> Array:
         """From (accounts, ...)."""
+        if self.account is not None:
+            return np.array(values[self.account])[()]
         return values[self.plus].sum(axis=0) - values[self.minus].sum(axis=0)
 
 

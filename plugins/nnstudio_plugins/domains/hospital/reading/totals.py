@@ -1,5 +1,7 @@
 """Rows and columns that only add up others, and must not be counted twice."""
 
+from itertools import accumulate
+
 import numpy as np
 
 from nnstudio.sdk import Array
@@ -32,11 +34,13 @@ def totals_among(names: list[str], amounts: Array) -> list[str]:
         if _made_of(amounts[k], amounts[[j for j, each in subjects.items() if own <= each]]):
             found.append(k)
             rest.remove(k)
+    sums = amounts.sum(axis=1).tolist()
     for k in sorted(rest, key=lambda k: np.abs(amounts[k]).sum()):
         place, named = rest.index(k), is_total(names[k])
         below, above = rest[place + 1 :], rest[:place][::-1]
         alike = [j for j in (*above, *below) if income[j] == income[k]]
-        if any(_adds_up(amounts[k], amounts[parts], named) for parts in (below, above, alike) if parts):
+        runs = (_nearest_run(parts, sums, sums[k]) for parts in (below, above, alike) if parts)
+        if any(_adds_up(amounts[k], amounts[run], named) for run in runs if named or len(run) > 1):
             found.append(k)
             rest.remove(k)
     return [names[k] for k in sorted(found)]
@@ -49,13 +53,18 @@ def _made_of(whole: Array, parts: Array) -> bool:
     )
 
 
+def _nearest_run(parts: list[int], sums: list[float], whole: float) -> list[int]:
+    """The first few `parts`, as many as come nearest to the `whole`."""
+    misses = [abs(total - whole) for total in accumulate(sums[k] for k in parts)]
+    return parts[: misses.index(min(misses)) + 1]
+
+
 def _adds_up(whole: Array, parts: Array, named: bool) -> bool:
-    """Whether the first few `parts` make up the `whole` in nearly every period."""
-    count = int(np.abs(np.cumsum(parts.sum(axis=1)) - whole.sum()).argmin()) + 1
+    """Whether the `parts` make up the `whole` in nearly every period."""
     live = whole != 0
-    if live.sum() < 4 or count < (1 if named else 2):
+    if live.sum() < 4:
         return False
-    shares = parts[:count, live] / whole[live]
+    shares = parts[:, live] / whole[live]
     # Lines that keep a fixed proportion may add up to another by chance.
     misses = np.abs(shares.sum(axis=0) - 1)
     telling = named or shares.std(axis=1).max() > 10 * np.median(misses) + 1e-4

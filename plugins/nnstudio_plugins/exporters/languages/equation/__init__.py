@@ -45,7 +45,7 @@ PREAMBLE = r"""\documentclass{article}
 
 
 def text_file(study: Study) -> str:
-    lines = Lines(study.formula(), TEXT)
+    lines = Lines(study.formula(), TEXT, study.ctx)
     equations = [f"{symbol} = {right}" for symbol, right in (*lines.equations(), *lines.tables())]
     parts = [
         [heading(study)],
@@ -57,7 +57,7 @@ def text_file(study: Study) -> str:
 
 
 def latex_file(study: Study) -> str:
-    lines = Lines(study.formula(), LATEX)
+    lines = Lines(study.formula(), LATEX, study.ctx)
     equations = [f"${symbol} = {right}$" for symbol, right in lines.equations()]
     equations += [f"${symbol} = {right}$".replace(", ", r",\allowbreak ") for symbol, right in lines.tables()]
     body = [

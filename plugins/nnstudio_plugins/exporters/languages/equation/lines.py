@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from nnstudio.sdk import Context
 from nnstudio.sdk.formula.recorded import RunFormula
 from nnstudio.sdk.text import tr
 from nnstudio_plugins.exporters.languages.equation.algebra import Sum, Term, expand, terms_in
@@ -26,11 +27,11 @@ class Notation:
 
 
 class Lines:
-    def __init__(self, formula: RunFormula, notation: Notation) -> None:
+    def __init__(self, formula: RunFormula, notation: Notation, ctx: Context) -> None:
         self.formula, self.notation = formula, notation
         ends = sum(formula.bands.values(), ())
         self.results = expand({name: node for name, node in formula.results.items() if name not in ends})
-        self.rounding, self.terms = Rounding.of(self.results, formula), terms_in(self.results.values())
+        self.rounding, self.terms = Rounding.of(self.results, formula, ctx), terms_in(self.results.values())
         self._counts, self._tables = Counter[str](), dict[int, tuple[str, Any]]()
         self.outputs = {name: self._fresh("p" if name.startswith("probability_") else "y") for name in self.results}
         self._labels = {seen.name: seen.labels for seen in formula.inputs}

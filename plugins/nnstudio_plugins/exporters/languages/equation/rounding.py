@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from nnstudio.sdk import Array
+from nnstudio.sdk import Array, Context
 from nnstudio.sdk.formula.recorded import RunFormula, as_numbers, fill, positions
 from nnstudio_plugins.exporters.languages.equation.algebra import JUMPS, Sum, Term, terms_in
 
@@ -19,7 +19,7 @@ class Rounding:
     exact: frozenset[Term]  # the numbers inside these keep all their digits
 
     @classmethod
-    def of(cls, results: dict[str, Sum], formula: RunFormula) -> Self:
+    def of(cls, results: dict[str, Sum], formula: RunFormula, ctx: Context) -> Self:
         terms, wanted = terms_in(results.values()), formula(formula.trial)
         exact = frozenset(terms_in(Sum(0.0, {term: 1.0}) for term in terms if term.op in JUMPS))
         numbers = {name: each for name, each in results.items() if name not in formula.labels}
@@ -27,6 +27,7 @@ class Rounding:
             rounding, values = cls(digits, exact), dict[Term, Array]()
             with np.errstate(all="ignore"):
                 for term in terms:
+                    ctx.check()
                     values[term] = rounding._value(term, values, formula.trial)
                 errors = {
                     name: np.abs(rounding._total(each, None, values) - wanted[name]) for name, each in numbers.items()
