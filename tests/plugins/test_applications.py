@@ -79,6 +79,7 @@ def test_repeats_of_a_weld_do_not_flatter_the_test():
     rng = np.random.default_rng(0)
     welds = pd.DataFrame({"Current": rng.uniform(100, 300, 20), "Bead width": rng.normal(8, 1, 20)})
     table = welds.loc[welds.index.repeat(6)].reset_index(drop=True)
+    table["Bead width"] += rng.normal(0, 0.05, len(table))
     scores = [
         nnstudio.train(table, target="Bead width", domain=id, model="random-forest", options={"model.trees": 5}).scores
         for id in (None, "weld-bead")
