@@ -109,7 +109,7 @@ def tools(folder):
             before, began = tab.views, time.perf_counter()
             tab.findChild(DialCard).slider.setValue(position + 1)
             while tab.views is before:
-                robot.pause(0)
+                robot.pause(1)  # with none, this loop would vie with the job for the GIL, as no idle window does
             QApplication.processEvents()
             drags.append(1000 * (time.perf_counter() - began))
         print(

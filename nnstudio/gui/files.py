@@ -80,7 +80,7 @@ class Files(QObject):
         self.space.chores.start(tr("Opening"), work, done)
 
     def show(self, project: Project, path: Path | None, unsaved: bool = False, version: str = "") -> None:
-        self.space.go("start")  # or the page in view would be filled in, only to be left
+        self.space.page_left.emit()
         self.document.open(project, path, unsaved, version)
         self.space.go("results" if project.runs else "data")
         choices = [

@@ -47,11 +47,12 @@ class Window(QMainWindow):
         self.autosave = Autosave(self.files)
         self.language = Language(self)
         self.language.changed.connect(self._rebuild)
-        self.page_name, self._painted = "start", False
+        self.page_name, self._painted, self._leaving = "start", False, False
         self._help: Help | None = None
         self._build()
         self.space.page_wanted.connect(self.show_page)
         self.space.page_expected.connect(self._expect_page)
+        self.space.page_left.connect(self._leave_page)
         self.space.row_wanted.connect(self._show_row)
         self.space.trained.connect(self._trained)
         self.space.document.changed.connect(self._refresh)
@@ -95,7 +96,7 @@ class Window(QMainWindow):
         self._make_page(name)
         if name != self.page_name and self.banner.message and not self.banner.message.buttons:
             self.banner.say(None)
-        self.page_name = name
+        self.page_name, self._leaving = name, False
         self.navigation.mark(name)
         self._stack.setCurrentWidget(self.page)
         self._refresh()
@@ -103,6 +104,9 @@ class Window(QMainWindow):
             self.show_help()
         if name in LIKELY_NEXT:
             self._expect_page(LIKELY_NEXT[name])
+
+    def _leave_page(self) -> None:
+        self._leaving = True
 
     def _expect_page(self, name: str) -> None:
         """Make it in a turn of its own: to make a page, fill it and paint it at one go would be a pause."""
@@ -177,6 +181,8 @@ class Window(QMainWindow):
             self.show_page(self.page.next[0])
 
     def _refresh(self) -> None:
+        if self._leaving:
+            return
         document, obstacle = self.space.document, self.training.obstacle()
         self.setWindowTitle(f"{document.name.replace('[*]', '')}[*] – NN Studio" if document.project else "NN Studio")
         self.setWindowModified(document.unsaved)

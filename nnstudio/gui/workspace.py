@@ -26,6 +26,7 @@ class Workspace(QObject):
     said = Signal(object)  # a Message, or None to take the last one away
     page_wanted = Signal(str)
     page_expected = Signal(str)  # it will be wanted when the next chore ends
+    page_left = Signal()  # another is about to be wanted, so this one need not be filled in
     row_wanted = Signal(int)  # of the table, to be shown on the Data page
     outlook_changed = Signal()
     trained = Signal(int)  # how many runs
