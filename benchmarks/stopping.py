@@ -4,6 +4,7 @@ import time
 from functools import partial
 
 from measuring import simulated
+from pandas import date_range
 
 from nnstudio.core import engine
 from nnstudio.core.jobs import Job
@@ -17,10 +18,12 @@ if __name__ == "__main__":
 
     numbers = simulated(20_000, 12)
     tables = {"regression": numbers, "classification": numbers.assign(y=numbers.y > 0), "clustering": numbers}
+    tables["forecasting"] = numbers.assign(day=date_range("1970-01-01", periods=len(numbers)))
     worst = {"stop": (0.0, ""), "cancel": (0.0, "")}
     for cls in registry().of_kind("model"):
         task = cls.tasks[0]
         recipe = Recipe(targets=() if task == "clustering" else ("y",), model=cls.id)
+        recipe = recipe.changed(task=task, time="day", horizon=7) if task == "forecasting" else recipe
         delays = []
         for button, after in (("stop", 0.15), ("stop", 1.0), ("cancel", 0.5)):
             job = Job(partial(engine.train, from_frame(tables[task]), recipe))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from pandas import DataFrame, Index, MultiIndex, concat
 
-from nnstudio.sdk import Array, Setup, names_of
+from nnstudio.sdk import Array, Setup
 
 KEPT_TIMES = 20_000
 
@@ -35,13 +35,16 @@ def continued(past: DataFrame, actuals: DataFrame, setup: Setup, by_month: bool)
     """New actuals win where they overlap, but their blanks and missing columns erase no number that was known."""
     # A ledger of daily entries may go on in the middle of a month.
     by_month = by_month and not all(_within_months(each[str(setup.time)].to_numpy()) for each in (past, actuals))
-    old, new = _keys(past, setup, by_month), _keys(actuals, setup, by_month)
-    sure = ~old.duplicated(keep=False) & past.filter(items=setup.targets).notna().any(axis=1).to_numpy()
-    places = np.where(new.duplicated(keep=False), -1, old[sure].get_indexer(new))
-    known = past[sure].reset_index(drop=True).reindex(places).set_axis(actuals.index)
-    kept = {name: known[name] for name in past.columns if name not in actuals}
-    kept |= {name: actuals[name].fillna(known[name]) for name in names_of(actuals, "number") if name in known}
-    return merged([past, actuals.assign(**kept)], setup, by_month)
+    numbers = [name for name, column in actuals.items() if column.dtype.kind == "f" and column.hasnans]
+    if lacking := [name for name in past.columns if name not in actuals or name in numbers]:
+        old, new = _keys(past, setup, by_month), _keys(actuals, setup, by_month)
+        sure = ~old.duplicated(keep=False) & past.filter(items=setup.targets).notna().any(axis=1).to_numpy()
+        places = np.where(new.duplicated(keep=False), -1, old[sure].get_indexer(new))
+        known = past.loc[sure, lacking].reset_index(drop=True).reindex(places).set_axis(actuals.index)
+        actuals = actuals.assign(
+            **{name: actuals[name].fillna(known[name]) if name in numbers else known[name] for name in lacking}
+        )
+    return merged([past, actuals], setup, by_month)
 
 
 def latest(frame: DataFrame, time: str) -> DataFrame:
