@@ -11,7 +11,7 @@ from nnstudio.core import prediction
 from nnstudio.core.editing.formula_columns import with_formulas
 from nnstudio.core.exporting.whole import run_formula, run_portable
 from nnstudio.core.forecasting.ahead import ahead_of, forecast
-from nnstudio.core.forecasting.history import check_keys, cut_at, forecast_rows, history_rows
+from nnstudio.core.forecasting.history import check_keys, cut_at, forecast_rows, history_rows, spare_columns
 from nnstudio.core.inputs import conform
 from nnstudio.core.layout import Layout, as_floats, lay_out, setup_of, tidy, without_targets
 from nnstudio.core.lookback import as_if_steady, lookbacks
@@ -21,7 +21,7 @@ from nnstudio.core.pipeline import inverted, labels_of, transformed, without_med
 from nnstudio.core.plan import Plan, plan_of
 from nnstudio.core.prediction import Prediction
 from nnstudio.core.project import Project
-from nnstudio.core.reading import from_frame, match_names
+from nnstudio.core.reading import from_frame
 from nnstudio.core.registry import blame, registry
 from nnstudio.core.retesting import relearn, retest
 from nnstudio.core.run import RunRecord
@@ -222,9 +222,7 @@ class RunStudy(Study):
     def _conformed(self, table: Table, needed: Sequence[str], notes: list[str]) -> DataFrame:
         """With the run's names and kinds for the columns that it knows."""
         known = conform(self.run, table, {}, notes, needed, rest=True)
-        return known.join(
-            table.frame.drop(columns=list(match_names(list(known.columns), table.frame.columns).values()))
-        )
+        return known.join(spare_columns(table, known))
 
     def _known_rows(self) -> tuple[list[DataFrame], DataFrame | None]:
         """Those of the run and of its table, and any new actuals."""

@@ -62,10 +62,8 @@ def forecast(run: RunRecord, ahead: Ahead, changes: Sequence[Change], fill: bool
         values = _forecast(run, lattice, coming, rows, ctx)
     predicted, steps = values[:, : len(targets)], np.tile(np.arange(1, horizon + 1), count)
     sizes = sizes_of(timeline.bands, lattice.keys, lattice.values(run.setup.targets), lattice.clock.seasons)
-    widths, floors = (
-        margins(timeline.bands, predicted, steps, *sizes.repeat(horizon, axis=1)),
-        _floors(lattice, timeline),
-    )
+    widths = margins(timeline.bands, predicted, steps, *sizes.repeat(horizon, axis=1))
+    floors = _floors(lattice, timeline)
     added = {}
     for k, name in enumerate(targets):
         added[f"{name}_predicted"] = predicted[:, k]

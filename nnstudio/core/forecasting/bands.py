@@ -35,10 +35,8 @@ def sizes_of(bands: Bands, keys: Sequence[tuple[str, ...]], Y: Array, seasons: S
     """(2, series, targets): noise and level as in training, or from `Y` for a series that was unknown or all zero."""
     place = {tuple(key): index for index, key in enumerate(bands.keys)}
     places = np.array([place.get(key, -1) for key in keys])
-    sizes, known = (
-        np.array([bands.noise[places], bands.level[places]]),
-        (places >= 0)[:, None] & (bands.noise[places] > 0),
-    )
+    sizes = np.array([bands.noise[places], bands.level[places]])
+    known = (places >= 0)[:, None] & (sizes[0] > 0)
     return sizes if known.all() else np.where(known, sizes, noise_and_level(Y, seasons))
 
 

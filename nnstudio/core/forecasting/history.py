@@ -23,10 +23,14 @@ def history_rows(run: RunRecord, table: Table, notes: list[str]) -> DataFrame:
     return rows
 
 
+def spare_columns(table: Table, conformed: DataFrame) -> DataFrame:
+    """Those of the table that the run does not know."""
+    return table.frame.drop(columns=list(match_names(list(conformed.columns), table.frame.columns).values()))
+
+
 def check_keys(run: RunRecord, table: Table, future: DataFrame) -> None:
     """Future drivers may lack the time or the series. Under another heading, those must not be passed over."""
-    taken = match_names(list(future.columns), table.frame.columns).values()
-    spare = table.frame.drop(columns=list(taken))
+    spare = spare_columns(table, future)
     for seen in (*run.given, *run.others):
         if seen.name in future or seen.name not in (run.recipe.time, *run.recipe.series):
             continue
