@@ -119,6 +119,9 @@ class Walk:
         if chance < 0.08 or (window.page_name in ("start", "training") and chance < 0.35):
             page = rng.choice(["data", "model", *["results", "use"] * (2 if self.document.run else 0)])
             return f"go {page}", actions[page].trigger
+        if 0.16 < chance < 0.17:
+            size = rng.choice([window.width(), rng.randint(900, 1600)]), rng.randint(520, 1000)
+            return "resize", partial(window.resize, *size)
         if chance < 0.17:
             QApplication.clipboard().setText(rng.choice(COPIED))
             items, names = list(items_of(window.menuBar())), {action: name for name, action in actions.items()}

@@ -4,11 +4,11 @@ from itertools import groupby
 
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPolygonF, QResizeEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QFrame, QLineEdit, QSlider, QWidget
 
 from nnstudio.render.elided import TwoLines
-from nnstudio.render.flow import Flow
+from nnstudio.render.flow import Columns
 from nnstudio.render.painted import CENTRE, LEFT, RIGHT, Painted, write
 from nnstudio.render.theme import faded, theme
 from nnstudio.render.widgets import column, row, tooltip
@@ -23,7 +23,7 @@ class DialsView(QWidget):
 
     def __init__(self, dials: Dials) -> None:
         super().__init__()
-        self._flow, self.cards = Flow(8, 8), list[DialCard]()
+        self._flow, self.cards = Columns(WIDTH), list[DialCard]()
         self.setLayout(self._flow)
         self.show_dials(dials)
 
@@ -36,11 +36,6 @@ class DialsView(QWidget):
         for card, dial in zip(self.cards, dials.items, strict=True):
             card.show_dial(dial, dials)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        abreast = max((self.width() + 8) // (WIDTH + 8), 1)
-        for card in self.cards:
-            card.setFixedWidth((self.width() + 8) // abreast - 8)
-
     def _turn(self) -> None:
         values = {c.dial.name: c.dial.labels[int(c.value)] if c.dial.labels else c.value for c in self.cards}
         self.turned.emit(self._option, values)
@@ -52,7 +47,7 @@ class DialCard(QFrame):
     def __init__(self, dial: Dial) -> None:
         super().__init__()
         self.setProperty("look", "card")
-        self.setFixedSize(WIDTH, 196)
+        self.setFixedHeight(196)
         self.dial, self.value = dial, float(dial.value)
         self.curve, self.slider, self.line, title = (
             _Curve(self),

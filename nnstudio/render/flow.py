@@ -1,4 +1,8 @@
-"""A layout that wraps."""
+"""Layouts that wrap.
+
+What a widget asks for must not depend on the size that it has: a scroll area, which asks again after each resize,
+could then switch between two sizes until the stack overflows.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -51,11 +55,27 @@ class Flow(QLayout):
         for item, place in self._places(rect.width()):
             item.setGeometry(place.translated(rect.topLeft()))
 
+    def _size(self, item: QLayoutItem, width: int) -> QSize:
+        return item.sizeHint()
+
     def _places(self, width: int) -> Iterator[tuple[QLayoutItem, QRect]]:
         x = y = tallest = 0
         for item in (each for each in self._items if not each.isEmpty()):
-            size = item.sizeHint()
+            size = self._size(item, width)
             if x and x + size.width() > width:
                 x, y, tallest = 0, y + tallest + self._gaps[1], 0
             yield item, QRect(x, y, min(size.width(), width), size.height())
             x, tallest = x + size.width() + self._gaps[0], max(tallest, size.height())
+
+
+class Columns(Flow):
+    """As many equal columns as fit, each at least this wide."""
+
+    def __init__(self, least: int, gap: int = 8) -> None:
+        super().__init__(gap, gap)
+        self._least = least
+
+    def _size(self, item: QLayoutItem, width: int) -> QSize:
+        gap = self._gaps[0]
+        abreast = max((width + gap) // (self._least + gap), 1)
+        return QSize((width + gap) // abreast - gap, item.sizeHint().height())

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QPoint, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPen, QResizeEvent
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPen
 
 from nnstudio.render.painted import LEFT, Painted, write
 from nnstudio.render.theme import theme
@@ -35,15 +35,15 @@ class TilesView(Painted):
         self.tiles, self._images = tiles, [image_from(tile.pixels) for tile in tiles.items]
         self._text = LINE * sum(any(getattr(tile, line) for tile in tiles.items) for line in ("caption", "detail"))
         self._tallness = max((min(image.height() / image.width(), 1) for image in self._images), default=1)
-        self.setMinimumHeight(self.heightForWidth(self.width()))
+        self.updateGeometry()
         self.update()
+
+    def hasHeightForWidth(self) -> bool:
+        return True
 
     def heightForWidth(self, width: int) -> int:
         across, cell = self._layout(width)
         return -(-len(self._images) // across) * cell.height()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.setMinimumHeight(self.heightForWidth(self.width()))
 
     def draw(self, painter: QPainter) -> None:
         colours = theme.colours
