@@ -65,7 +65,7 @@ def train(table: Table, recipe: Recipe, ctx: Context) -> RunRecord:
             pictures = {"model": tuple(fit.model.views(fit.state, data)), "search": fit.search, "tidied": tidied.views}
             diagram, keeps_rows = fit.model.diagram(data.shape, fit.state), fit.model.keeps_rows(fit.state)
     result = replace(result, diagram=diagram, pictures=result.pictures | pictures, score=domain.score if domain else "")
-    warnings, held = [*tidied.warnings, *in_brief(plan.leaks)], result.held_out
+    warnings, held = [*plan.warnings, *in_brief(plan.leaks)], result.held_out
     if outcome.stopped:
         warnings.append(Text("You stopped this run early. The scores are those of the model as it was then."))
     elif len(fit.rows) < len(plan.rows):

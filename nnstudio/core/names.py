@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -11,12 +10,12 @@ import numpy as np
 from pandas import Categorical, Index, Series
 
 from nnstudio.core.reading import label_key, match_names
+from nnstudio.core.reading.labels import as_number
 from nnstudio.sdk import Text, UserError
 from nnstudio.sdk.text import translate
 
 MOST_LISTED = 12
 _TRUTHS = {"true": "1", "false": "0"}
-_CODE = re.compile(r"(\d+)(?:\.(\d+))?")
 
 
 class MissingColumns(UserError):
@@ -82,11 +81,6 @@ def _resaved(labels: Sequence[str], given: set[str]) -> dict[str, str]:
     That is undone unless it could be 07 as well, or 007 is `given` too.
     """
     truths = _TRUTHS if all(name in _TRUTHS.values() for name in given if name.isdecimal()) else {}
-    codes = [(short, label) for label in labels if (short := truths.get(label_key(label)) or _as_number(label))]
+    codes = [(short, label) for label in labels if (short := truths.get(label_key(label)) or as_number(label))]
     counts = Counter(short for short, _ in codes)
     return {short: label for short, label in codes if counts[short] == 1 and label not in given}
-
-
-def _as_number(label: str) -> str | None:
-    found = _CODE.fullmatch(label)
-    return found and f"{found[1].lstrip('0') or 0}.{(found[2] or '').rstrip('0')}".removesuffix(".")

@@ -59,7 +59,7 @@ def _fill(outlook: Outlook, table: Table, recipe: Recipe, ctx: Context) -> None:
     ctx.check()
     plan = make_plan(table, recipe)
     outlook.task, outlook.leaks, outlook.roles = plan.task, plan.leaks, plan.layout.roles
-    outlook.tidying, outlook.warnings = plan.layout.tidied.notes, plan.layout.tidied.warnings
+    outlook.tidying, outlook.warnings = plan.layout.tidied.notes, plan.warnings
     outlook.horizon, outlook.timeline = plan.setup.horizon, plan.timeline
     ctx = replace(ctx, setup=plan.setup)
     ctx.check()

@@ -17,6 +17,7 @@ from nnstudio.core.lookback import lookbacks, with_lookbacks
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.registry import registry
 from nnstudio.core.run import Timeline
+from nnstudio.core.slips import without_slips
 from nnstudio.core.table import Table
 from nnstudio.core.targets import ClassValue, as_classes, as_numbers, task_of
 from nnstudio.core.windows import Windows
@@ -42,6 +43,7 @@ class Plan:
     times: Array | None
     marks: Series[Any] | None  # the column that splits the rows; with no name, it tells which rows are copies
     notes: tuple[str, ...]  # what was left out
+    warnings: tuple[str, ...]
     leaks: dict[str, str]  # a warning for each input that gives the answer away
     timeline: Timeline | None = None
     lattice: Lattice | None = None  # of a forecast
@@ -64,7 +66,7 @@ def make_plan(table: Table, recipe: Recipe) -> Plan:
 def plan_of(layout: Layout, recipe: Recipe) -> Plan:
     """The columns are the layout's, and the steps the recipe's."""
     frame, setup, notes, steps = layout.tidied.frame, layout.setup, list(layout.notes), lookbacks(recipe.steps)
-    lattice, timeline = None, None
+    lattice, timeline, warnings = None, None, layout.tidied.warnings
     if recipe.forecasts:
         task_of(frame[list(setup.targets)], "forecasting")
         wanted = layout.inputs if getattr(registry().find("model", recipe.model.id), "uses_inputs", True) else []
@@ -83,6 +85,9 @@ def plan_of(layout: Layout, recipe: Recipe) -> Plan:
         names = [*timeline.drivers, *timeline.companions, *timeline.constants]
     else:
         rows, names = _usable_rows(frame, frame.index.isin(layout.excluded), setup, notes), _input_names(layout)
+        frame, slips = without_slips(frame, setup.targets, recipe)
+        if slips:
+            rows, warnings = rows[frame[list(setup.targets)].iloc[rows].notna().any(axis=1)], (*warnings, *slips)
         inputs = with_lookbacks(as_floats(frame), names, steps, setup)
     positions = frame.index.to_numpy()[rows]
     targets, given, inputs = (rows_of(each, rows) for each in (frame[list(setup.targets)], frame[names], inputs))
@@ -103,7 +108,7 @@ def plan_of(layout: Layout, recipe: Recipe) -> Plan:
         marks = copy_numbers(given, targets)
     return Plan(
         layout, setup, task, outputs, classes, positions, as_floats(given), inputs, Y, targets, times, marks,
-        tuple(notes), leaks, timeline, lattice, rows if lattice else None, windows,
+        tuple(notes), warnings, leaks, timeline, lattice, rows if lattice else None, windows,
     )  # fmt: skip
 
 

@@ -15,6 +15,13 @@ from nnstudio.sdk.columns import label_key as label_key
 
 MAX_CLASSES = 20_000  # more different values than this are names or ids, which are neither merged nor sorted
 _GUARDED = re.compile(r"'['\s]*[=+@-]")
+_CODE = re.compile(r"(\d+)(?:\.(\d+))?")
+
+
+def as_number(label: str) -> str | None:
+    """What a spreadsheet makes of a label that looks like a number: 007 becomes 7, and 1.10 becomes 1.1."""
+    found = _CODE.fullmatch(label)
+    return found and f"{found[1].lstrip('0') or 0}.{(found[2] or '').rstrip('0')}".removesuffix(".")
 
 
 def unguarded(word: str) -> str:

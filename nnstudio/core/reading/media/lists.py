@@ -10,7 +10,7 @@ import pandas as pd
 
 from nnstudio.core.reading.cells import spell
 from nnstudio.core.reading.findings import Findings
-from nnstudio.core.reading.labels import label_key
+from nnstudio.core.reading.labels import as_number, label_key
 from nnstudio.core.reading.media.cells import records
 from nnstudio.core.reading.media.headings import COUNTER, unnamed
 from nnstudio.core.reading.media.members import Member
@@ -54,8 +54,7 @@ def _names(members: list[Member]) -> Known:
         paths = ("/".join(member.parts[first:]) for first in range(len(member.parts)))
         for key in {label_key(text) for path in paths for text in (path, str(PurePosixPath(path).with_suffix("")))}:
             known[key] = None if key in known else member
-            if key.isdecimal():
-                short = key.lstrip("0") or "0"
+            if short := as_number(key):
                 unpadded[short] = None if short in unpadded else member
     return unpadded | known
 
