@@ -11,6 +11,7 @@ from nnstudio.sdk.result import Scores
 from nnstudio.sdk.scores import SCORES, judged_classes
 
 LEVEL = 0.02  # a smaller gain or loss than this is called a tie
+EXACT = 1e-6  # of the error of guessing
 MOST_FIGURES = 5
 UNITLESS = ("wape", "r2", "coverage")  # these can be taken over targets of any size
 KEY_SCORES = {
@@ -146,6 +147,8 @@ def _sentence(result: Result) -> str:
                 "On rows it has not seen, it is {gain} better than “{baseline}” over {count} targets.", **values
             )
         return Text("On rows it has not seen, it is {gain} worse than “{baseline}” over {count} targets.", **values)
+    if theirs["mae"] < EXACT * result.baselines[-1].scores[target]["mae"]:  # a share of no error means nothing
+        return Text("Off by {error} on average on rows it has not seen, where “{baseline}” is exact.", **values)
     if abs(gain) < LEVEL:
         return Text("Off by {error} on average on rows it has not seen: about as good as “{baseline}”.", **values)
     if gain > 0:

@@ -40,7 +40,7 @@ class GridModel(FrameModel):
 
     def text(self, row: int, column: int, digits: int = 7) -> str:
         value = self._columns[column][row]
-        return f"{value:.12g}" if digits > 7 and isinstance(value, float) else cell_text(value, self.grid)
+        return f"{value:z.12g}" if digits > 7 and isinstance(value, float) else cell_text(value, self.grid)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags = super().flags(index)

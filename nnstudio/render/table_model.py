@@ -71,7 +71,7 @@ class FrameModel(QAbstractTableModel):
             if digits <= 7 and value == value and self.names[column] in self.chances:
                 return f"{value:.4f}"
             return (
-                "" if value != value else f"{value:.0f}" if 10**digits <= abs(value) < 1e15 else f"{value:.{digits}g}"
+                "" if value != value else f"{value:.0f}" if 10**digits <= abs(value) < 1e15 else f"{value:z.{digits}g}"
             )
         if isinstance(value, np.datetime64):
             return "" if isna(value) else date_text(value, self.timed[column])

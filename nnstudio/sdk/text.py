@@ -88,7 +88,7 @@ def date_text(moment: datetime | np.datetime64, timed: bool = False) -> str:
 
 def key_text(value: object) -> str:
     """A time or a series' label. The year 2024 must not become 2,024."""
-    return f"{value:.15g}" if isinstance(value, float | int) else show(value)
+    return f"{value:z.15g}" if isinstance(value, float | int) else show(value)
 
 
 def key_texts(values: Iterable[object]) -> list[str]:
