@@ -11,7 +11,7 @@ from nnstudio.core.editing.formula_values import COMPARISONS, DATE_PARTS, NUMERI
 from nnstudio.core.names import find_columns
 from nnstudio.core.reading import convert
 from nnstudio.sdk import Input, Kind, Text
-from nnstudio.sdk.formula import Columns, Formula, Labelled, NoFormula, Tracer, guarded, lookup
+from nnstudio.sdk.formula import Columns, Formula, Labelled, NoFormula, Tracer, guarded, is_blank, lookup
 from nnstudio.sdk.formula.recorded import as_numbers
 from nnstudio.sdk.formula.tracing import node_of
 
@@ -44,10 +44,6 @@ def with_formula_columns(columns: Columns, inputs: Sequence[Input]) -> Columns:
     return columns | {name: each.value for name, each in known.items()}
 
 
-def is_blank(kind: Kind, column: Formula) -> Formula:
-    return lookup(column, {}, 0, 1) if kind == "text" else np.isnan(column)
-
-
 def _value(node: Node, known: dict[str, _Value]) -> _Value:
     if isinstance(node, Column):
         return known[find_columns([node.name], list(known))[0]]
@@ -55,8 +51,8 @@ def _value(node: Node, known: dict[str, _Value]) -> _Value:
         return _Value("text", node) if isinstance(node, str) else _Value("number", _number(node))
     name, args = node.name, [_value(each, known) for each in node.arguments]
     if name == "ISBLANK":
-        kind, value = args[0]
-        return _Value("number", _number(not value) if isinstance(value, str) else is_blank(kind, value))
+        value = args[0].value
+        return _Value("number", _number(not value) if isinstance(value, str) else is_blank(value))
     if name == "IF":
         return _choice(args[0].value, *_alike(*args[1:]))
     if name in COMPARISONS:

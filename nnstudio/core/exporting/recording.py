@@ -6,12 +6,12 @@ from functools import partial
 import numpy as np
 
 from nnstudio.core.domains import domain_of
-from nnstudio.core.exporting.formula_columns import is_blank, with_formula_columns
+from nnstudio.core.exporting.formula_columns import with_formula_columns
 from nnstudio.core.prediction import band_margin
 from nnstudio.core.registry import blame, registry
 from nnstudio.core.run import FittedStep, RunRecord
 from nnstudio.sdk import Input, Kind, Study, fresh_name
-from nnstudio.sdk.formula import Columns, Formula, Labelled, Recorded, Tracer, guarded, split, stacked
+from nnstudio.sdk.formula import Columns, Formula, Labelled, Recorded, Tracer, guarded, is_blank, split, stacked
 from nnstudio.sdk.formula.nodes import Node
 from nnstudio.sdk.formula.parts import TextColumn
 
@@ -77,7 +77,7 @@ def _predicted(run: RunRecord, columns: Columns) -> Columns:
     used = [seen for seen in run.inputs if seen.used]
     never_blank = sorted((seen for seen in used if not seen.blanks), key=lambda seen: seen.kind == "text")
     numbers = stacked(columns, [seen.name for seen in never_blank if seen.kind != "text"])
-    texts = [is_blank("text", columns[seen.name]) for seen in never_blank if seen.kind == "text"]
+    texts = [is_blank(columns[seen.name]) for seen in never_blank if seen.kind == "text"]
     blanks: Formula = np.hstack([np.isnan(numbers), *texts])
     lost = blanks.sum(axis=1) / len(used) if never_blank else 0
     return predictions(run, {seen.name: columns[seen.name] for seen in used}, lost)

@@ -9,6 +9,7 @@ from nnstudio.sdk.formula.parts import (
     Labelled,
     computed,
     guarded,
+    is_blank,
     is_text,
     logistic,
     lookup,
@@ -22,6 +23,6 @@ from nnstudio.sdk.formula.steps import standard_formula, with_feature_formulas
 from nnstudio.sdk.formula.tracing import Formula, Tracer
 
 __all__ = [
-    "Columns", "Formula", "Labelled", "NoFormula", "Recorded", "Tracer", "computed", "guarded", "is_text", "logistic",
-    "lookup", "pick", "softmax", "split", "stacked", "standard_formula", "with_feature_formulas",
+    "Columns", "Formula", "Labelled", "NoFormula", "Recorded", "Tracer", "computed", "guarded", "is_blank", "is_text",
+    "logistic", "lookup", "pick", "softmax", "split", "stacked", "standard_formula", "with_feature_formulas",
 ]  # fmt: skip

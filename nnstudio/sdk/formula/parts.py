@@ -32,6 +32,10 @@ def is_text(column: Formula) -> bool:
     return isinstance(column, TextColumn | Labelled)
 
 
+def is_blank(column: Formula) -> Formula:
+    return lookup(column, {}, 0, 1) if is_text(column) else np.isnan(column)
+
+
 def lookup(text: Formula, values: Mapping[str, Any], other: Any, blank: Any) -> Formula:
     """The number, or row of numbers, for each label; `other` for any other text. Spaces and capitals do not count."""
     alike = {label_key(label): value for label, value in reversed(list(values.items()))}

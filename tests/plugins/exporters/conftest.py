@@ -121,7 +121,7 @@ def worked_out(equations, symbols, rows):
         if symbol[0] != "x":
             name, *labels = map(json.loads, re.findall(QUOTED, words))
             values = np.broadcast_to(known[symbol], len(rows))
-            results[name] = np.array(labels, object)[values.astype(int)] if labels else values
+            results[name] = np.array([*labels, None])[np.nan_to_num(values, nan=-1).astype(int)] if labels else values
     return results
 
 
@@ -211,7 +211,7 @@ def assert_same(found, expected, spreads, where=""):
             spread = spreads.get(name) or spreads.get(name.removesuffix("_lower").removesuffix("_upper"), 1)
             np.testing.assert_allclose(np.array(values, float), column, 0, 1e-5 * spread, err_msg=f"{where} {name}")
         else:
-            texts = [str(value).removesuffix(".0") for value in values]
+            texts = ["" if value in (None, "nan") else str(value).removesuffix(".0") for value in values]
             assert texts == [str(value) for value in column], f"{where} {name}"
 
 

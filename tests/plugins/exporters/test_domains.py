@@ -67,6 +67,18 @@ def test_credit_brings_its_score_grade_and_decision(agrees):
     agrees(run, example.table, example.new_rows[:20], "python", "onnx", "excel", "matlab")
 
 
+def test_an_applicant_with_no_inputs_gets_no_decision_in_any_format(agrees):
+    example = registry().find("domain", "credit-default")().example()
+    table = example.table[["Own income", "Past arrears", "Education", "Outcome"]][:1500]
+    run = nnstudio.train(table, target="Outcome", domain="credit-default", preset="scorecard")
+    rows = table[:3].drop(columns="Outcome")
+    rows.loc[1, ["Own income", "Past arrears"]] = rows.loc[2] = np.nan
+    rows["Education"] = ["college", "college", None]
+    assert [bool(each) for each in run.predict(rows)["decision"]] == [True, True, False]
+    agrees(run, table, rows.iloc[[2, 0, 1]], *("python", "onnx", "c", "equation", "latex", "matlab"))
+    agrees(run, table, rows.iloc[[0, 1]], "excel")
+
+
 def test_holidays_are_carried_as_a_table(agrees):
     days = pd.date_range("2023-01-01", "2024-12-31")
     table = pd.DataFrame({"day": days, "y": np.random.default_rng(0).normal(size=len(days)) + 9 * (days.month == 2)})

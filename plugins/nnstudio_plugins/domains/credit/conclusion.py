@@ -75,7 +75,7 @@ def _summaries(study: Study) -> State:
 
 
 def _sentence(study: Study, bad: Array) -> Label:
-    result = study.result
+    result, shown = study.result, SCORES["auc"].show
     auc, rival = result.scores[result.targets[0]]["auc"], result.baselines[0]
     # Hanley and McNeil, 1982.
     spreads = (bad.sum() - 1) * (auc / (2 - auc) - auc**2) + ((~bad).sum() - 1) * (2 * auc**2 / (1 + auc) - auc**2)
@@ -85,9 +85,9 @@ def _sentence(study: Study, bad: Array) -> Label:
         "against {theirs} for “{rival}”.",
         target=result.targets[0],
         bad=result.outputs[bad_position(study.setup)],
-        auc=f"{auc:.3f}",
-        margin=f"{1.96 * error:.3f}",
-        theirs=f"{rival.scores[result.targets[0]]['auc']:.3f}",
+        auc=shown(auc),
+        margin=shown(1.96 * error),
+        theirs=shown(rival.scores[result.targets[0]]["auc"]),
         rival=rival.title,
     )
 
@@ -106,7 +106,7 @@ def _figures(study: Study, tested: Tested) -> Figures:
     rate = Figure(
         Text("Default rate"), percent(tested.rate), Text("Among the unseen accounts, at the true rate if one is set.")
     )
-    ranking = (Figure(SCORES[id].title, f"{scores[id]:z.3f}", SCORES[id].help) for id in ("auc", "gini", "ks"))
+    ranking = (Figure(SCORES[id].title, SCORES[id].show(scores[id]), SCORES[id].help) for id in ("auc", "gini", "ks"))
     return Figures((*ranking, error, rate))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from nnstudio.sdk import Array, Input, Study, Text
 from nnstudio.sdk.explaining import explain, typical_value
-from nnstudio.sdk.formula import Columns, Labelled, split, stacked
+from nnstudio.sdk.formula import Columns, Labelled, is_blank, split, stacked
 from nnstudio.sdk.risk import bad_position, calibrated, log_odds
 from nnstudio.sdk.text import translate
 from nnstudio_plugins.domains.credit.policy import CUT_OFF_TAB, DECISIONS, Policy
@@ -21,35 +21,36 @@ REASONS, MOST_ROWS_WITH_REASONS = 4, 150_000
 LEAST_EFFECT = 0.02  # on the log odds: about half a point where 20 double them
 
 
-def decided(risk: Array, study: Study) -> Columns:
-    """From the calibrated default probabilities: an array, or an exporter's stand-in for one."""
+def decided(risk: Array, blanks: Array, study: Study) -> Columns:
+    """From the calibrated default probabilities, and which inputs are blank: arrays, or an exporter's stand-ins."""
     policy = Policy.of(study)
     scores = policy.scale.scores(log_odds(risk))
+    # A row that has only a name would otherwise be approved as a typical applicant.
+    empty = blanks.sum(axis=1) == blanks.shape[1]
     return {
         "score": scores,
-        "grade": Labelled(policy.scale.grades(scores), policy.scale.letters),
-        "decision": Labelled(scores >= policy.cut_off, tuple(map(translate, DECISIONS))),
+        "grade": Labelled(np.where(empty, np.nan, policy.scale.grades(scores)), policy.scale.letters),
+        "decision": Labelled(np.where(empty, np.nan, scores >= policy.cut_off), tuple(map(translate, DECISIONS))),
     }
 
 
-def decision_formula(predicted: Columns, study: Study) -> Columns:
+def decision_formula(predicted: Columns, given: Columns, study: Study) -> Columns:
     """From the model's own probabilities."""
-    names = _probabilities(study)
+    names, blanks = _probabilities(study), np.hstack([is_blank(given[name]) for name in _typed(study)])
     Y = calibrated(stacked(predicted, names), study.concluded)
     classes = {study.result.targets[0]: Labelled(Y.argmax(axis=1), study.classes)}
-    return predicted | classes | split(Y, names) | decided(Y[:, bad_position(study.setup)], study)
+    return predicted | classes | split(Y, names) | decided(Y[:, bad_position(study.setup)], blanks, study)
 
 
 def finish(added: DataFrame, given: DataFrame, study: Study) -> DataFrame:
     from pandas import Categorical, Index
 
-    found = decided(added[_probabilities(study)[bad_position(study.setup)]].to_numpy(), study)
+    risk = added[_probabilities(study)[bad_position(study.setup)]].to_numpy()
+    found = decided(risk, given[_typed(study)].isna().to_numpy(), study)
     found["score"] = found["score"].astype(int)
-    # A row that has only a name would otherwise be approved as a typical applicant.
-    empty = given[[seen.name for seen in study.inputs if seen.used]].isna().all(axis=1).to_numpy()
     for name in ("grade", "decision"):
-        labels = found[name].labels
-        codes = np.where(empty, len(labels), found[name].position.astype(int))
+        labels, empty = found[name].labels, np.isnan(found[name].position)
+        codes = np.where(empty, len(labels), found[name].position).astype(int)
         found[name] = Categorical.from_codes(codes, Index([*labels, *[""] * bool(empty.any())]))
     wanted = study.analysis(CUT_OFF_TAB).options.reasons
     if wanted == "always" or (wanted == "auto" and len(given) <= MOST_ROWS_WITH_REASONS):
@@ -80,6 +81,11 @@ def reasons(rows: DataFrame, study: Study) -> dict[str, Any]:
 
 def _probabilities(study: Study) -> list[str]:
     return [f"probability_{name}" for name in study.result.outputs]
+
+
+def _typed(study: Study) -> list[str]:
+    """Without the formula columns, which may make a value out of blanks."""
+    return [seen.name for seen in study.inputs if not seen.formula]
 
 
 def _described(column: Series[Any], seen: Input) -> tuple[Array, list[str]]:

@@ -109,4 +109,4 @@ class CreditDefault(sdk.Domain):
         """New rows need no tidying."""
 
     def formula(self, study: Study, columns: Columns, predict: Callable[[Columns], Columns]) -> Columns:
-        return decision_formula(predict(columns), study)
+        return decision_formula(predict(columns), columns, study)

@@ -4,7 +4,7 @@ import numpy as np
 
 from nnstudio.sdk import Analysis, Grid, Plot, Series, Study, Text, View, percent
 from nnstudio.sdk.risk import bad_position
-from nnstudio.sdk.scores import roc
+from nnstudio.sdk.scores import SCORES, roc
 from nnstudio_plugins.domains.credit.outcome import DOMAINS
 from nnstudio_plugins.domains.credit.policy import Scale, scale_of
 from nnstudio_plugins.domains.credit.tested import Tested, tested
@@ -33,11 +33,13 @@ class Ranking(Analysis):
 def _roc(study: Study, accounts: Tested) -> Plot:
     result, k = study.result, bad_position(study.setup)
     gini = result.scores[result.targets[0]]["gini"]
-    series = [Series("line", Text("This model (Gini {gini})", gini=f"{gini:z.3f}"), *(100 * accounts.caught.T))]
+    series = [
+        Series("line", Text("This model (Gini {gini})", gini=SCORES["gini"].show(gini)), *(100 * accounts.caught.T))
+    ]
     if held := result.held_out:
         alarms, found = roc(held.actual[:, k] > 0, held.baselines[0][:, k])
         gini = 2 * np.trapezoid(found, alarms) - 1
-        name = Text("{model} (Gini {gini})", model=result.baselines[0].title, gini=f"{gini:z.3f}")
+        name = Text("{model} (Gini {gini})", model=result.baselines[0].title, gini=SCORES["gini"].show(gini))
         series.append(Series("line", name, 100 * alarms, 100 * found))
     series.append(Series("guide", "", ENDS, ENDS))
     return Plot(Text("ROC curve"), Text("Good accounts declined (%)"), Text("Bad accounts declined (%)"), tuple(series))

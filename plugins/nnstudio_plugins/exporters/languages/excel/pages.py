@@ -127,8 +127,8 @@ class Pages:
     def _result(self, name: str, case: int) -> tuple[str, Any]:
         node, labels = self.working.program.results[name], self.formula.labels.get(name)
         cell, value = self.working.cell(node, case), as_column(self.values[node], labels).tolist()[0]
-        formula = cell if labels is None else f"INDEX({self.working.weights.list_of(labels)},{cell}+1)"
-        return formula, np.nan if value is None else value
+        formula = cell if labels is None else f'IFERROR(INDEX({self.working.weights.list_of(labels)},{cell}+1),"")'
+        return formula, "" if value is None else value
 
     def _shown(self, name: str, look: dict[str, Any]) -> Any:
         spread = self.formula.spreads.get(next((t for t, ends in self.formula.bands.items() if name in ends), name))
