@@ -79,6 +79,20 @@ def test_the_date_of_a_default_is_not_taken_for_that_of_the_application(accounts
     assert run.scores == train(table, preset="scorecard").scores and "cannot be the application date" in run.notes[0]
 
 
+def test_a_borrowers_name_is_no_input_even_if_borrowers_come_back(accounts, train):
+    table = accounts()
+    names = [f"王{chr(0x4E00 + row % 500)}" for row in range(len(table))]
+    run = train(table.assign(**{"客户姓名": names, "Borrower name": names, "产品名称": table.job}), preset="scorecard")
+    assert {"客户姓名", "Borrower name", "产品名称"} & set(run.inputs) == {"产品名称"}
+
+
+def test_one_mistyped_year_does_not_make_young_accounts_old(accounts, train):
+    dates = pd.Series(pd.date_range("2020-01-01", periods=1500))
+    table = accounts().assign(date=dates.mask(dates.index == 7, pd.Timestamp("2202-01-08")))
+    run = train(table, preset="scorecard", options={"domain.months_to_judge": 6})
+    assert f"The {(dates >= '2023-09').sum() + 1} accounts of the last 6 months" in " ".join(run.notes)
+
+
 def test_young_accounts_are_found_by_their_falling_default_rate_and_not_by_chance():
     rng = np.random.default_rng(0)
     ages = rng.integers(0, 48, 8000)

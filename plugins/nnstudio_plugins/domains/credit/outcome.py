@@ -26,7 +26,8 @@ def require_two(target: str, names: list[str]) -> None:
         raise UserError(message)
     if len(names) < 2:
         message = Text(
-            "“{name}” has only the value {known}. At least {fewest} good and {fewest} bad accounts are needed.",
+            "“{name}” has only the value {known}. At least {fewest} good and {fewest} bad accounts are needed. "
+            "A blank counts as neither, so fill in any that stand for the other outcome.",
             fewest=FEWEST,
             **values,
         )

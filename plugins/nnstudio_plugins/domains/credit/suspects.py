@@ -18,7 +18,8 @@ SAMPLE_ROWS = 20_000
 TOO_GOOD_AUC, TOO_GOOD_FOR_A_DATE = 0.95, 0.85
 PURE, SHARE_OF_DEFAULTS = 0.98, 0.2
 _ENDS_AS_ID = re.compile(
-    r"(?i:(^|[\W_])(id|ssn|phone|mobile|iban|ref|no)([\W_]*(no|number))?\W*$)|[a-z](Id|ID)$|(号|号码|手机|电话|身份证)$"
+    r"(?i:(^|[\W_])(id|ssn|phone|mobile|iban|ref|no|name)([\W_]*(no|number))?\W*$)|[a-z](Id|ID|Name)$"
+    r"|(号|号码|手机|电话|身份证|姓名|名称|借款人|申请人)$"
 )
 _HOLDS_ID = re.compile(r"(?i)(^|[\W_])id[\W_]")
 

@@ -73,7 +73,8 @@ def _too_young(dates: Series[Any], bad: Array, judged: Array, options: Any, note
         raise UserError(Text("To leave out young accounts, “{name}” must hold dates.", name=dates.name))
     if months is None or not judged.any():
         return np.zeros(len(bad), bool)
-    ages = np.nanmax(months) - months
+    latest = months[months <= np.nanquantile(months, 0.99) + 12].max()  # and not a mistyped year, or 9999-12-31
+    ages = np.maximum(latest - months, 0)
     if needed is None:
         needed = months_to_mature(ages[judged], bad[judged]) if bad[judged].any() else 0
     young = judged & (ages < needed)
