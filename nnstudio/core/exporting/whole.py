@@ -77,7 +77,9 @@ def _time_model(run: RunRecord, study: Study) -> TimeModel:
     lost = fresh_name("share of lost inputs", columns)
     given_setup, kept = setup_of(run.recipe), {} if run.past is None else arrays_of(run.past)
     needed = tuple(dict.fromkeys([*kinds_of(run.given), *(given_setup.keys if steps else ())]))
-    past = {name: values for name, values in kept.items() if name not in given_setup.targets}
+    domain = domain_stage(run, study)
+    carried = domain and "past" in domain.arguments  # the domain brings the earlier rows itself
+    past = {} if carried else {name: values for name, values in kept.items() if name not in given_setup.targets}
     ends = {*sum(band_names(run).values(), ()), *(f"{name}_{end}" for name in given_setup.targets for end in ENDS)}
     model = TimeModel(
         known=tuple(each for each in known_columns(run) if each.name not in given_setup.targets),
@@ -88,7 +90,7 @@ def _time_model(run: RunRecord, study: Study) -> TimeModel:
         given_setup=given_setup,
         setup=setup,
         formula_columns=formula_stage(run),
-        domain=domain_stage(run, study),
+        domain=domain,
         lookbacks=steps,
         formula=Recorded.of(predictions(run, columns, stand_ins(run, {lost: "number"})[lost])),
         lost_name=lost,

@@ -17,6 +17,10 @@ def long_readings(table):
     return readings.assign(Date=readings["Date"] + pd.Timedelta("9h30min"))
 
 
+def with_first_reading_on(table, date):
+    return table.assign(Date=table["Date"].mask(table.index == table["PL1"].first_valid_index(), pd.Timestamp(date)))
+
+
 def error(predicted, name):
     return (predicted[name] - predicted[f"{name}_predicted"]).abs().mean()
 
@@ -76,12 +80,47 @@ def test_a_slip_of_the_pen_changes_neither_model_nor_band(run, calibrate, past, 
 def test_a_loggers_codes_for_missing_loads_are_blanks(calibrate, past, later):
     def predicted(level, air):
         old, new = (
-            t.assign(**{LEVEL: t[LEVEL].mask(t.index % 9 == 5, level), AIR: t[AIR].mask(t.index % 50 == 7, air)})
+            t.assign(**{LEVEL: t[LEVEL].mask(t.index % 29 == 5, level), AIR: t[AIR].mask(t.index % 50 == 7, air)})
             for t in (past, later)
         )
         return calibrate(old, target="PL1", preset="htt").predict(new)["PL1_predicted"]
 
-    assert np.allclose(predicted(0, -99.9), predicted(np.nan, np.nan))
+    blank = predicted(np.nan, np.nan)
+    assert np.allclose(predicted(0, -99.9), blank)
+    assert np.allclose(predicted(47.52, 32700), blank)  # a slipped point, and a weather service's own code
+
+
+def test_a_dead_sensors_codes_neither_teach_nor_widen_the_band(calibrate, past, later):
+    def trained(reading, rain):
+        dead = past["Date"].between("2018-03", "2018-06") & past["PL1"].notna()
+        table = past.assign(PL1=past["PL1"].mask(dead, reading), **{RAIN: past[RAIN].mask(past.index % 9 == 0, rain)})
+        long = table.melt(["Date", LEVEL, AIR, RAIN], NAMES, "Instrument", "Reading")
+        return calibrate(long, target="Reading", preset="htt")
+
+    coded, blank = trained(-9999, -99), trained(np.nan, np.nan)
+    assert coded.scores == blank.scores and "taken for blanks" in coded.notes[0]
+    assert np.allclose(*(run.predict(later.drop(columns=NAMES))["PL1_upper"] for run in (coded, blank)))
+
+
+def test_storms_and_floods_are_no_slips(run, later):
+    def last(**values):
+        return run.predict(later.assign(**{k: later[k].mask(later.index == 365, v) for k, v in values.items()})).iloc[
+            -1
+        ]
+
+    assert len({last(**{RAIN: rain})["PL1_predicted"] for rain in (99, 400, np.nan)}) == 3
+    assert last(**{LEVEL: 600})["PL1_predicted"] != last(**{LEVEL: np.nan})["PL1_predicted"]
+
+
+def test_rows_go_on_from_the_loads_that_the_monitor_has(run, later):
+    monitoring = nnstudio.Run(run._study().project.with_attached("dam-loads", from_frame(later[:336])), run._record)
+    assert run.predict(later[336:])["flags"].str.contains("Earlier rows are missing").all()
+    pd.testing.assert_frame_equal(monitoring.predict(later[336:]), run.predict(later)[336:])
+
+
+def test_blank_loads_do_not_erase_those_of_the_calibration(run, past):
+    blank = past[-400:].assign(**dict.fromkeys([LEVEL, AIR, RAIN], np.nan))
+    assert np.allclose(run.predict(blank)["PL1_predicted"], run.predict(past)["PL1_predicted"][-400:])
 
 
 def test_a_marked_reset_is_sized_and_predictions_follow_the_new_zero(run, calibrate, record, past):
@@ -128,6 +167,8 @@ def test_a_reading_without_loads_is_not_called_normal(run, later):
         (lambda table: table.assign(PL1=np.nan, J1=np.nan), {}, "at least 30 readings"),
         (lambda table: table.assign(PL1=1.0, J1=2.0), {}, "never change"),
         (lambda table: table.assign(**{LEVEL: 0.0}), {"roles": {"water_level": LEVEL}}, "no measurements"),
+        (lambda table: with_first_reading_on(table, "2103-01-05"), {}, "Row 3.. has a reading on 2103-01-05"),
+        (lambda table: with_first_reading_on(table, "1900-01-01"), {}, "a reading on 1900-01-01, years away"),
         (lambda table: table.drop(columns=AIR), {}, "Air temperature"),
         (lambda table: table, {"options": {"domain.base_elevation": 600}}, "above the usual water level"),
         (lambda table: table, {"horizon": 3}, "horizon"),

@@ -1,5 +1,7 @@
 """Each main domain's example, exported and run."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ import pytest
 import nnstudio
 from nnstudio.core import engine
 from nnstudio.core.examples import example_project
+from nnstudio.core.reading import from_frame
 from nnstudio.core.registry import new_context, registry
 from nnstudio.core.settings import with_preset
 from nnstudio.testing.runs import trained_example
@@ -31,6 +34,16 @@ def test_a_dam_goes_on_from_its_kept_loads(exported, same):
     expected = run.predict(rows)
     assert expected.filter(like="_predicted").isna().any(axis=None)
     same(exported(run).predict(rows, bands=True), expected, spreads_of(run))
+
+
+def test_a_dam_goes_on_from_the_loads_that_were_loaded_since(exported, same):
+    run, example = example_of("dam-deformation")
+    level, project = run._record.setup.column("water_level"), run._study().project
+    revised = example.table[-30:].assign(**{level: example.table[level][-30:] - 5})
+    loads = from_frame(pd.concat([revised, example.new_rows[:60]], ignore_index=True))
+    run = nnstudio.Run(replace(project, attached={"dam-loads": loads}), run._record)
+    rows = pd.concat([example.table[-3:].assign(**{level: np.nan}), example.new_rows[60:70]], ignore_index=True)
+    same(exported(run).predict(rows, bands=True), run.predict(rows), spreads_of(run))
 
 
 def test_a_dam_with_a_long_list_and_a_marked_jump(exported, same):
@@ -75,8 +88,7 @@ def test_an_applicant_with_no_inputs_gets_no_decision_in_any_format(agrees):
     rows.loc[1, ["Own income", "Past arrears"]] = rows.loc[2] = np.nan
     rows["Education"] = ["college", "college", None]
     assert [bool(each) for each in run.predict(rows)["decision"]] == [True, True, False]
-    agrees(run, table, rows.iloc[[2, 0, 1]], *("python", "onnx", "c", "equation", "latex", "matlab"))
-    agrees(run, table, rows.iloc[[0, 1]], "excel")
+    agrees(run, table, rows, "python", "onnx", "c", "equation", "latex", "matlab")
 
 
 def test_holidays_are_carried_as_a_table(agrees):

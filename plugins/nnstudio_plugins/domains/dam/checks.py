@@ -8,13 +8,15 @@ import numpy as np
 
 from nnstudio.sdk import Array, Label, Setup, Text, UserError, kind_of
 from nnstudio_plugins.domains.dam import record
-from nnstudio_plugins.domains.dam.terms import YEAR
+from nnstudio_plugins.domains.dam.terms import YEAR, day_numbers
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 FEWEST_READINGS, AMPLE_READINGS, AMPLE_YEARS = 30, 100, 3
 MOST_NAMED = 6
+MOST_STRAYS, STRAY_YEARS = 2, 2  # so few reading days, so far before or after all the others, have a wrong date
+USUAL_RAIN = (0.0, 250.0)  # mm. Most days are dry, so a record's own quantiles would make slips of its storms.
 
 
 def some(names: list[str]) -> str:
@@ -45,22 +47,48 @@ def check_columns(frame: DataFrame, setup: Setup) -> None:
                 raise UserError(message)
 
 
-def usual_loads(frame: DataFrame, setup: Setup, warnings: list[Label]) -> dict[str, list[float]]:
-    usual = {}
-    for name in (name for role in (*record.STALE_DAYS, "thermometers") for name in setup.roles.get(role, ())):
-        values = frame[name].dropna().to_numpy(float)
-        if len(plain := values[~np.isin(values, record.BLANK_CODES)]):
-            usual[name] = np.quantile(plain, [0.05, 0.95]).tolist()
-            if len(codes := values[np.isnan(record.without_codes(values, usual[name]))]):
-                message = Text(
-                    "Values such as {code} in “{name}” are taken for blanks: {count}.",
-                    code=codes[0],
-                    name=name,
-                    count=len(codes),
-                )
-                warnings.append(message)
-        elif name not in setup.roles.get("thermometers", ()):
+def check_dates(frame: DataFrame, setup: Setup) -> None:
+    """A mistyped year would stretch the drift. In the future, it would also make every new reading seem an old one."""
+    dates = frame[str(setup.time)].where(frame[list(setup.targets)].notna().any(axis=1))
+    days = day_numbers(dates.to_numpy())
+    rounds = np.unique(days[~np.isnan(days)])
+    if len(rounds) < FEWEST_READINGS:
+        return
+    gaps = np.diff(rounds)
+    stretches = np.split(rounds, np.flatnonzero(gaps > max(STRAY_YEARS * YEAR, 10 * np.median(gaps))) + 1)
+    for stretch in (stretches[0], stretches[-1]):
+        if len(stretch) <= MOST_STRAYS:
+            row = int(np.argmax(days == stretch[0]))
+            message = Text(
+                "Row {row} has a reading on {date}, years away from the others. Correct the date, or exclude the row.",
+                row=row + 1,
+                date=dates.iloc[row],
+            )
+            raise UserError(message)
+
+
+def usual_values(frame: DataFrame, setup: Setup, sources: list[record.Source], warnings: list[Label]) -> record.Usual:
+    needed = [setup.roles[role][0] for role in record.STALE_DAYS]
+    rains, usual, lost = setup.roles.get("rainfall", ()), record.Usual(), dict[str, Array]()
+    loads = {name: frame[name].to_numpy(float) for name in (*needed, *setup.roles.get("thermometers", ()), *rains)}
+    held = record.rows_of(sources, frame, record.label_column(setup))
+    readings = {source.name: frame[source.column].to_numpy(float)[rows] for source, rows in held.items()}
+    for name, column in (loads | readings).items():
+        values = column[~np.isnan(column)]
+        if len(plain := values[~record.is_code(values)]):
+            usual[name] = list(USUAL_RAIN) if name in rains else np.quantile(plain, [0.05, 0.95]).tolist()
+            if len(codes := values[np.isnan(record.sound(values, usual[name], name in readings))]):
+                lost[name] = codes
+        elif name in needed:
             raise UserError(Text("“{name}” holds no measurements. Fill it in, or choose another column.", name=name))
+    if lost:
+        message = Text(
+            "Values such as {code} in “{name}” are taken for blanks: {count}.",
+            code=next(iter(lost.values()))[0],
+            name=some(list(lost)),
+            count=sum(map(len, lost.values())),
+        )
+        warnings.append(message)
     return usual
 
 

@@ -10,8 +10,8 @@ from nnstudio.sdk import Array, Study, Text
 from nnstudio.sdk.text import translate
 from nnstudio_plugins.domains.dam import record
 from nnstudio_plugins.domains.dam.jumps import shift
-from nnstudio_plugins.domains.dam.readings import with_history
-from nnstudio_plugins.domains.dam.states import NO_LOADS, judge, margin_of, outside_range, rule_of
+from nnstudio_plugins.domains.dam.readings import course_of, doubts_about, new_tables
+from nnstudio_plugins.domains.dam.states import NO_LOADS, judge, margin_of, rule_of
 from nnstudio_plugins.domains.dam.terms import day_numbers
 
 if TYPE_CHECKING:
@@ -19,20 +19,26 @@ if TYPE_CHECKING:
 
 
 def finish(added: DataFrame, given: DataFrame, study: Study) -> DataFrame:
-    """A long list gets columns named for its column of readings; other rows get them for each instrument."""
+    """A long list gets columns named for its column of readings; other rows get them for each instrument.
+
+    The engine knows only the calibration and these rows. So they are predicted again as the Monitor would, after all
+    the loads that the project has come to know.
+    """
     import pandas as pd
 
     time, named, rule = study.learned["time"], study.learned["labels"], rule_of(study)
-    days, daily = day_numbers(given[time].to_numpy()), with_history(study, [given])
-    added = added.set_axis(days[added.index]).reindex(days)
-    places = np.searchsorted(day_numbers(daily[time].to_numpy()), days, "right") - 1
-    unknown = np.isnan(days) | np.append(record.without_loads(daily, study.setup), True)[places]
+    days, course = day_numbers(given[time].to_numpy()), course_of(study, [*new_tables(study), given])
+    places = np.searchsorted(day_numbers(course.times), days)  # past the end for a row with no date
+    unknown = np.append(record.without_loads(course.daily, study.setup), True)[places]
     long, columns = named in given, dict[str, Array]()
-    flags, claimed = added["flags"].astype(object).fillna("").to_numpy(copy=True), np.zeros(len(given), bool)
-    for source, rows in record.rows_of(record.sources_of(study.learned), given, named if long else None).items():
+    flags = added["flags"].astype(object).set_axis(days[added.index]).reindex(days).fillna("").to_numpy(copy=True)
+    unbroken = ~np.append(record.after_gap(course.daily, study.setup), True)[places]
+    flags[unbroken], claimed = _without(Text("Earlier rows are missing"), flags[unbroken]), np.zeros(len(given), bool)
+    held = record.rows_of(record.sources_of(study.learned), given, named if long else None)
+    for k, (source, rows) in enumerate(held.items()):
         name, stem = source.name, source.column if long else source.name
-        predicted = added[f"{name}_predicted"].to_numpy()[rows] - shift(study.learned["jumps"], name, days[rows])
-        predicted[unknown[rows]] = np.nan
+        moved = shift(study.learned["jumps"], name, days[rows])
+        predicted = np.append(course.predicted[:, k], np.nan)[places[rows]] - moved
         margin = margin_of(study, name)
         parts = {"predicted": predicted, "lower": predicted - margin, "upper": predicted + margin}
         if source.column in given and long == bool(named):
@@ -42,13 +48,18 @@ def finish(added: DataFrame, given: DataFrame, study: Study) -> DataFrame:
             empty = np.full(len(given), "" if values.dtype == object else np.nan, values.dtype)
             columns.setdefault(f"{stem}_{part}", empty)[rows] = values
         # One instrument may have met fewer loads than the run as a whole, of which the flags already tell.
-        outside = np.append(outside_range(daily, name, study), "")[places[rows]]
-        flags[rows], claimed[rows] = np.where(flags[rows] == "", outside, flags[rows]), True
+        doubts = np.append(doubts_about(course.daily, name, study), "")[places[rows]]
+        flags[rows], claimed[rows] = np.where(flags[rows] == "", doubts, flags[rows]), True
     if long:
         flags[~claimed & given[named].notna().to_numpy()] = Text("The model does not know this instrument")
     flags[unknown] = NO_LOADS
     columns["flags"] = flags
     return pd.DataFrame({name: _said(v) if v.dtype == object else v for name, v in columns.items()}, given.index)
+
+
+def _without(doubt: Text, flags: Array) -> list[str]:
+    kept = {text: "; ".join(part for part in text.split("; ") if part != translate(doubt)) for text in set(flags)}
+    return [kept[text] for text in flags]
 
 
 def _said(texts: Array) -> list[str]:

@@ -85,6 +85,13 @@ def course_of(study: Study, parts: Sequence[DataFrame] = ()) -> Course:
     return Course(daily, daily[study.learned["time"]].to_numpy(), predicted)
 
 
+def doubts_about(daily: DataFrame, name: str, study: Study) -> Array:
+    """(days,) in words: why this instrument's band may not hold."""
+    doubts = outside_range(daily, name, study)
+    doubts[record.after_gap(daily, study.setup) & (doubts == "")] = Text("The loads of earlier weeks are missing")
+    return doubts
+
+
 def new_readings(study: Study) -> tuple[Course, list[Readings]]:
     """Those after each instrument's calibration, whether loaded for monitoring or added to the table since."""
     import pandas as pd
@@ -93,7 +100,7 @@ def new_readings(study: Study) -> tuple[Course, list[Readings]]:
     course, sources, rule = course_of(study, tables), record.sources_of(study.learned), rule_of(study)
     given = pd.concat([course.daily[[time]][:0], *tables], ignore_index=True)
     days, given_days = day_numbers(course.times), day_numbers(given[time].to_numpy())
-    held, broken, found = record.rows_of(sources, given, named), record.after_gap(course.daily, study.setup), []
+    held, found = record.rows_of(sources, given, named), []
     for k, (source, rows) in enumerate(held.items()):
         name, last = source.name, study.concluded["instruments"][source.name]["last"]
         values = given[source.column].to_numpy(float) if source.column in given else np.full(len(given), np.nan)
@@ -104,8 +111,7 @@ def new_readings(study: Study) -> tuple[Course, list[Readings]]:
         if len(order := np.argsort(times, kind="stable")):
             times, measured = times[order], np.append(course.daily[name][added], loaded)[order]
             places, margin = np.searchsorted(days, day_numbers(times)), margin_of(study, name)
-            predicted, doubts = course.predicted[places, k], outside_range(course.daily, name, study)[places]
-            doubts[broken[places] & (doubts == "")] = Text("The loads of earlier weeks are missing")
+            predicted, doubts = course.predicted[places, k], doubts_about(course.daily, name, study)[places]
             judged = judge(name, measured, predicted, margin, days[places], rule)
             found.append(Readings(name, times, measured, predicted, margin, judged, doubts))
     _note_unjudged(study, given, held)

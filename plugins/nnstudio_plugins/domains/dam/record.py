@@ -17,8 +17,12 @@ from nnstudio_plugins.domains.dam.terms import MEMORY_DAYS, carried, day_numbers
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-BLANK_CODES = (0, 99, 99.9, 999, 999.9, 9999, -99, -99.9, -999, -999.9, -9999)
+# Without their signs. The last are the ends of a 16-bit number, and weather services' codes near them.
+BLANK_CODES = (0, 99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 9999.99, 99999, 999999, 32766, 32767, 32768, 65535)
+SLIP = 5  # a load so many times too large or too small has lost its decimal point, or is a code of some other kind
 STALE_DAYS = {"water_level": 10, "air_temperature": 35}  # after which the last value no longer stands in for a blank
+
+Usual = dict[str, list[float]]  # by load or instrument: the values between which it mostly lies
 
 
 @dataclass(frozen=True)
@@ -67,8 +71,8 @@ def rows_of(sources: Sequence[Source], frame: DataFrame, named: str | None) -> d
     return {source: np.flatnonzero((keys == label_key(source.label or ""))[codes]) for source in sources}
 
 
-def by_day(frame: DataFrame, time: str, sources: Sequence[Source], named: str | None) -> DataFrame:
-    """In time order, with a column for each source. Several numbers on one day are averaged.
+def by_day(frame: DataFrame, time: str, sources: Sequence[Source], named: str | None, usual: Usual) -> DataFrame:
+    """In time order, with a column for each source. Codes are blanked, and several numbers on one day are averaged.
 
     Each row has the index of the last row of its day.
     """
@@ -80,21 +84,30 @@ def by_day(frame: DataFrame, time: str, sources: Sequence[Source], named: str | 
     columns: Arrays = {time: days.astype("datetime64[us]")}
     for name, column in others.items():
         if column.dtype.kind in "fiu":
-            columns[str(name)] = day_means(column.to_numpy(float), which, len(days))
+            columns[str(name)] = day_means(sound(column.to_numpy(float), usual.get(str(name))), which, len(days))
         else:
             columns[str(name)] = column.groupby(which).last().array
     for source, rows in rows_of(sources, frame, named).items():
         values = frame[source.column].to_numpy(float) if source.column in frame else np.full(len(frame), np.nan)
-        columns[source.name] = day_means(values[rows], which[rows], len(days))
+        columns[source.name] = day_means(sound(values[rows], usual.get(source.name), True), which[rows], len(days))
     return pd.DataFrame(columns, frame.index.to_series().groupby(which).max().to_numpy())
 
 
-def without_codes(values: Array, usual: list[float]) -> Array:
-    """A logger writes 0 or -999 for a missing load. Such a value is a blank if it lies far outside the usual ones."""
-    low, high = usual
-    return np.where(
-        np.isin(values, BLANK_CODES) & (np.abs(values - (low + high) / 2) > 3 * (high - low)), np.nan, values
-    )
+def is_code(values: Array) -> Array:
+    return np.isin(np.abs(values), BLANK_CODES)
+
+
+def sound(values: Array, usual: list[float] | None, readings: bool = False) -> Array:
+    """With blanks for a logger's codes, such as 0 or -999, and for slips, where they lie far outside the usual values.
+
+    Only a load can be told to be a slip. A reading may truly be many times the usual ones.
+    """
+    if usual is None:
+        return values
+    (low, high), sizes = usual, np.abs(values)
+    far = (np.abs(values - (low + high) / 2) > 3 * (high - low)) | ((values <= -99) & (low >= 0))
+    slips = ((sizes > SLIP * max(-low, high)) | (sizes < low / SLIP)) & (not readings)
+    return np.where(far & (is_code(values) | slips), np.nan, values)
 
 
 def day_means(values: Array, which: Array, count: int) -> Array:

@@ -20,13 +20,13 @@ MOST_INSTRUMENTS = 1000
 
 def tidy_later(frame: DataFrame, learned: State) -> DataFrame:
     """Rows laid out as the training table was, as one row a day with the readings at their present zero."""
-    frame = _without_codes(frame, learned["usual"])
-    daily = record.by_day(frame, learned["time"], record.sources_of(learned), learned["labels"])
+    daily = record.by_day(frame, learned["time"], record.sources_of(learned), learned["labels"], learned["usual"])
     return _with_jumps(daily, learned["time"], learned["jumps"])
 
 
 def tidy_first(frame: DataFrame, setup: Setup) -> Tidied:
     checks.check_columns(frame, setup)
+    checks.check_dates(frame, setup)
     time, named, sources = str(setup.time), record.label_column(setup), record.find_sources(frame, setup)
     if len(sources) > MOST_INSTRUMENTS:
         message = Text(
@@ -36,8 +36,8 @@ def tidy_first(frame: DataFrame, setup: Setup) -> Tidied:
         )
         raise UserError(message)
     warnings: list[Label] = []
-    usual = checks.usual_loads(frame, setup, warnings)
-    daily, notes = record.by_day(_without_codes(frame, usual), time, sources, named), checks.row_notes(frame, setup)
+    usual = checks.usual_values(frame, setup, sources, warnings)
+    daily, notes = record.by_day(frame, time, sources, named, usual), checks.row_notes(frame, setup)
     names, days = [source.name for source in sources], day_numbers(daily[time].to_numpy())
     if (lost := record.without_loads(daily, setup) & daily[names].notna().any(axis=1).to_numpy()).any():
         daily.loc[lost, names] = np.nan
@@ -68,11 +68,6 @@ def tidy_first(frame: DataFrame, setup: Setup) -> Tidied:
     daily = daily.drop(columns=[source.name for source in sources if source.name not in names])
     ignored = _ignored(frame, daily, read, setup)
     return Tidied(_with_jumps(daily, time, jumps), tidied, learned, ignored, tuple(notes), tuple(warnings))
-
-
-def _without_codes(frame: DataFrame, usual: dict[str, list[float]]) -> DataFrame:
-    given = [name for name in usual if name in frame]
-    return frame.assign(**{name: record.without_codes(frame[name].to_numpy(float), usual[name]) for name in given})
 
 
 def _zero_level(levels: Any, setup: Setup) -> float:

@@ -37,7 +37,8 @@ def python_file(study: Study) -> str:
     literal, code = module.literal(model), module.definitions()
     notes = [heading(study), "", "Inputs, with what training saw:"]
     notes += [f"  {described(seen)}" for seen in study.inputs if not seen.formula]
-    if getattr(model, "past", None):
+    domain = getattr(model, "domain", None)
+    if getattr(model, "past", None) or (domain and domain.arguments.get("past")):
         notes += ["", "This file holds the latest rows of the training table, so that new rows can go on from them."]
     parts = [
         '"""A trained model that needs only NumPy. Import this file and call `predict`."""',
