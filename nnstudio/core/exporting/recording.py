@@ -4,10 +4,13 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
+from pandas import Series
 
 from nnstudio.core.domains import domain_of
 from nnstudio.core.exporting.formula_columns import with_formula_columns
+from nnstudio.core.names import respelled
 from nnstudio.core.prediction import band_margin
+from nnstudio.core.reading.labels import as_number
 from nnstudio.core.registry import blame, registry
 from nnstudio.core.run import FittedStep, RunRecord
 from nnstudio.sdk import Input, Kind, Study, fresh_name
@@ -19,7 +22,7 @@ from nnstudio.sdk.formula.parts import TextColumn
 def stand_ins(run: RunRecord, kinds: Mapping[str, Kind]) -> Columns:
     labels = {seen.name: seen.labels for seen in run.inputs}
     return {
-        name: TextColumn(name, labels.get(name, ())) if kind == "text" else Tracer(Node("number", data=name))
+        name: _text_column(name, labels.get(name, ())) if kind == "text" else Tracer(Node("number", data=name))
         for name, kind in kinds.items()
     }
 
@@ -71,6 +74,15 @@ def back_through(steps: Sequence[FittedStep], columns: Columns) -> Columns:
         with blame(step := registry().create(fitted.choice)):
             columns = step.inverse_formula(fitted.state, dict(columns))
     return columns
+
+
+def _text_column(name: str, labels: Sequence[str]) -> TextColumn:
+    """It knows a code that has lost its zeros just where the program would."""
+    shorts = sorted({*filter(None, map(as_number, labels))} - {*labels})
+    known = respelled(Series(shorts, dtype="category"), labels)
+    return TextColumn(
+        name, labels, {short: label for short, label in zip(shorts, known, strict=True) if label != short}
+    )
 
 
 def _predicted(run: RunRecord, columns: Columns) -> Columns:

@@ -23,9 +23,10 @@ class Labelled:
 
 
 class TextColumn(Tracer):
-    def __init__(self, name: str, labels: Sequence[str]) -> None:
+    def __init__(self, name: str, labels: Sequence[str], resaved: Mapping[str, str]) -> None:
         super().__init__(Node("text", data=name))
         self.labels = labels  # that training saw
+        self.resaved = resaved  # the label for which each of these stands, as 7 does for 007
 
 
 def is_text(column: Formula) -> bool:
@@ -46,6 +47,7 @@ def lookup(text: Formula, values: Mapping[str, Any], other: Any, blank: Any) -> 
     if isinstance(text, Labelled):
         table = [*(values.get(label, other) for label in text.labels), blank]
         return pick(table, np.where(np.isnan(text.position), len(text.labels), text.position))
+    values |= {short: values[label] for short, label in text.resaved.items() if label in values}
     rows = np.array([*values.values(), other, blank], float).reshape(len(values) + 2, -1)
     position = Node("match", (text.node,), 1, tuple(values))
     distinct, which = np.unique(rows, axis=0, return_inverse=True)

@@ -130,3 +130,12 @@ def test_awkward_names_and_labels_stay_text(agrees, classes):
 def test_labels_match_whatever_their_spaces_and_capitals(plant, new_rows, agrees):
     rows = new_rows.assign(site=[" NORTH", "South ", "东", "so uth"] * 5)
     agrees(trained(plant, "y", "ridge"), plant, rows, "python", "c", "matlab", "excel")
+
+
+def test_a_code_that_has_lost_its_zeros_is_still_known(plant, new_rows, agrees, exported):
+    table = plant.assign(site=plant.site.map({"north": "001", "south": "020", "东": "300"}))
+    run = nnstudio.train(table, target="y", ignore=["z", "two", "three", "day"], model="ridge")
+    rows = new_rows[10:14].assign(site=["1", "20", "300", "1"])
+    agrees(run, table, rows)
+    numbers, written = (rows.assign(site=each) for each in ([1, 20, 300, 1], ["001", "020", "300", "001"]))
+    assert np.allclose(exported(run).predict(numbers)["y"], run.predict(written)["y_predicted"])

@@ -115,7 +115,9 @@ class Pages:
 
     def _note(self, seen: Input, cell: str) -> str:
         if seen.kind == "text":
-            doubt = f'IF({self.working.weights.position(cell, seen.labels)}=0,{text(tr("New to the model"))},"")'
+            matches = (node for node in self.working.tops if node.op == "match" and node.args[0].data == seen.name)
+            known = tuple(dict.fromkeys([*seen.labels, *(label for node in matches for label in node.data)]))
+            doubt = f'IF({self.working.weights.position(cell, known)}=0,{text(tr("New to the model"))},"")'
         else:
             low, high = (
                 number(end / 86_400e6 + EPOCH if seen.kind == "date" else end) for end in (seen.low, seen.high)
