@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -17,12 +18,14 @@ from nnstudio.sdk.text import Label, Text, key_text, percent
 if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
-BAD = {"bad", "default", "defaulted", "st", "*st", "distress", "distressed", "bankrupt", "failed", "problem", "trouble"}
-BAD |= {"churn", "churned", "left", "违约", "坏", "问题", "问题平台", "困境", "破产", "流失"}
-GOOD = {"good", "repaid", "paid", "normal", "healthy", "sound", "stayed", "active"}
-GOOD |= {"正常", "好", "履约", "健康", "在网"}
-YES = {"1", "yes", "y", "true", "是"}
+# English words count whole, and Chinese ones as part of a name. A negation just before one turns it round.
+BAD = "bad|default|defaulted|st|distress|distressed|bankrupt|failed|problem|trouble|churn|churned|left|overdue"
+BAD += "|delinquent|charged|违约|坏|不良|逾期|核销|问题|困境|破产|流失"
+GOOD = "good|repaid|paid|normal|healthy|sound|stayed|active|performing|正常|好|履约|结清|按时|按期|优质|健康|在网"
+NOT = "(?:no|non|not|never) |un|in|ab|未|不|非|(?<!有)(?:无|没有?)"  # 有无 only asks
+YES, NO = {"1", "yes", "y", "true", "是", "有"}, {"0", "no", "n", "false", "否", "无"}
 EVEN = 0.4  # if the rarer class has this share, as in a paired sample, its rarity says nothing
+MOST_BAD = 0.7  # of the rows. If a heading implies more, its codes may well run the other way.
 
 
 class OutcomeOptions(Options):
@@ -54,8 +57,8 @@ def outcome_choices(frame: DataFrame, setup: Setup) -> dict[str, Sequence[tuple[
     return {"bad_class": [(n, Text("{name} ({share})", name=n, share=s)) for n, s in zip(names, shares, strict=True)]}
 
 
-def bad_outcome(names: Sequence[str], shares: Array, chosen: str | None) -> tuple[int, bool]:
-    """Its position among the two `names`, and whether that is beyond doubt."""
+def bad_outcome(names: Sequence[str], shares: Array, chosen: str | None, heading: str = "") -> tuple[int, bool]:
+    """Its position among the two `names`, and whether that is beyond doubt. The `heading` says what "yes" means."""
     words = [_plain(name) for name in names]
     if chosen in names:
         return names.index(chosen), True
@@ -69,13 +72,19 @@ def bad_outcome(names: Sequence[str], shares: Array, chosen: str | None) -> tupl
             )
             raise UserError(message)
         return words.index(_plain(chosen)), True
-    for k in range(2):
-        if words[k] in BAD or words[1 - k] in GOOD:
-            return k, True
-    rarer, yes = int(shares.argmin()), next((k for k in range(2) if words[k] in YES), None)
+    if lean := _badness(words[1]) - _badness(words[0]):
+        return int(lean > 0), True
+    rarer, yes = int(shares.argmin()), yes_position(names)
+    if yes is not None and (lean := _badness(heading)) and shares[k := yes if lean > 0 else 1 - yes] <= MOST_BAD:
+        return k, True
     if shares[rarer] < EVEN:
         return rarer, yes in (None, rarer)
     return rarer if yes is None else yes, False
+
+
+def yes_position(names: Sequence[str]) -> int | None:
+    """If the two are a yes and a no."""
+    return next((k for k in range(2) if _plain(names[k]) in YES and _plain(names[1 - k]) in NO), None)
 
 
 def taken_as_bad(target: str, name: str) -> Text:
@@ -84,6 +93,13 @@ def taken_as_bad(target: str, name: str) -> Text:
         target=target,
         name=name,
     )
+
+
+def _badness(name: str) -> int:
+    """1 if its words speak only of a bad outcome, -1 if only of a good one, and otherwise 0."""
+    pattern = f"(?<![a-z])({NOT})?(?:({BAD})|{GOOD})(?![a-z])"
+    found = re.findall(pattern, re.sub(r"[\W_]+", " ", name.casefold()))
+    return sum({1 if bool(bad) != bool(negated) else -1 for negated, bad in found})
 
 
 def _plain(name: str) -> str:

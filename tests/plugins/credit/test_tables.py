@@ -18,11 +18,13 @@ def test_any_spelling_of_the_outcome_gives_the_same_scores(accounts, train, bad,
     assert (ours.score - plain.score).abs().max() <= 1
 
 
-def test_the_bad_class_may_be_the_commoner_and_is_said_when_guessed(accounts, train):
+def test_the_bad_class_may_be_the_commoner_and_is_never_a_blind_guess(accounts, train):
     table = accounts(1000, base=0.2)
     coded = table.assign(y=table.y.map({"bad": "B", "good": "A"}))
-    guessed, told = (train(each, preset="scorecard") for each in (coded, table))
-    assert "y = A is taken as the bad outcome" in " ".join(guessed.notes) and "= bad" in told.verdict
+    with pytest.raises(UserError, match="“A” and “B” about equally often"):
+        train(coded)
+    told = train(table, preset="scorecard")
+    assert "y = bad is taken as the bad outcome" in " ".join(told.notes) and "= bad" in told.verdict
     assert "= B" in train(coded, preset="scorecard", options={"domain.bad_class": "B"}).verdict
     scored = told.predict(table[:100])
     assert scored.score.corr(scored.probability_bad) < -0.9

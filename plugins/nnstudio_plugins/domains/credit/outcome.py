@@ -1,10 +1,11 @@
-"""Whether there are two outcomes, and enough of each."""
+"""Whether there are two outcomes, which is the bad one, and whether there are enough of each."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
 from nnstudio.sdk import Array, Setup, Text, UserError, names_of
+from nnstudio.sdk.outcomes import EVEN, bad_outcome, yes_position
 from nnstudio.sdk.risk import bad_position
 
 if TYPE_CHECKING:
@@ -32,6 +33,21 @@ def require_two(target: str, names: list[str]) -> None:
             **values,
         )
         raise UserError(message)
+
+
+def find_bad(target: str, names: list[str], shares: Array, chosen: str | None) -> tuple[int, bool]:
+    """As `bad_outcome`, but never by the toss of a coin, which could approve the worst applicants."""
+    position, sure = bad_outcome(names, shares, chosen, target)
+    if not sure and shares.min() >= EVEN and yes_position(names) is None:
+        message = Text(
+            "“{name}” holds “{first}” and “{second}” about equally often, and their names do not say which is a "
+            "default. Choose the “Bad outcome” under “Kind of job” on the Data page (domain.bad_class).",
+            name=target,
+            first=names[0],
+            second=names[1],
+        )
+        raise UserError(message)
+    return position, sure
 
 
 def require_enough(bad: Array) -> None:

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from nnstudio.sdk import Array, Label, Setup, Text, Tidied, UserError, kind_of, percent
-from nnstudio.sdk.outcomes import bad_outcome, outcomes, taken_as_bad
+from nnstudio.sdk.outcomes import outcomes, taken_as_bad
 from nnstudio.sdk.risk import BAD_POSITION, FALLING, RISING
-from nnstudio_plugins.domains.credit.outcome import require_enough, require_two
+from nnstudio_plugins.domains.credit.outcome import find_bad, require_enough, require_two
 from nnstudio_plugins.domains.credit.suspects import follows_outcome, suspects
 from nnstudio_plugins.domains.credit.vintages import month_numbers, months_to_mature
 
@@ -23,7 +23,7 @@ def tidy_accounts(frame: DataFrame, setup: Setup, options: Any) -> Tidied:
     target, time = setup.targets[0], setup.time
     codes, names = outcomes(frame[target])
     require_two(target, names)
-    position, sure = bad_outcome(names, np.bincount(codes[codes >= 0]) / np.sum(codes >= 0), options.bad_class)
+    position, sure = find_bad(target, names, np.bincount(codes[codes >= 0]) / np.sum(codes >= 0), options.bad_class)
     bad, judged = codes == position, codes >= 0
     notes: list[Label] = []
     warnings: list[Label] = []
