@@ -98,7 +98,7 @@ def test_a_dead_sensors_codes_neither_teach_nor_widen_the_band(calibrate, past, 
         return calibrate(long, target="Reading", preset="htt")
 
     coded, blank = trained(-9999, -99), trained(np.nan, np.nan)
-    assert coded.scores == blank.scores and "taken for blanks" in coded.notes[0]
+    assert coded.scores == blank.scores and "-9,999 in “PL1” are taken for blanks" in " ".join(coded.notes)
     assert np.allclose(*(run.predict(later.drop(columns=NAMES))["PL1_upper"] for run in (coded, blank)))
 
 

@@ -1,12 +1,15 @@
 import re
 import runpy
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import nnstudio
+from nnstudio.core.reading import from_frame
 from nnstudio.core.report import report_of
+from nnstudio.core.settings import with_settings
 from nnstudio.core.verdict import key_figures
 from nnstudio.sdk import Grid, Note, Plot
 from nnstudio.sdk.text import translate
@@ -59,6 +62,15 @@ def test_a_step_is_suggested_where_there_is_one_and_only_there(run, later):
     [(name, date, size)] = of_kind(run.analyse("dam-jumps", tables={"dam-readings": knocked}), Grid)[0].rows
     assert (name, pd.Timestamp(date)) == ("PL1", later.loc[later["PL1"].notna(), "Date"].loc[182:].min())
     assert size == pytest.approx(4, abs=0.6)
+
+
+def test_a_jump_marked_among_new_readings_brings_them_back_to_the_line(run, later):
+    knocked = from_frame(later.assign(PL1=later["PL1"] + 4 * (later["Date"] >= "2020-07-01")))
+    project = run._study().project.with_attached("dam-readings", knocked)
+    jumps = {"domain.jumps": [{"instrument": "PL1", "date": "2020-07-01", "size": 4}]}
+    marked = nnstudio.Run(replace(project, recipe=with_settings(project.recipe, jumps)), run._record)
+    [plot] = of_kind(marked.analyse("dam-jumps"), Plot)
+    assert np.abs(plot.series[0].y).max() < 1.5
 
 
 def test_monitoring_agrees_with_prediction_and_exports_the_exceedances(run, later, tmp_path):

@@ -69,7 +69,7 @@ def check_dates(frame: DataFrame, setup: Setup) -> None:
 
 def usual_values(frame: DataFrame, setup: Setup, sources: list[record.Source], warnings: list[Label]) -> record.Usual:
     needed = [setup.roles[role][0] for role in record.STALE_DAYS]
-    rains, usual, lost = setup.roles.get("rainfall", ()), record.Usual(), dict[str, Array]()
+    rains, usual, lost = setup.roles.get("rainfall", ()), record.Usual(), dict[float, dict[str, int]]()
     loads = {name: frame[name].to_numpy(float) for name in (*needed, *setup.roles.get("thermometers", ()), *rains)}
     held = record.rows_of(sources, frame, record.label_column(setup))
     readings = {source.name: frame[source.column].to_numpy(float)[rows] for source, rows in held.items()}
@@ -78,15 +78,15 @@ def usual_values(frame: DataFrame, setup: Setup, sources: list[record.Source], w
         if len(plain := values[~record.is_code(values)]):
             usual[name] = list(USUAL_RAIN) if name in rains else np.quantile(plain, [0.05, 0.95]).tolist()
             if len(codes := values[np.isnan(record.sound(values, usual[name], name in readings))]):
-                lost[name] = codes
+                lost.setdefault(codes[0], {})[name] = len(codes)
         elif name in needed:
             raise UserError(Text("“{name}” holds no measurements. Fill it in, or choose another column.", name=name))
-    if lost:
+    for code, counts in list(lost.items())[:MOST_NAMED]:
         message = Text(
             "Values such as {code} in “{name}” are taken for blanks: {count}.",
-            code=next(iter(lost.values()))[0],
-            name=some(list(lost)),
-            count=sum(map(len, lost.values())),
+            code=code,
+            name=some(list(counts)),
+            count=sum(counts.values()),
         )
         warnings.append(message)
     return usual

@@ -55,7 +55,10 @@ class Jumps(base.InstrumentTab):
             hint=Text("type or clear a date"),
         )
         course = course_of(study, new_tables(study))
-        errors = record.readings(name, marks) - course.predicted[:, k]
+        # A new mark after the calibration moves the zero of every reading that the run's predictions are made for.
+        last = np.array([study.concluded["instruments"][name]["last"]])
+        moved = shift(marks, name, last) - shift(study.learned["jumps"], name, last)
+        errors = record.readings(name, marks) - course.predicted[:, k] - moved
         series = [base.measured(course.times, errors)]
         for title, jumps in ((Text("Marked"), marks), (Text("Suggested"), suggested[name])):
             at = seconds(np.array([jump["date"] for jump in jumps], "datetime64[D]"))
