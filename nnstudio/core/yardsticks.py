@@ -8,11 +8,11 @@ import numpy as np
 from nnstudio.core.domains import domain_of
 from nnstudio.core.evaluation import Fit, Trial
 from nnstudio.core.plan import Plan, plan_of
-from nnstudio.core.recipe import Recipe
+from nnstudio.core.recipe import LONGEST_HORIZON, Recipe
 from nnstudio.core.registry import PluginFailure, blame
 from nnstudio.core.settings import from_preset
 from nnstudio.core.splits import Split
-from nnstudio.sdk import Context, UserError, View
+from nnstudio.sdk import Array, Context, UserError, View
 
 TrySplit = Callable[[Plan, Recipe, Split, Context, bool], Trial]
 
@@ -38,9 +38,9 @@ class Yardsticks:
                 continue  # such as too short a history for it, which is no reason to refuse the user's model
             ctx.check()
         trial = self._try(self._plan, recipe, split, ctx, False)
-        # After Stop only some of the test rows are predicted.
-        rows = np.searchsorted(split.test, trial.test) if trial.steps is None else slice(None)
-        return replace(trial, baselines={t: other.predicted[rows] for t, other in others.items()} | trial.baselines)
+        # After Stop only some of the cases are predicted.
+        theirs = {title: other.predicted[np.isin(_cases(other), _cases(trial))] for title, other in others.items()}
+        return replace(trial, baselines=theirs | trial.baselines)
 
     def pictures(self) -> dict[str, tuple[View, ...]]:
         """Of each one's model, as it was fitted for the last split."""
@@ -49,3 +49,8 @@ class Yardsticks:
             with blame(fit.model):
                 pictures[id] = tuple(fit.model.views(fit.state, fit.prepared.data))
         return pictures
+
+
+def _cases(trial: Trial) -> Array:
+    """A number for each test row or, in a backtest, for each row and step ahead."""
+    return trial.test if trial.steps is None else trial.test * LONGEST_HORIZON + trial.steps

@@ -1,10 +1,12 @@
 """Rolling-origin backtests: forecasts made from each of many past periods, with what was known then."""
 
+import time
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
-from nnstudio.core.evaluation import Fit, Trial, fit_model
+from nnstudio.core.evaluation import SCORING_SECONDS, Fit, Trial, fit_model
 from nnstudio.core.forecasting.bands import margins, noise_and_level, set_bands
 from nnstudio.core.forecasting.panels import floors_after, forecaster_for, in_user_units, panel_of, prepare_series
 from nnstudio.core.intervals import fifths
@@ -13,10 +15,10 @@ from nnstudio.core.recipe import Recipe
 from nnstudio.core.registry import blame
 from nnstudio.core.run import Bands
 from nnstudio.core.splits import Split
-from nnstudio.sdk import Array, Context, HeldOut, Text
+from nnstudio.sdk import Array, Context, HeldOut, Panel, Stopped, Text
 from nnstudio.sdk.forecaster import neighbours
 
-MOST_ORIGINS, MOST_FORECASTS = 750, 400_000
+FEWEST_ORIGINS, MOST_ORIGINS, MOST_FORECASTS = 12, 750, 400_000
 
 
 def fit_series(plan: Plan, recipe: Recipe, rows: Array, ctx: Context) -> Fit:
@@ -36,10 +38,8 @@ def backtest_of(fit: Fit, plan: Plan, split: Split, ctx: Context, most: int, bar
     first, last = cells[split.test[[0, -1]]] % lattice.periods
     most = min(most, max(MOST_FORECASTS // (len(Y) * lattice.horizon * Y.shape[2]), 4))
     panel = panel_of(lattice, timeline, preparation)
-    origins = panel.origins(first, most, last)
     with blame(fit.model), np.errstate(all="ignore"):
-        # After Stop the user wants the model as it is, so it must still be scored.
-        forecasts = fit.model.backtest(fit.state, panel, origins, replace(ctx, stoppable=False))
+        origins, forecasts = _from_origins(fit, panel, panel.origins(first, most, last), ctx)
     latest = neighbours(Y)[0][:, origins - 1]  # (series, origins, targets)
     floors = floors_after(Y)[origins - 1, None]
     predicted = in_user_units(forecasts, latest[:, :, None] >= 0, fit.model, preparation, floors, plan.targets)
@@ -55,6 +55,19 @@ def backtest_of(fit: Fit, plan: Plan, split: Split, ctx: Context, most: int, bar
         title = Text("The value {count} {periods} before", count=season, periods=lattice.clock.plural)
         baselines[title] = np.where(np.isnan(seasonal), naive, seasonal)[scored]
     return Trial(fit, rows[scored], predicted[scored], baselines, np.nonzero(scored)[2] + 1)
+
+
+def _from_origins(fit: Fit, panel: Panel, origins: Array, ctx: Context) -> tuple[Array, Array]:
+    """Those that were forecast from, and the forecasts: all, or after Stop an even sample that is quick to do."""
+    with suppress(Stopped):
+        return origins, fit.model.backtest(fit.state, panel, origins, ctx)
+    count, deadline = FEWEST_ORIGINS, time.perf_counter() + SCORING_SECONDS
+    while True:
+        some = origins[panel.origins(0, count, len(origins) - 1)]
+        forecasts = fit.model.backtest(fit.state, panel, some, replace(ctx, stoppable=False))
+        if count >= len(origins) or time.perf_counter() > deadline:
+            return some, forecasts
+        count *= 4
 
 
 def with_bands(plan: Plan, held: HeldOut, tested: Array) -> tuple[HeldOut, Bands]:
