@@ -254,3 +254,23 @@ def test_an_unsuitable_table_is_explained(table, change, words):
 def test_a_nomination_names_the_one_cell_that_it_lacks(run, week):
     week = {"future": week["future"].assign(temperature=[np.nan, *[0.0] * 6])}
     assert "Cells missing: 1" in first(run.analyse("gas-nomination", tables=week), Note).text
+
+
+def test_parts_and_running_totals_of_the_load_are_no_drivers():
+    table, rng = network(400), np.random.default_rng(1)
+    homes = (table["load"] * rng.normal(0.3, 0.02, 400)).round(1)
+    echoes = {"居民": homes, "工业": (table["load"] - homes).round(1) * 1e4, "本年累计": table["load"].cumsum()}
+    echoes |= {"较昨日增减": table["load"].diff(), "商业用气量": 0.1 * table["load"] + rng.normal(size=400)}
+    drivers = {"degree days": np.maximum(14 - table["temperature"], 0), "累计降水量": rng.random(400)}
+    drivers["计划气量"] = table["load"] * rng.normal(1, 0.03, 400)
+    table = table.assign(**echoes, **drivers)
+    table.loc[[30, 200], "居民"] *= 10
+    assert set(tidied(table).ignored) == set(echoes)
+
+
+def test_zeros_with_no_temperature_at_the_end_are_days_still_to_come():
+    table = network(420)
+    run, sheet = train(table[:390]), table[390:].copy()
+    sheet.loc[395:, ["load", "temperature"]] = 0, np.nan
+    weather = table[395:402].drop(columns="load")
+    assert run.forecast(history=sheet, future=weather).equals(run.forecast(history=table[390:395], future=weather))

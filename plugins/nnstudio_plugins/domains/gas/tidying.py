@@ -25,6 +25,7 @@ from nnstudio.sdk import (
 from nnstudio.sdk.clock import DAY
 from nnstudio.sdk.picking import series_names, series_numbers
 from nnstudio.sdk.text import key_texts
+from nnstudio_plugins.domains.gas.echoes import echoes
 from nnstudio_plugins.domains.gas.gas_days import summed
 from nnstudio_plugins.domains.gas.portable import without_codes
 from nnstudio_plugins.domains.gas.readings import FAULTS, faults
@@ -42,7 +43,8 @@ def tidy(frame: DataFrame, setup: Setup, learned: State | None) -> Tidied:
     learned, warnings = _survey(frame, setup, loads) if learned is None else (learned, [])
     undated, notes = frame[frame[time].isna()], list[Label]()
     frame = frame.dropna(subset=time).sort_values(time, kind="stable")
-    given = frame = _with_sound_weather(frame, setup, loads, learned["extremes_only"])
+    frame = _with_sound_weather(frame, setup, loads, learned["extremes_only"])
+    given = frame = _without_unread(frame, setup, loads)
     bad = _bad_readings(frame, setup, loads) if setup.domain["screen"] and loads and len(frame) else None
     if bad is not None and len(bad):
         frame = _without(frame, bad, setup, training)
@@ -56,7 +58,8 @@ def tidy(frame: DataFrame, setup: Setup, learned: State | None) -> Tidied:
 
         frame = concat([frame, undated])  # for the engine to report
     views = _pictures(given, bad, setup) if training and bad is not None and len(bad) else ()
-    return Tidied(frame, learned=learned, notes=tuple(notes), warnings=tuple(warnings), views=views)
+    ignored = echoes(given, setup, loads) if training else {}
+    return Tidied(frame, learned=learned, ignored=ignored, notes=tuple(notes), warnings=tuple(warnings), views=views)
 
 
 def _survey(frame: DataFrame, setup: Setup, loads: list[str]) -> tuple[State, list[Label]]:
@@ -116,6 +119,15 @@ def _with_sound_weather(frame: DataFrame, setup: Setup, loads: list[str], extrem
         between = ((frame[low] + frame[high]) / 2).where(frame[loads].notna().any(axis=1))
         frame = frame.assign(**{mean: frame[mean].fillna(between)})
     return frame
+
+
+def _without_unread(frame: DataFrame, setup: Setup, loads: list[str]) -> DataFrame:
+    """A sheet for the whole month shows a load of 0, and no temperature, on the days that are still to come."""
+    if (temperature := setup.column("temperature")) not in frame:
+        return frame
+    read = frame[loads].abs().gt(0).any(axis=1) | (frame[loads].notna().any(axis=1) & frame[temperature].notna())
+    unread = frame[str(setup.time)] > frame[str(setup.time)][read].max()
+    return frame.assign(**{name: frame[name].mask(unread) for name in loads})
 
 
 def _bad_readings(frame: DataFrame, setup: Setup, loads: list[str]) -> DataFrame:
