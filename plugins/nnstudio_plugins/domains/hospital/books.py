@@ -84,7 +84,8 @@ class Books:
         totals = self.study.learned["total_columns"]
         if set(account) & set(totals):
             return "memo"
-        named = kind_named(account.line, account.side)
+        amount, *others = self.study.setup.targets
+        named = kind_named(account.line, account.side, "" if others else amount)
         if self.counts and (named != "memo" or is_workload(account.line)):
             return "workload"
         return named
@@ -109,7 +110,8 @@ class Books:
                 )
             horizon = end - 1 - periods[known & (periods <= after)].max()
             # Later rows with no amounts are the user's plans for the drivers.
-            history = rows[(periods <= after) | ~known]
+            booked = rows.filter(items=[name + BOOKED for name in self.study.setup.targets]).notna().any(axis=1)
+            history = rows[(periods <= after) | ~booked]
             ahead = self.study.forecast(int(horizon), history=history, changes=changes, fill=True)
             ledger = self._signed(self._ledger(ahead, "_predicted"))
             self._forecasts[key] = ledger.filled_from(self._held_drivers(ledger, changes))

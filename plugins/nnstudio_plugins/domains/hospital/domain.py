@@ -64,8 +64,9 @@ class HospitalBudget(Domain):
             headers=(
                 "amount", "actual", "income", "revenue", "expense", "expenditure", "cost", "base pay",
                 "performance pay", "payroll", "salaries", "drugs", "supplies", "consumables", "utilities",
-                "depreciation", "金额", "发生额", "实际数", "累计数",
-                "收入", "支出", "成本", "费用", "工资", "绩效", "经费", "药品费", "材料费",
+                "depreciation", "金额", "发生额", "实际数", "累计数", "本月数", "本期数",
+                "收入", "拨款", "补助", "支出", "成本", "费用", "工资", "绩效", "奖金", "津贴", "公积金", "缴费",
+                "经费", "药品费", "材料费", "耗材", "水费", "电费", "办公费", "维修费", "折旧", "摊销",
             ),
             required=True, many=True,
         ),

@@ -43,6 +43,8 @@ class Money:
             chinese = yuan or current_language() == "zh_CN"
             large = "wan" if chinese else "million" if usual >= 1e8 else "thousand"
             wanted = large if own == "one" and usual >= (1e4 if chinese else 1e5) else own
+        # Amounts under a bare 金额 may be in 万元, as a line above the table says, so they are not called yuan.
+        yuan &= wanted != "one" or bool(re.search("[元万亿]|yuan|rmb|cny", heading.lower()))
         size = SIZES[wanted] / SIZES[own]
         digits = int(np.clip(3 - np.floor(np.log10(usual / size)), 2 * (wanted in ("wan", "yi")), 4))
         return cls(wanted, digits, size / 10**digits, yuan)

@@ -26,19 +26,25 @@ SIDE_HEADERS = ("type", "kind", "income or expense", "收支", "类型")
 
 _SIDE = r"(operating |医疗|业务)?(incomes?|revenues?|expenses?|expenditures?|costs?|收入?|支出?|费用|成本)类?"
 _EXPENSE = r"支出|^支$|成本|费用|expens|expenditure|\bcosts?\b|spend"
-_INCOME = r"收入|^收$|收益|收费|补助|拨款|income|revenue|\bsales\b|\bgrants?\b|subsid|receipts|charges"
+# A 补助 may also be one that the hospital pays, as in 对个人和家庭的补助.
+_INCOME = (
+    r"收入|^收$|收益|收费(?![处室员])|(财政|政府|上级|专项|项目).*补助|拨款"
+    r"|income|revenue|\bsales\b|\bgrants?\b|subsid|receipts|charges"
+)
+_FEES = r"(挂号|诊察|诊查|诊疗|检查|检验|化验|治疗|手术|护理|床位)费$"
 _PERFORMANCE = r"绩效|奖金|年终奖|bonus|performance|incentive"
 _BASE = r"工资|薪|人员|人力|\bpay\b|payroll|salar|wage|personnel|staff(ing)? cost"
 _BOUGHT = r"药|材|折旧|水电|能耗|维修|费$|drug|medicine|suppl|consumable|utilit|depreciation|maintenance|rent|benefit"
-_MEMO = (
-    r"结余|盈余|利润|人次|人数|床日|床位数|例数|台次|率$|占比|预算数|预算金额|上年|同期|其中"
-    r"|surplus|deficit|profit|margin|net income|visits$|days$|headcount|discharges$"
-    r"|attendances$|门诊量$|手术量$|住院天数$"
-    r"|budget(ed)?( amount)?$|last year|of which"
-)
 _WORKLOAD = (
     r"(attendances|visits|admissions|discharges|(bed|patient) days|surgeries"
-    r"|人次数?|床日数?|门诊量|手术量|台次|例数|住院天数)$"
+    r"|人次|床日|门诊量|手术量|台次|例数|住院天数)"
+)
+_RESTATED = r"上年|去年|同期|预算数|预算金额|^(年初|全年|年度|本年|本月)?预算$|last year|budget(ed)?( amount)?$"
+_PART_OR_RATIO = r"其中|^每|[次人日床平]均|率$|占比|of which"
+# Not if the name goes on to call it money, as 按床日付费收入 and 医保结余留用资金 do.
+_MEMO = (
+    rf"{_RESTATED}|{_PART_OR_RATIO}|({_WORKLOAD}(?! )|结余|盈余|利润|人数|床位数)(?!.*(收入|支出|资金))"
+    r"|surplus|deficit|profit|margin|net income|days$|headcount"
 )
 _TOTAL = (
     r"合计|总计|小计|总额|汇总|全院$|^总(?=收入|支出|成本|费用)"
@@ -81,22 +87,38 @@ def is_cumulative(name: str) -> bool:
     return bool(re.search(_CUMULATIVE, name.lower().replace("_", " ")))
 
 
+def is_restated(heading: str) -> bool:
+    """Whether it is a budget, last year's amount or a running total, as they stand beside a period's own amount."""
+    return is_cumulative(heading) or bool(re.search(_RESTATED, _plain(heading)))
+
+
+def are_debit_and_credit(headings: list[str]) -> bool:
+    return all(any(re.search(side, _plain(each)) for each in headings) for side in ("借方|debit", "贷方|credit"))
+
+
 def is_workload(heading: str) -> bool:
     """Whether it counts work done, not money."""
-    return bool(re.search(_WORKLOAD, _plain(heading))) and not re.search(
-        f"{_INCOME}|{_EXPENSE}|其中|of which|上年|同期|last year", _plain(heading)
-    )
+    heading, other = _plain(heading), f"{_INCOME}|{_EXPENSE}|{_RESTATED}|其中|of which"
+    return bool(re.search(f"{_WORKLOAD}数?$", heading)) and not re.search(other, heading)
 
 
-def kind_named(line: str, side: str = "") -> Kind | None:
-    """None if neither the line's name nor the side of the ledger that it is on tells."""
+def kind_named(line: str, side: str = "", heading: str = "") -> Kind | None:
+    """None if neither the line's name, the side of the ledger that it is on, nor the amounts' heading tells."""
     line, side = _plain(line), _plain(side)
-    if re.search(_MEMO, line):
+    if re.search(_MEMO, line) or re.search(_MEMO, side):
         return "memo"
-    if re.search(_INCOME, side or line) and not re.search(_EXPENSE, side or line):
+    said = _side_named(side) or _side_named(line) or _side_named(_plain(heading))
+    if said == "income" or (said is None and re.search(_FEES, line)):
         return "income"
     if re.search(_PERFORMANCE, line):
         return "performance"
     if re.search(_BASE, line):
         return "base"
-    return "expense" if re.search(_EXPENSE, side or line) or re.search(_BOUGHT, line) else None
+    return "expense" if re.search(_BOUGHT, line) else said
+
+
+def _side_named(name: str) -> Kind | None:
+    """A Chinese name's last word says what it is, as in 成本回收收入."""
+    if re.search(_EXPENSE, name) and not name.endswith("收入"):
+        return "expense"
+    return "income" if re.search(_INCOME, name) else None

@@ -75,6 +75,12 @@ def with_mergers(frame: DataFrame, columns: Columns, mergers: list[str], strict:
 
 def check_sums(frame: DataFrame, setup: Setup) -> None:
     """Rows of one period are added up, which is wrong if another column tells them apart."""
+    if words.are_debit_and_credit(list(setup.targets)):
+        message = Text(
+            "Debits and credits must not be added up. Give each line's net amount in one column, "
+            "without the closing entries, and make that the only amount."
+        )
+        raise UserError(message)
     columns = Columns.of(frame, setup)
     unnamed = [words.DEPARTMENT_HEADERS] * (not columns.department) + [words.LINE_HEADERS] * (not columns.line)
     for name in (str(name) for name in frame.columns if name not in (*setup.keys, *setup.targets)):

@@ -38,17 +38,23 @@ def evidence(values: Array, phases: Array, per_year: int) -> Evidence:
     return best
 
 
-def by_period(values: Array, restarts: Array, nil: Array) -> Array:
+def by_period(values: Array, restarts: Array, nil: Array) -> tuple[Array, Array]:
     """Each period's own amount, from (series, periods) running totals. `nil` marks where nothing was booked.
 
-    After a period that is unknown, the next is unknown too.
+    After a period that is unknown, the next is unknown too. Their sum is known, so the second result spreads it evenly.
     """
-    result, before = values.copy(), np.full(len(values), np.nan)
+    own, spread = values.copy(), values.copy()
+    before, periods_since = np.full(len(values), np.nan), np.zeros(len(values), int)
     unopened = np.cumsum(~np.isnan(values), axis=1) == 0
     for period, restart in enumerate(restarts):
-        before = np.zeros(len(values)) if restart else before
-        now = np.where(nil[:, period], before, values[:, period])
-        result[:, period] = now - before
+        before, periods_since = np.where(restart, 0, before), np.where(restart, 0, periods_since) + 1
+        now = np.where(nil[:, period] & (periods_since == 1), before, values[:, period])
+        spread[:, period] = (now - before) / periods_since
+        own[:, period] = np.where(periods_since == 1, spread[:, period], np.nan)
+        for row in np.flatnonzero((periods_since > 1) & ~np.isnan(spread[:, period])):
+            spread[row, period + 1 - periods_since[row] : period] = spread[row, period]
         # A series that opens while the others are being reported starts from nothing.
-        before = np.where(unopened[:, period] & ~unopened[:, period].all(), before, now)
-    return result.round(9)
+        waiting = unopened[:, period] & ~unopened[:, period].all()
+        before = np.where(np.isnan(now), before, now)
+        periods_since[waiting | ~np.isnan(now)] = 0
+    return own.round(9), spread.round(9)

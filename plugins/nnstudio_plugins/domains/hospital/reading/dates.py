@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nnstudio.sdk import Array, Clock, Setup, Text, UserError, fresh_name, kind_of
+from nnstudio_plugins.domains.hospital.words import is_total
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -33,7 +34,7 @@ def dated(frame: DataFrame, setup: Setup, start: int) -> tuple[DataFrame, Setup]
         raise UserError(message)
     frame = frame.dropna(subset=[time])
     first = (frame[time].to_numpy(int) - 1970) * 12 + start - 1
-    across = {name: _month_of_year(name, start) for name in setup.targets}
+    across = {name: _month_of_year(name, start) for name in setup.targets if not is_total(name)}
     if len(across) < 4 or None in across.values():
         return frame.assign(**{time: _dates(first)}), setup
     amount = fresh_name("Amount", [*setup.keys])

@@ -48,11 +48,14 @@ def settle(
     occasional, closed, silent = (list[str]() for _ in range(3))
     for name, values in list(cells.values.items()):
         found = absences(values, judged, withheld, departments, fiscal.per_year) if name in targets else None
+        booked = values
         if start := learned["restarts"].get(name):
             own, nil = Fiscal(fiscal.step, start), found.nil if found else np.zeros(values.shape, bool)
-            values = cumulative.by_period(values, own.periods(cells.months) % own.per_year == 0, nil)
+            values, booked = cumulative.by_period(values, own.periods(cells.months) % own.per_year == 0, nil)
         if found:
-            values = cells.values[name + BOOKED] = np.where(found.nil | (found.ended & (not training)), 0.0, values)
+            nothing = found.nil | (found.ended & (not training))
+            values = np.where(nothing, 0.0, values)
+            cells.values[name + BOOKED] = np.where(nothing & np.isnan(booked), 0.0, booked)
             # A model is not scored on what has closed: anyone would know to budget nothing for it.
             values = np.where(found.closed[:, None] & ~np.isnan(values) & (not training), 0.0, values)
             full = names if len(targets) == 1 else np.array([f"{each} / {name}".lstrip(" /") for each in names])

@@ -14,7 +14,7 @@ from nnstudio_plugins.domains.hospital.reading.cells import cells_of
 from nnstudio_plugins.domains.hospital.reading.columns import Columns, check_sums, names_in, with_mergers
 from nnstudio_plugins.domains.hospital.reading.dates import abnormal, dated, step_of, unfinished
 from nnstudio_plugins.domains.hospital.reading.partial import partly_booked
-from nnstudio_plugins.domains.hospital.reading.settling import first_few, restarts, settle
+from nnstudio_plugins.domains.hospital.reading.settling import BOOKED, first_few, restarts, settle
 from nnstudio_plugins.domains.hospital.reading.totals import totals_among
 
 if TYPE_CHECKING:
@@ -24,7 +24,9 @@ MOST_DRIVERS = 12  # that are taken without being asked for
 
 
 def tidy(frame: DataFrame, setup: Setup, options: Any, learned: State | None) -> Tidied:
-    frame, setup = dated(frame, setup, options.year_start or 1)
+    # A budget, last year's amount or a running total is no further amount beside the period's own.
+    own = tuple(name for name in setup.targets if not words.is_restated(name))
+    frame, setup = dated(frame, replace(setup, targets=own or setup.targets), options.year_start or 1)
     frame, warnings = (frame, []) if options.last_complete else _without_unbooked(frame, setup)
     tidied, partial = _tidy(frame, setup, options, learned)
     if partial is None or options.last_complete:
@@ -100,7 +102,14 @@ def _tidy(
         setup = replace(setup, horizon=setup.horizon or int(min(to_year_end, known[-1] - known[0] + 1)))
         if len(known) < 1.5 * fiscal.per_year:
             warnings.append(Text("With under a year and a half of history, growth and seasons are little known."))
-    tidied = Tidied(cells.rows(targets), setup, learned, _no_drivers(frame, setup), tuple(notes), tuple(warnings))
+    tidied = Tidied(
+        cells.rows([*targets, *(name + BOOKED for name in targets)]),
+        setup,
+        learned,
+        _no_drivers(frame, setup),
+        tuple(notes),
+        tuple(warnings),
+    )
     partial = partly_booked(np.concatenate([cells.values[name] for name in targets]), fiscal.per_year)
     return tidied, partial and (int(fiscal.periods(cells.months)[partial[0]]), partial[1])
 
@@ -110,6 +119,9 @@ def _no_drivers(frame: DataFrame, setup: Setup) -> dict[str, str]:
     named = {*setup.keys, *setup.targets}.union(*setup.roles.values())
     texts, numbers = ([name for name in names_of(frame, kind) if name not in named] for kind in ("text", "number"))
     ignored: dict[str, str] = {name: Text("“{name}” is left out because it is text.", name=name) for name in texts}
+    for name in [name for name in numbers if words.is_restated(name) or words.is_plain_total(name)]:
+        ignored[name] = Text("“{name}” is left out because it is a total, a budget or last year's figure.", name=name)
+        numbers.remove(name)
     crowd = Text(
         "The {count} columns of numbers that have no role are left out. Make the few that drive the amounts inputs.",
         count=len(numbers),
@@ -156,8 +168,6 @@ def _first_look(frame: DataFrame, setup: Setup) -> State:
             totals[name] = [*totals.get(name, []), *found]
             rows = rows[~np.isin(labels, found)]
     across = totals_among(targets, rows.groupby(time)[targets].sum().to_numpy().T)
-    # The same amounts again, as running totals.
-    across += [name for name in targets if words.is_cumulative(name) and not all(map(words.is_cumulative, targets))]
     step = step_of(rows[time].to_numpy()[rows[targets].notna().any(axis=1)], time)
     return {
         "columns": asdict(Columns.of(rows, setup)),
