@@ -33,18 +33,41 @@ def merged(parts: Sequence[DataFrame], setup: Setup, by_month: bool = False) -> 
 
 def continued(past: DataFrame, actuals: DataFrame, setup: Setup, by_month: bool) -> DataFrame:
     """New actuals win where they overlap, but their blanks and missing columns erase no number that was known."""
-    # A ledger of daily entries may go on in the middle of a month.
-    by_month = by_month and not all(_within_months(each[str(setup.time)].to_numpy()) for each in (past, actuals))
+    by_month = by_month and whole_months(past[str(setup.time)].to_numpy(), actuals[str(setup.time)].to_numpy())
     numbers = [name for name, column in actuals.items() if column.dtype.kind == "f" and column.hasnans]
     if lacking := [name for name in past.columns if name not in actuals or name in numbers]:
-        old, new = _keys(past, setup, by_month), _keys(actuals, setup, by_month)
-        sure = ~old.duplicated(keep=False) & past.filter(items=setup.targets).notna().any(axis=1).to_numpy()
-        places = np.where(new.duplicated(keep=False), -1, old[sure].get_indexer(new))
-        known = past.loc[sure, lacking].reset_index(drop=True).reindex(places).set_axis(actuals.index)
+        keys = _keys(past, setup, by_month).append(_keys(actuals, setup, by_month)).factorize(use_na_sentinel=False)[0]
+        places = earlier_places(keys, past.filter(items=setup.targets).notna().any(axis=1).to_numpy())
+        known = past[lacking].reset_index(drop=True).reindex(places).set_axis(actuals.index)
         actuals = actuals.assign(
             **{name: actuals[name].fillna(known[name]) if name in numbers else known[name] for name in lacking}
         )
     return merged([past, actuals], setup, by_month)
+
+
+def whole_months(past: Array, new: Array) -> bool:
+    """Whether rows with the `new` times replace the months that they lie in.
+
+    After daily entries they are more such entries, unless each is on a month's first day, or each on its last.
+    """
+    days = np.unique(new[~np.isnan(new)].astype("datetime64[D]"))
+    months = days.astype("datetime64[M]")
+    totals = len(days) > 1 and bool((days == months).all() or (days + 1 == months + 1).all())
+    return totals or len(np.unique(past)) <= 1.5 * len(np.unique(past.astype("datetime64[M]")))
+
+
+def earlier_places(keys: Array, actual: Array) -> Array:
+    """For each new row, the past one whose numbers stand where it has none, or -1 if that is not plain.
+
+    `keys` number the times and series of the past rows and then the new. `actual` marks the past rows with a target.
+    Rows that share a key are paired in their order, if there are as many on both sides.
+    """
+    old, new = np.split(keys, [len(actual)])
+    alike = np.bincount(old, minlength=len(keys)) == np.bincount(new, minlength=len(keys))
+    earlier, later = (order[alike[each[order]]] for each in (old, new) for order in [np.argsort(each, kind="stable")])
+    places = np.full(len(new), -1)
+    places[later] = np.where(actual[earlier], earlier, -1)
+    return places
 
 
 def latest(frame: DataFrame, time: str) -> DataFrame:
@@ -56,8 +79,3 @@ def _keys(frame: DataFrame, setup: Setup, by_month: bool) -> Index:
     times = frame[str(setup.time)].to_numpy()
     times = times.astype("datetime64[M]").astype(np.int64) if by_month else times
     return MultiIndex.from_arrays([times, *(frame[name] for name in setup.series)]) if setup.series else Index(times)
-
-
-def _within_months(times: Array) -> bool:
-    """Whether there are usually several dates to a month."""
-    return len(np.unique(times)) > 1.5 * len(np.unique(times.astype("datetime64[M]")))

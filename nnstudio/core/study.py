@@ -8,6 +8,7 @@ from typing import Any
 from pandas import DataFrame, Index
 
 from nnstudio.core import prediction
+from nnstudio.core.domain_roles import declared_roles
 from nnstudio.core.editing.formula_columns import with_formulas
 from nnstudio.core.exporting.whole import run_formula, run_portable
 from nnstudio.core.forecasting.ahead import ahead_of, forecast
@@ -26,13 +27,12 @@ from nnstudio.core.registry import blame, registry
 from nnstudio.core.retesting import relearn, retest
 from nnstudio.core.run import RunRecord
 from nnstudio.core.splits import make_splits
-from nnstudio.core.stacking import continued, merged
+from nnstudio.core.stacking import continued, merged, whole_months
 from nnstudio.core.table import Table
 from nnstudio.sdk import ACTUALS, FUTURE, Array, Context, Result, Slot, Study, Text, UserError, kind_of
 from nnstudio.sdk.formula.recorded import RunFormula
 from nnstudio.sdk.scenarios import Change
 from nnstudio.sdk.study import Fitted
-from nnstudio.sdk.text import key_text
 
 FORECAST_TAB = "ahead"
 
@@ -72,13 +72,18 @@ class RunStudy(Study):
         except UserError:  # the wrong file, which this one puts right
             return table
         new = self._conformed(table, setup.keys, notes := list(table.source.notes))
-        if kind_of(old[setup.time]) == "text" or not len(old := old[old[setup.time] < new[setup.time].min()]):
+        if "text" in (kind_of(old[setup.time]), kind_of(new[setup.time])):
             return table
-        notes.append(
-            Text("The rows that were loaded before are kept, up to {time}.", time=key_text(old[setup.time].max()))
-        )
+        labels = [role.id for role in declared_roles(self.run.recipe) if not role.input]
+        series = [name for id in labels for name in setup.roles.get(id, ()) if name in old and name in new]
+        # Only a forecast's rows without a target are plans, which must not stand in for what really came.
+        keyed = replace(setup, series=(*setup.series, *series), targets=setup.targets if self.clock else (setup.time,))
+        both = continued(old.dropna(subset=setup.time), new, keyed, self._by_month(new))
+        if len(both) == len(new) and both.count().sum() == new.count().sum():
+            return table
+        notes.append(Text("The rows that were loaded before are kept, except where these take their place."))
         source = replace(table.source, notes=tuple(notes), unreadable=())
-        return replace(table, frame=self._together([old], new), source=source)
+        return replace(table, frame=both.sort_values(setup.time, kind="stable", ignore_index=True), source=source)
 
     def history(self) -> DataFrame:
         if self._history is None:
@@ -237,10 +242,16 @@ class RunStudy(Study):
         return parts, None
 
     def _together(self, parts: list[DataFrame], actuals: DataFrame | None) -> DataFrame:
-        setup, by_month = setup_of(self.run.recipe), bool(self.clock and self.clock.unit == "month")
+        setup, by_month = setup_of(self.run.recipe), self._by_month(parts[-1] if actuals is None else actuals)
         if actuals is None:
             return merged(parts, setup, by_month)
         return continued(merged(parts, setup, by_month), actuals, setup, by_month) if parts else actuals
+
+    def _by_month(self, rows: DataFrame) -> bool:
+        """Whether these rows replace whole months, whatever day they are dated."""
+        time, past = str(self.run.recipe.time), self.run.past
+        monthly = self.clock is not None and self.clock.unit == "month"
+        return monthly and (past is None or whole_months(past[time].to_numpy(), rows[time].to_numpy()))
 
     def _tidy(self, frame: DataFrame) -> DataFrame:
         tidied = tidy(frame, self.run.recipe, self.learned)

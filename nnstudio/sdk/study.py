@@ -46,7 +46,7 @@ class Slot:
     id: str
     title: Label
     help: Label
-    grows: bool = False  # rows for later times come after those that it holds, as each day's readings do
+    grows: bool = False  # new rows join those that it holds, as each day's readings do
 
 
 ACTUALS = Slot(

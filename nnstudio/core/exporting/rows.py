@@ -6,8 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from nnstudio.core.exporting.cells import Column, blank_cells, count_rows, read_columns, row_keys, some_rows, stack_rows
-from nnstudio.sdk import Setup
+from nnstudio.core.exporting.cells import (
+    Column,
+    blank_cells,
+    blanks_like,
+    count_rows,
+    read_columns,
+    row_keys,
+    some_rows,
+    stack_rows,
+)
+from nnstudio.core.stacking import earlier_places, whole_months
+from nnstudio.sdk import Array, Setup
 from nnstudio.sdk.portable import Arrays
 
 Stage = Callable[[Arrays], Arrays]
@@ -81,16 +91,16 @@ def merged(past: Arrays, given: Arrays, setup: Setup, by_month: bool = False) ->
     return stack_rows([some_rows(past, staying), given])
 
 
-def completed(given: Arrays, past: Arrays, setup: Setup, by_month: bool) -> Arrays:
-    """The given rows, with the kept numbers of the same time and series where they have none."""
-    rows = {key: row for row, key in enumerate(_keys(past, setup, by_month))}
-    places = np.array([rows.get(key, -1) for key in _keys(given, setup, by_month)], int)
-    known = {name: np.append(values, np.nan)[places] for name, values in past.items() if values.dtype.kind == "f"}
-    return (
-        known
-        | given
-        | {name: np.where(blank_cells(given[name]), known[name], given[name]) for name in known if name in given}
-    )
+def continued(past: Arrays, actual: Array, given: Arrays, setup: Setup, by_month: bool) -> Arrays:
+    """As `stacking.continued`. `actual` marks the past rows that have a target."""
+    by_month = by_month and whole_months(past[str(setup.time)], given[str(setup.time)])
+    numbers = dict[Any, int]()
+    keys = [numbers.setdefault(key, len(numbers)) for rows in (past, given) for key in _keys(rows, setup, by_month)]
+    places = earlier_places(np.array(keys, int), actual)
+    known = {name: np.append(values, blanks_like(values, 1))[places] for name, values in past.items()}
+    numeric = [name for name in known if name in given and given[name].dtype.kind == "f"]
+    mended = {name: np.where(np.isnan(given[name]), known[name], given[name]) for name in numeric}
+    return merged(past, known | given | mended, setup, by_month)
 
 
 def _keys(rows: Arrays, setup: Setup, by_month: bool) -> list[tuple[Any, ...]]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from nnstudio.core.exporting.cells import Column, blank_cells, count_rows, read_columns, row_keys, some_rows
 from nnstudio.core.exporting.grid import Grid, flat, held, layers, on_grid, put_plans
-from nnstudio.core.exporting.rows import Around, Stage, completed, in_blocks, merged, with_formulas, with_lookbacks
+from nnstudio.core.exporting.rows import Around, Stage, continued, in_blocks, with_formulas, with_lookbacks
 from nnstudio.core.forecasting.bands import margins, sizes_of
 from nnstudio.core.forecasting.lattice import lead_start
 from nnstudio.core.forecasting.panels import first_needed, floors_after
@@ -89,11 +89,8 @@ class ForecastModel:
             kept = np.array([key in wanted for key in row_keys(rows, setup.series)])
             if len(times):  # a forecast from an earlier day must not see what came after it
                 kept &= rows[str(setup.time)] <= times.max()
-            rows = some_rows(rows, kept)
             by_month = self.timeline.clock.unit == "month"
-            if count_rows(rows):
-                given = completed(given, some_rows(rows, self._actual(rows)), setup, by_month)
-            rows = merged(rows, given, setup, by_month)
+            rows = continued(some_rows(rows, kept), self._actual(rows)[kept], given, setup, by_month)
         if not self._actual(rows).any():
             raise UserError(Text("There is no history to forecast from. Give the latest rows as history."))
         return some_rows(rows, ~np.any([blank_cells(rows[name]) for name in setup.keys], axis=0))

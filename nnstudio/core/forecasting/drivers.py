@@ -37,7 +37,7 @@ def missing_cells(run: RunRecord, rows: DataFrame, fill: bool) -> dict[str, Arra
     first = rows.iloc[int(blank.argmax())]
     message = Text(
         "The forecast needs future values of {names}. Cells missing: {count}, such as “{name}” for {place}. "
-        "Supply them as “Future drivers”, or tick “Forecast missing drivers first” on the Forecast tab (--fill).",
+        "Supply them as future drivers, or turn on the Forecast option “Forecast missing drivers first”.",
         names=listed(list(missing), most=3),
         count=sum(map(np.count_nonzero, missing.values())),
         name=name,

@@ -3,11 +3,14 @@ import pandas as pd
 import pytest
 
 import nnstudio
+from nnstudio.core import engine
 from nnstudio.core.plan import make_plan
 from nnstudio.core.reading import from_frame
+from nnstudio.core.registry import new_context
 from nnstudio.core.settings import start_recipe, with_settings
 from nnstudio.core.study import RunStudy
 from nnstudio.sdk import ACTUALS, Grid
+from nnstudio_plugins.models.pooled import Pooled
 
 
 @pytest.fixture
@@ -256,7 +259,7 @@ def test_a_gap_before_new_actuals_is_reported(run, daily):
     assert "missing from the history: 5, the first at 2023-07-20" in " ".join(notes)
 
 
-def test_actuals_that_are_loaded_day_by_day_add_up_and_a_whole_file_replaces_them(run, daily):
+def test_actuals_that_are_loaded_day_by_day_add_up_and_a_correction_keeps_the_rest(run, daily):
     def loaded(*parts):
         study = run._study()
         for part in parts:
@@ -265,5 +268,26 @@ def test_actuals_that_are_loaded_day_by_day_add_up_and_a_whole_file_replaces_the
         return study.history()["sales"].tolist()
 
     assert loaded(daily[200:203], daily[203:204], daily[204:205]) == daily["sales"][:205].tolist()
-    assert loaded(daily[200:220], daily[200:205]) == daily["sales"][:205].tolist()
+    assert loaded(daily[210:220], daily[200:210]) == daily["sales"][:220].tolist()
+    corrected = daily["sales"][:220].mask(daily.index[:220] == 203, 1.0).tolist()
+    assert loaded(daily[200:220], daily[203:204].assign(sales=1.0)) == corrected
     assert loaded(daily[["warmth"]], daily[200:205]) == daily["sales"][:205].tolist()
+
+
+def test_stop_scores_a_slow_forecaster_and_its_yardstick_on_the_same_few_origins(monkeypatch):
+    monkeypatch.setattr("nnstudio.core.forecasting.backtest.SCORING_SECONDS", -1)
+    months = pd.date_range("1990-01-01", periods=240, freq="MS")
+    table = pd.DataFrame({"month": months, "amount": 100 + np.random.default_rng(0).normal(size=240).cumsum()})
+    ctx, backtest = new_context(), Pooled.backtest
+
+    def stopping(*arguments):
+        ctx.control.stop = True
+        return backtest(*arguments)
+
+    monkeypatch.setattr(Pooled, "backtest", stopping)
+    recipe = with_settings(start_recipe("hospital-budget"), {"horizon": 2, "validation.method": "holdout"})
+    run = engine.train(from_frame(table), recipe, ctx)
+    held = run.result.held_out
+    assert "stopped this run" in run.warnings[0] and np.count_nonzero(held.steps == 1) == 12
+    assert held.actual[:, 0].tolist() == table["amount"][held.rows].tolist()
+    assert held.baselines[0][:, 0] == pytest.approx(1.05 * table["amount"][held.rows - 12])

@@ -106,3 +106,13 @@ def test_years_and_numbered_series_with_a_repeated_row(exported, same):
     history = pd.concat([table[-6:-4].assign(y=np.nan), table[-4:], table[-1:].assign(y=400.0)])
     found, expected = exported(run).forecast(history=history), run.forecast(history=history)
     assert_forecasts(found, expected, ["year", "plant"], same, {"y": table.y.std()})
+
+
+def test_a_month_in_several_rows_is_continued_as_in_the_program(exported, same):
+    table = pd.DataFrame({"month": pd.date_range("2022-01-01", periods=30, freq="MS").repeat(2)})
+    table["y"] = 50 + np.arange(60) + np.random.default_rng(0).normal(size=60)
+    run = nnstudio.train(table, target="y", time="month", horizon=2, model="gm11", options={"forecast.repeats": "sum"})
+    file = exported(run)
+    for last in ([np.nan, np.nan], [np.nan, 90.0], [np.nan, np.nan, 90.0]):
+        history = pd.concat([table[-4:-2].assign(y=70.0), pd.DataFrame({"month": table.month[59], "y": last})])
+        assert_forecasts(file.forecast(history=history), run.forecast(history=history), ["month"], same, {"y": 10})

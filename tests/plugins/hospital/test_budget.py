@@ -217,6 +217,7 @@ def test_the_unit_allows_for_the_one_that_the_ledger_is_in(heading, usual, wante
 
 def test_a_currency_is_named_only_if_the_heading_tells_it_and_plots_take_a_larger_unit():
     assert Money.of("金额", 1e6, "auto").for_plot(3e6) == (1e4, "100 million yuan")
+    assert [Money.of(heading, 50, "auto").title for heading in ("金额", "金额（元）")] == ["Ones", "Yuan"]
     assert Money.of("Amount", 1e6, "wan").for_plot(300) == (1, "Ten thousands")
 
 

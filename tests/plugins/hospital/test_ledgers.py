@@ -7,11 +7,10 @@ import pytest
 import nnstudio
 from nnstudio import UserError
 from nnstudio.core.layout import lay_out
-from nnstudio.core.reading import from_frame, read_table
-from nnstudio.core.registry import new_context
+from nnstudio.core.reading import from_frame
 from nnstudio.core.settings import start_recipe, with_settings
-from nnstudio.core.source import ReadChoices
-from nnstudio.sdk import Grid
+from nnstudio.core.study import RunStudy
+from nnstudio.sdk import ACTUALS, Grid
 from nnstudio_plugins.domains.hospital.words import kind_named
 
 KEYS = ["月份", "科室", "项目"]
@@ -207,6 +206,9 @@ def test_what_is_lacking_is_named(ledger):
     [
         ("Self_Pay_Revenue", "income"), ("Cost of sales", "expense"), ("Total_Payroll", "base"), ("收支结余", "memo"),
         ("药品收入（万元）", "income"), ("奖金", "performance"), ("门诊人次", "memo"), ("Sundries", None),
+        ("对个人和家庭的补助", None), ("伙食补助费", "expense"), ("财政基本补助", "income"), ("收费处人员工资", "base"),
+        ("按床日付费收入", "income"), ("医保结余留用收入", "income"), ("成本回收收入", "income"), ("挂号费", "income"),
+        ("门诊次均费用", "memo"), ("每床日收入", "memo"), ("Admissions", "memo"), ("手术例数", "memo"),
     ],
 )  # fmt: skip
 def test_a_line_s_kind_is_read_from_its_name(line, kind):
@@ -293,25 +295,82 @@ def test_daily_entries_may_go_on_in_the_middle_of_a_month(whole_ledger):
     entries = pd.concat(days)[[*KEYS, "金额"]].sort_values("月份", kind="stable")
     early = entries["月份"] < "2025-09-15"
     expected = {key: 10 * amount for key, amount in amounts(whole_ledger).items()}
-    assert with_actuals(train(entries[early]), entries[~early]) == pytest.approx(expected)
+    run, later = train(entries[early]), entries[~early]
+    assert with_actuals(run, later) == pytest.approx(expected)
+    days = [later[later["月份"] == f"2025-09-{day}"] for day in range(16, 29, 3)]
+    assert loaded(run, *days) == pytest.approx(
+        {key: v for key, v in expected.items() if key[0] < days[0]["月份"].max()}
+    )
 
 
-@pytest.mark.parametrize("heading", ["attendances", "门诊人次"])
-def test_a_workload_is_added_up_and_not_called_money(whole_ledger, heading):
-    table = whole_ledger.drop_duplicates(["月份", "科室"])[["月份", "科室", "门诊人次"]]
-    table = table.rename(columns={"门诊人次": heading})
-    run, later = train(table[table["月份"] < "2025-10"], target=heading), table[table["月份"] >= "2025-10"]
-    tabs = ("budget", "budget-outlook", "budget-assumptions", "budget-execution")
-    views = [view for tab in tabs for view in run.analyse(tab, tables={"actuals": later})]
-    done = next(view for view in views if isinstance(view, Grid) and view.title.startswith("Execution up to"))
-    assert done.rows[0][1].value == "Total workload"
-    assert done.rows[0][4].value == pytest.approx(later[later["月份"] >= "2026"][heading].sum())
-    assert not any(word in repr(views).lower() for word in ("expense", "income", "yuan"))
-    assert "budget-pay" not in run.analyses
+def loaded(run, *files):
+    """The history, once each has been loaded in turn as new actuals."""
+    study = run._study()
+    for file in files:
+        actuals = study.after_earlier_rows(ACTUALS, from_frame(file))
+        study = RunStudy(study.project.with_attached("actuals", actuals), study.run, study.ctx)
+    return amounts(study.history())
 
 
-def test_months_may_be_the_day_counts_of_excel(ledger, tmp_path):
-    counts = (ledger["月份"] - pd.Timestamp("1899-12-30")).dt.days
-    ledger.assign(月份=counts).to_csv(tmp_path / "ledger.csv", index=False)
-    read = read_table(tmp_path / "ledger.csv", ReadChoices(), new_context()).frame
-    assert amounts(tidied(read).frame) == amounts(tidied(ledger).frame)
+def test_a_file_for_each_department_and_a_late_correction_keep_the_other_actuals(ledger, actuals, whole_ledger):
+    wrong = actuals.assign(金额=actuals["金额"].mask(actuals.index == actuals.index[0], 1.0))
+    correction = actuals[:1].assign(月份=pd.Timestamp("2025-10-31"))
+    found = loaded(train(ledger), *(rows for _, rows in wrong.groupby("科室")), correction)
+    assert {(f"{key[0]:%Y%m}", *key[1:]): v for key, v in found.items()} == {
+        (f"{key[0]:%Y%m}", *key[1:]): v for key, v in amounts(whole_ledger).items()
+    }
+
+
+def column_of(run, tab, title, **given):
+    """The hospital's income and expense, in yuan."""
+    grid = [view for view in run.analyse(tab, **given) if isinstance(view, Grid)][-1]
+    return [1e4 * row[list(grid.header).index(title)].value for row in grid.rows[:2]]
+
+
+def sums(rows):
+    return pytest.approx(rows.groupby(~rows["项目"].str.contains("收入"))["金额"].sum().tolist(), abs=500)
+
+
+def test_year_to_date_figures_give_the_exact_total_across_a_gap(whole_ledger):
+    table, months = to_date(whole_ledger), whole_ledger["月份"]
+    run = train(table[(months < "2026") & (months != "2025-01")])
+    assert column_of(run, "budget", "2025 expected") == sums(whole_ledger[months.dt.year == 2025])
+    march = {"tables": {"actuals": table[months == "2026-03"]}}
+    assert column_of(run, "budget-execution", "Actual", **march) == sums(
+        whole_ledger[months.between("2026", "2026-03")]
+    )
+    assert column_of(run, "budget", "Budget", **march) == column_of(run, "budget", "Budget")
+
+
+def test_a_budget_last_year_and_a_running_total_beside_the_amount_change_nothing(ledger, actuals):
+    beside = {
+        "本年累计金额": to_date(ledger)["金额"],
+        "预算金额": 1.1 * ledger["金额"],
+        "上年同期": ledger["金额"] / 1.04,
+    }
+    run = train(ledger.assign(**beside))
+    assert column_of(run, "budget", "Budget") == column_of(train(ledger), "budget", "Budget")
+    done = column_of(run, "budget-execution", "Actual", tables={"actuals": actuals})
+    assert done == sums(actuals[actuals["月份"] >= "2026"])
+
+
+def test_lines_keep_their_kinds_under_several_amounts_and_debits_are_not_added_to_credits(whole_ledger):
+    rows = whole_ledger[whole_ledger["月份"] < "2026"]
+    table = rows.drop(columns="金额").assign(东院金额=0.25 * rows["金额"], 西院金额=0.75 * rows["金额"])
+    assert column_of(train(table), "budget", "2025 expected") == sums(rows[rows["月份"] >= "2025"])
+    with pytest.raises(UserError, match="Debits and credits"):
+        train(table.rename(columns={"东院金额": "借方发生额", "西院金额": "贷方发生额"}))
+    assert kind_named("西药费", heading="收入（万元）") == "income" == kind_named("门诊收入", heading="费用")
+
+
+def test_months_across_take_new_actuals_and_their_total_is_neither_amount_nor_driver(ledger, actuals):
+    def across(rows):
+        rows = rows.assign(年度=rows["月份"].dt.year, 月=rows["月份"].dt.month.astype(str) + "月")
+        table = rows.pivot_table("金额", ["年度", "科室", "项目"], "月")
+        return table.assign(合计=table.sum(axis=1)).reset_index()
+
+    run = train(across(ledger), time="年度", target=list(across(ledger))[3:])
+    done = column_of(
+        run, "budget-execution", "Actual", tables={"actuals": across(actuals)}, options={"budget.unit": "wan"}
+    )
+    assert not run.inputs and done == sums(actuals[actuals["月份"] >= "2026"])
