@@ -31,6 +31,11 @@ def test_a_straight_law_is_followed_beyond_the_rows(rng):
     assert auto(X, X @ [0.5, -0.5, 0.2])(far) == pytest.approx(far @ [0.5, -0.5, 0.2], abs=0.1)
 
 
+def test_a_law_without_noise_is_followed_closely(rng):
+    X, new = rng.uniform(-1, 1, (2, 100, 2))
+    assert np.abs(auto(X, X[:, 0] * X[:, 1])(new) - new[:, 0] * new[:, 1]).mean() < 0.001
+
+
 def test_steps_among_useless_inputs_are_learned(rng):
     X, new = rng.normal(size=(2, 1200, 8))
 

@@ -11,7 +11,7 @@ from nnstudio.sdk.formula import Formula
 from nnstudio.sdk.learning import Learning
 from nnstudio.sdk.members import blend_weights, fit_member, mean_loss, member_model, predict_member
 from nnstudio.sdk.neural import Network
-from nnstudio_plugins.models.auto.design import MEMBERS, MOST_LM_ROWS, TITLES, Effort, Family, design, narrowed
+from nnstudio_plugins.models.auto.design import MEMBERS, MOST_LM_ROWS, TITLES, Effort, Family, design, narrowed, precise
 from nnstudio_plugins.models.auto.family import fit_family, layout
 from nnstudio_plugins.models.auto.features import linear_drift
 from nnstudio_plugins.models.auto.formula import blend_formula
@@ -57,9 +57,7 @@ class Auto(sdk.Model):
         folds = [fold[-2 * FOLD_ROWS :] if data.groups is None else fold for fold in folds[-count:]]
         families, curves = self._train(self.plan_for(data, ctx), data, folds, ctx)
         judged = data.take(np.concatenate(folds))
-        guesses = np.array(
-            [np.concatenate([predict_family(f, data.X[rows], k) for k, rows in enumerate(folds)]) for f in families]
-        )
+        guesses = np.array([_left_out(family, data, folds) for family in families])
         shares = blend_weights(guesses, judged)
         shares = np.where(shares < LEAST_SHARE, 0, shares) / shares[shares >= LEAST_SHARE].sum()
         ranked = np.argsort(-shares, kind="stable")
@@ -79,15 +77,20 @@ class Auto(sdk.Model):
     ) -> tuple[list[State], list[Learning]]:
         families: list[State] = []
         curves: list[Learning] = []
-        ends = np.cumsum([0, *(_seconds(family, data.shape, ctx) for family in plan)])
-        for index, family in enumerate(plan):
-            part = ctx.between(ends[index] / ends[-1], ends[index + 1] / ends[-1], TITLES[family.id]).keeping(curves)
+        waiting, done = list(plan), 0.0
+        while waiting:
+            seconds = [_seconds(each, data.shape, ctx) for each in waiting]
+            family, begun, done = waiting.pop(0), done, done + (1 - done) * seconds[0] / sum(seconds)
+            part = ctx.between(begun, done, TITLES[family.id]).keeping(curves)
             try:
                 ctx.check()
-                families.append(fit_family(family, data, folds, replace(part, seed=(*ctx.seed, index))))
+                families.append(fit_family(family, data, folds, replace(part, seed=(*ctx.seed, len(families)))))
             except Stopped:
                 if not families:
                     raise
+                break
+            if family.id == "smooth" and _follows_a_law(families, data, folds):
+                waiting += filter(None, [precise(family, data.shape, self.options.effort)])
         return families, curves
 
     def predict(self, state: State, X: Array) -> Array:
@@ -126,6 +129,19 @@ class Auto(sdk.Model):
         if shape.task == "clustering":
             return ctx.create(CLUSTERING).seconds(shape, ctx)
         return self.members[self.options.effort] * sum(_seconds(each, shape, ctx) for each in self.plan(shape))
+
+
+def _left_out(family: State, data: Dataset, folds: list[Array]) -> Array:
+    return np.concatenate([predict_family(family, data.X[rows], k) for k, rows in enumerate(folds)])
+
+
+def _follows_a_law(families: list[State], data: Dataset, folds: list[Array]) -> bool:
+    """The smooth family leaves little unexplained, and far less than the line. In time order that would say little."""
+    if data.task != "regression" or data.ordered:
+        return False
+    actual, by_id = data.Y[np.concatenate(folds)], {family["id"]: family for family in families}
+    line, smooth = (np.mean((_left_out(by_id[id], data, folds) - actual) ** 2) for id in ("line", "smooth"))
+    return bool(smooth < min(0.05 * actual.var(axis=0).mean(), line / 3))
 
 
 def _seconds(family: Family, shape: Shape, ctx: Context) -> float:

@@ -13,6 +13,7 @@ Effort = Literal["quick", "standard", "thorough"]
 TITLES = {
     "line": Text("Straight line"),
     "smooth": Text("Small smooth networks"),
+    "precise": Text("Precise smooth networks"),
     "gentle": Text("Briefly trained deep networks"),
     "cautious": Text("Cautious deep networks"),
     "detailed": Text("Detailed deep networks"),
@@ -85,6 +86,15 @@ def _smooth(shape: Shape, work: float) -> Family | None:
     for units in range(min(max(round(sqrt(shape.rows) / 2.5), 3), round(24 * work**0.3)), 1, -1):
         if _lm_cost(Network.for_shape(shape, (units,), direct=True), shape) < 6e4 * work:
             return Family("smooth", (units,), _bayesian(per_input=True), round(40 * max(work, 0.6)), patience=4)
+    return None
+
+
+def precise(smooth: Family, shape: Shape, effort: Effort) -> Family | None:
+    """For a law with little noise, more units and epochs cut the error several times over. See benchmarks/laws.py."""
+    shape, work = narrowed(shape, smooth.columns), WORK[effort]
+    for units in range(min(max(round(sqrt(shape.rows) / 1.5), 10), 20), min(smooth.hidden[0], 10) - 1, -1):
+        if _lm_cost(Network.for_shape(shape, (units,), direct=True), shape) * shape.rows < 4e7 * work:
+            return replace(smooth, id="precise", hidden=(units,), epochs=round(150 * work), patience=40)
     return None
 
 

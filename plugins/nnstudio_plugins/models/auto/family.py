@@ -27,7 +27,8 @@ def fit_family(family: Family, data: Dataset, folds: list[Array], ctx: Context) 
     if family.columns:
         data = replace(data, X=data.X[:, family.columns], inputs=narrowed(data.shape, family.columns).inputs)
     # For numbers the line sees the inputs as they are, so that a straight law is followed exactly, and beyond the rows.
-    plain = not family.hidden and data.task == "regression"
+    # So does the precise family, which would otherwise have to undo the features' bend.
+    plain = (not family.hidden or family.id == "precise") and data.task == "regression"
     # Given the time itself, a network learns when each row happened, which says nothing of later rows.
     hide_clocks = data.ordered and bool(family.hidden) and len(data.inputs) > 1
     features = None if plain else Features.of(data.X, family.most_ramps, family.ramps_in_all, hide_clocks)
