@@ -10,9 +10,11 @@ import nnstudio
 from nnstudio.core.reading import from_frame
 from nnstudio.core.report import report_of
 from nnstudio.core.settings import with_settings
+from nnstudio.core.study import RunStudy
 from nnstudio.core.verdict import key_figures
 from nnstudio.sdk import Grid, Note, Plot
 from nnstudio.sdk.text import translate
+from nnstudio_plugins.domains.dam.readings import NEW_READINGS, new_readings
 from nnstudio_plugins.domains.dam.simulation import AIR, LEVEL
 
 NAMES = ["PL1", "J1"]
@@ -71,6 +73,26 @@ def test_a_jump_marked_among_new_readings_brings_them_back_to_the_line(run, late
     marked = nnstudio.Run(replace(project, recipe=with_settings(project.recipe, jumps)), run._record)
     [plot] = of_kind(marked.analyse("dam-jumps"), Plot)
     assert np.abs(plot.series[0].y).max() < 1.5
+
+
+@pytest.mark.parametrize("long", [False, True])
+def test_files_for_each_instrument_out_of_order_and_twice_judge_as_one_file_does(run, calibrate, past, later, long):
+    def laid_out(table, names):
+        loads = [name for name in table if name not in NAMES]
+        return table.melt(loads, names, "Instrument", "Reading") if long else table[[*loads, *names]]
+
+    def judged(*parts):
+        study = run._study()
+        for part in parts:
+            table = study.after_earlier_rows(NEW_READINGS, from_frame(part))
+            study = RunStudy(study.project.with_attached(NEW_READINGS.id, table), study.run, study.ctx)
+        return [(each.name, each.measured.tolist(), each.predicted.tolist()) for each in new_readings(study)[1]]
+
+    run = calibrate(laid_out(past, NAMES), target="Reading", preset="htt") if long else run
+    parts = (later[180:], ["PL1"]), (later, ["J1"]), (later[:180], ["PL1"]), (later[60:90], NAMES)
+    whole = judged(laid_out(later, NAMES))
+    assert [len(measured) for _, measured, _ in whole] == later[NAMES].count().tolist()
+    assert judged(*(laid_out(*part) for part in parts)) == whole
 
 
 def test_monitoring_agrees_with_prediction_and_exports_the_exceedances(run, later, tmp_path):
