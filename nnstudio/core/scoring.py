@@ -16,6 +16,8 @@ from nnstudio.sdk import Array, HeldOut, Result, Text, UserError
 from nnstudio.sdk.result import Baseline, Scores
 from nnstudio.sdk.scores import class_scores, regression_scores
 
+NO_RANKING = {"auc": 0.5, "gini": 0.0, "ks": 0.0}
+
 
 def score_trials(plan: Plan, trials: Sequence[Trial], first: Sequence[str]) -> tuple[Result, Timeline | None]:
     """The baselines named in `first` keep their place at the head."""
@@ -39,6 +41,9 @@ def score_trials(plan: Plan, trials: Sequence[Trial], first: Sequence[str]) -> t
     titles = [title for title in trials[0].baselines if all(title in trial.baselines for trial in trials)]
     guesses = {title: joined([trial.baselines[title] for trial in trials]) for title in titles}
     baselines = [Baseline(title, scores(guesses[title])) for title in titles]
+    if plan.classes:  # the last is a constant guess, which differs between folds but ranks nothing
+        guess = baselines[-1].scores[plan.targets[0]]
+        guess |= {id: value for id, value in NO_RANKING.items() if id in guess}
     if plan.lattice:
         baselines.sort(key=lambda each: 0 if each.title in first else loss(each.scores))
     times = None if plan.times is None else plan.times[test]

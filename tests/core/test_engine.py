@@ -143,3 +143,10 @@ def test_a_faulty_model_is_named(numbers, install, model, words):
     install(Crashing, NotANumber)
     with pytest.raises(nnstudio.UserError, match=words):
         train(numbers, model=model)
+
+
+def test_a_constant_guess_ranks_nothing_although_it_differs_between_folds():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"x": rng.normal(size=63), "y": rng.choice(["bad", "good"], 63, p=[0.2, 0.8])})
+    guess = nnstudio.train(table, target="y", model="logistic")._record.result.baselines[-1]
+    assert (guess.title, guess.scores["y"]["auc"], guess.scores["y"]["ks"]) == ("Always the usual class", 0.5, 0)
