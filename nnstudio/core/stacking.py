@@ -33,16 +33,20 @@ def merged(parts: Sequence[DataFrame], setup: Setup, by_month: bool = False) -> 
 
 def continued(past: DataFrame, actuals: DataFrame, setup: Setup, by_month: bool) -> DataFrame:
     """New actuals win where they overlap, but their blanks and missing columns erase no number that was known."""
-    by_month = by_month and whole_months(past[str(setup.time)].to_numpy(), actuals[str(setup.time)].to_numpy())
     numbers = [name for name, column in actuals.items() if column.dtype.kind == "f" and column.hasnans]
+    by_month = by_month and whole_months(past[str(setup.time)].to_numpy(), actuals[str(setup.time)].to_numpy())
     if lacking := [name for name in past.columns if name not in actuals or name in numbers]:
-        keys = _keys(past, setup, by_month).append(_keys(actuals, setup, by_month)).factorize(use_na_sentinel=False)[0]
-        places = earlier_places(keys, past.filter(items=setup.targets).notna().any(axis=1).to_numpy())
-        known = past[lacking].reset_index(drop=True).reindex(places).set_axis(actuals.index)
+        known = _as_known(past, actuals, setup, by_month)
         actuals = actuals.assign(
             **{name: actuals[name].fillna(known[name]) if name in numbers else known[name] for name in lacking}
         )
     return merged([past, actuals], setup, by_month)
+
+
+def contradicting(past: DataFrame, actuals: DataFrame, setup: Setup, by_month: bool) -> DataFrame:
+    """The rows of the actuals whose targets were known to be otherwise."""
+    known, names = _as_known(past, actuals, setup, by_month), [n for n in setup.targets if n in past and n in actuals]
+    return actuals[((actuals[names] - known[names]).abs() > 1e-9 * known[names].abs()).any(axis=1)]
 
 
 def whole_months(past: Array, new: Array) -> bool:
@@ -73,6 +77,13 @@ def earlier_places(keys: Array, actual: Array) -> Array:
 def latest(frame: DataFrame, time: str) -> DataFrame:
     """What a run keeps of its table, so that the rows that continue it need no overlap."""
     return frame[frame[time] >= np.unique(frame[time].dropna())[-KEPT_TIMES:][0]].reset_index(drop=True)
+
+
+def _as_known(past: DataFrame, actuals: DataFrame, setup: Setup, by_month: bool) -> DataFrame:
+    """The past row that each of the actuals repeats, or blanks."""
+    keys = _keys(past, setup, by_month).append(_keys(actuals, setup, by_month)).factorize(use_na_sentinel=False)[0]
+    places = earlier_places(keys, past.filter(items=setup.targets).notna().any(axis=1).to_numpy())
+    return past.reset_index(drop=True).reindex(places).set_axis(actuals.index)
 
 
 def _keys(frame: DataFrame, setup: Setup, by_month: bool) -> Index:

@@ -27,12 +27,13 @@ from nnstudio.core.registry import blame, registry
 from nnstudio.core.retesting import relearn, retest
 from nnstudio.core.run import RunRecord
 from nnstudio.core.splits import make_splits
-from nnstudio.core.stacking import continued, merged, whole_months
+from nnstudio.core.stacking import continued, contradicting, merged, whole_months
 from nnstudio.core.table import Table
 from nnstudio.sdk import ACTUALS, FUTURE, Array, Context, Result, Slot, Study, Text, UserError, kind_of
 from nnstudio.sdk.formula.recorded import RunFormula
 from nnstudio.sdk.scenarios import Change
 from nnstudio.sdk.study import Fitted
+from nnstudio.sdk.text import key_text
 
 FORECAST_TAB = "ahead"
 
@@ -87,7 +88,10 @@ class RunStudy(Study):
 
     def history(self) -> DataFrame:
         if self._history is None:
-            self._history = self._tidy(self._together(*self._known_rows()))
+            parts, actuals = self._known_rows()
+            self._history = self._tidy(self._together(parts, actuals))
+            if parts and actuals is not None:
+                self._tell_corrections(self._together(parts, None), actuals)
         return self._history
 
     def history_from(self, table: Table) -> DataFrame:
@@ -246,6 +250,18 @@ class RunStudy(Study):
         if actuals is None:
             return merged(parts, setup, by_month)
         return continued(merged(parts, setup, by_month), actuals, setup, by_month) if parts else actuals
+
+    def _tell_corrections(self, past: DataFrame, actuals: DataFrame) -> None:
+        """The table may have been corrected and reloaded since the actuals were loaded, and only the user knows."""
+        setup = setup_of(self.run.recipe)
+        if len(rows := contradicting(past, actuals, setup, self._by_month(actuals))):
+            message = Text(
+                "Rows of “New actuals” that differ from the table, and are used instead: {count}, such as {place}. "
+                "If the table is the newer, remove the new actuals.",
+                count=len(rows),
+                place=" / ".join(key_text(rows[key].iloc[0]) for key in setup.keys),
+            )
+            self.notes.append(message)
 
     def _by_month(self, rows: DataFrame) -> bool:
         """Whether these rows replace whole months, whatever day they are dated."""

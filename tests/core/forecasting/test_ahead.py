@@ -274,6 +274,13 @@ def test_actuals_that_are_loaded_day_by_day_add_up_and_a_correction_keeps_the_re
     assert loaded(daily[["warmth"]], daily[200:205]) == daily["sales"][:205].tolist()
 
 
+def test_actuals_that_contradict_the_table_are_named(run, daily):
+    later = daily[195:205].assign(sales=daily["sales"].mask(daily.index == 196))
+    same, other = (run._study(tables={"actuals": rows}) for rows in (later, later.fillna({"sales": 1.0})))
+    assert same.history()["sales"].tolist() == daily["sales"][:205].tolist() and not same.notes
+    assert other.history()["sales"][196] == 1 and "used instead: 1, such as 2023-07-16." in other.notes[0]
+
+
 def test_stop_scores_a_slow_forecaster_and_its_yardstick_on_the_same_few_origins(monkeypatch):
     monkeypatch.setattr("nnstudio.core.forecasting.backtest.SCORING_SECONDS", -1)
     months = pd.date_range("1990-01-01", periods=240, freq="MS")
