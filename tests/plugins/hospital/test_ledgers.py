@@ -342,6 +342,13 @@ def test_year_to_date_figures_give_the_exact_total_across_a_gap(whole_ledger):
     assert column_of(run, "budget", "Budget", **march) == column_of(run, "budget", "Budget")
 
 
+def test_year_to_date_figures_that_stand_still_are_not_booked_yet(whole_ledger, ledger):
+    sheet = whole_ledger[whole_ledger["月份"] < "2026"].copy()
+    sheet.loc[sheet["月份"] >= "2025-10", ["金额", "门诊人次"]] = 0
+    found = tidied(to_date(sheet))
+    assert amounts(found.frame) == pytest.approx(amounts(ledger)) and "from 2025-10 on is 0" in found.warnings[0]
+
+
 def test_a_budget_last_year_and_a_running_total_beside_the_amount_change_nothing(ledger, actuals):
     beside = {
         "本年累计金额": to_date(ledger)["金额"],

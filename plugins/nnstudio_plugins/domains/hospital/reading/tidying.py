@@ -13,7 +13,12 @@ from nnstudio_plugins.domains.hospital.fiscal import Fiscal
 from nnstudio_plugins.domains.hospital.reading.cells import cells_of
 from nnstudio_plugins.domains.hospital.reading.columns import Columns, check_sums, names_in, with_mergers
 from nnstudio_plugins.domains.hospital.reading.dates import abnormal, dated, step_of, unfinished
-from nnstudio_plugins.domains.hospital.reading.partial import partly_booked
+from nnstudio_plugins.domains.hospital.reading.partial import (
+    first_unbooked,
+    partly_booked,
+    unbooked_note,
+    without_zeros,
+)
 from nnstudio_plugins.domains.hospital.reading.settling import BOOKED, first_few, restarts, settle
 from nnstudio_plugins.domains.hospital.reading.totals import totals_among
 
@@ -27,8 +32,15 @@ def tidy(frame: DataFrame, setup: Setup, options: Any, learned: State | None) ->
     # A budget, last year's amount or a running total is no further amount beside the period's own.
     own = tuple(name for name in setup.targets if not words.is_restated(name))
     frame, setup = dated(frame, replace(setup, targets=own or setup.targets), options.year_start or 1)
-    frame, warnings = (frame, []) if options.last_complete else _without_unbooked(frame, setup)
+    if (month := None if options.last_complete else first_unbooked(frame, setup)) is not None:
+        frame = without_zeros(frame, setup, month)
     tidied, partial = _tidy(frame, setup, options, learned)
+    # A running total that stands still shows as 0 only now.
+    running = month is None and tidied.learned.get("restarts") and not options.last_complete
+    if running and (month := first_unbooked(tidied.frame, setup)) is not None:
+        frame = frame[~(frame[str(setup.time)] >= month)]
+        tidied, partial = _tidy(frame, setup, options, learned)
+    warnings = [] if month is None else [unbooked_note(month)]
     if partial is None or options.last_complete:
         return replace(tidied, warnings=(*warnings, *tidied.warnings))
     (period, share), fiscal = partial, Fiscal(tidied.learned["step"], tidied.learned["start"])
@@ -40,27 +52,6 @@ def tidy(frame: DataFrame, setup: Setup, options: Any, learned: State | None) ->
         share=percent(share, 0),
     )
     return replace(tidied, warnings=(*warnings, message, *tidied.warnings))
-
-
-def _without_unbooked(frame: DataFrame, setup: Setup) -> tuple[DataFrame, list[str]]:
-    """A sheet for the whole year shows 0 in the periods that are still to come. Drivers other than 0 are plans."""
-    amounts, times = (
-        frame[[name for name in names_of(frame, "number") if name in setup.targets]],
-        frame[str(setup.time)],
-    )
-    given, booked = times[amounts.notna().any(axis=1)], times[amounts.abs().gt(0).any(axis=1)]
-    months, busy = (np.unique(each.dropna().to_numpy().astype("datetime64[M]")) for each in (given, booked))
-    idle = np.setdiff1d(months, busy)
-    if not len(busy) or len(idle := idle[idle > busy[0]]) < 2 or idle[0] < busy[-1]:
-        return frame, []  # one is judged as partly booked, and a ledger that had such periods before may have them now
-    message = Text(
-        "Every amount from {month} on is 0, so those periods are taken as not booked yet. "
-        "If they are final, turn on “Last period is complete”.",
-        month=str(idle[0]),
-    )
-    numbers = frame[[name for name in names_of(frame, "number") if name not in setup.keys]]
-    blanked = {str(name): column.mask((times >= idle[0]) & (column == 0)) for name, column in numbers.items()}
-    return frame.assign(**blanked), [message]
 
 
 def _tidy(
