@@ -361,6 +361,15 @@ def test_a_budget_last_year_and_a_running_total_beside_the_amount_change_nothing
     assert done == sums(actuals[actuals["月份"] >= "2026"])
 
 
+def test_rows_of_the_budget_are_not_added_to_the_actual_ones(ledger, whole_ledger):
+    table = pd.concat(
+        [ledger.assign(类型="实际"), whole_ledger.assign(类型="年初预算", 金额=1.1 * whole_ledger["金额"])]
+    )
+    assert amounts(tidied(table).frame) == amounts(ledger)
+    with pytest.raises(UserError, match="“口径” tells apart"):
+        tidied(table.rename(columns={"类型": "口径"}))
+
+
 def test_lines_keep_their_kinds_under_several_amounts_and_debits_are_not_added_to_credits(whole_ledger):
     rows = whole_ledger[whole_ledger["月份"] < "2026"]
     table = rows.drop(columns="金额").assign(东院金额=0.25 * rows["金额"], 西院金额=0.75 * rows["金额"])

@@ -39,7 +39,7 @@ _WORKLOAD = (
     r"(attendances|visits|admissions|discharges|(bed|patient) days|surgeries"
     r"|人次|床日|门诊量|手术量|台次|例数|住院天数)"
 )
-_RESTATED = r"上年|去年|同期|预算数|预算金额|^(年初|全年|年度|本年|本月)?预算$|last year|budget(ed)?( amount)?$"
+_RESTATED = r"上年|去年|同期|预算(数|金额|$)|last year|budget(ed)?( amount)?$"
 _PART_OR_RATIO = r"其中|^每|[次人日床平]均|率$|占比|of which"
 # Not if the name goes on to call it money, as 按床日付费收入 and 医保结余留用资金 do.
 _MEMO = (
@@ -90,6 +90,14 @@ def is_cumulative(name: str) -> bool:
 def is_restated(heading: str) -> bool:
     """Whether it is a budget, last year's amount or a running total, as they stand beside a period's own amount."""
     return is_cumulative(heading) or bool(re.search(_RESTATED, _plain(heading)))
+
+
+def is_plain_restated(label: str) -> bool:
+    """Such as 年初预算 or “Last year”, with no line's name in it."""
+    return (
+        is_restated(label)
+        and not re.sub(f"{_RESTATED}|{_CUMULATIVE}|[本全年月初度数]|金额|year", "", _plain(label)).strip()
+    )
 
 
 def are_debit_and_credit(headings: list[str]) -> bool:

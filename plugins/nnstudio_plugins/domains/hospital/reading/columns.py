@@ -87,7 +87,7 @@ def check_sums(frame: DataFrame, setup: Setup) -> None:
         labels = frame[name].dropna().unique()[:1000]
         texts = [str(label) for label in labels] if kind_of(frame[name]) == "text" else []
         income = {kind == "income" for label in texts if (kind := words.kind_named(label))}
-        apart = len(income) > 1 or any(map(words.is_plain_total, texts))
+        apart = len(income) > 1 or any(words.is_plain_total(text) or words.is_plain_restated(text) for text in texts)
         apart |= any(re.fullmatch(_CODES.format("|".join(headers)), name.lower()) for headers in unnamed)
         if apart and len(labels) < 1000 and frame.groupby(setup.keys, observed=True)[name].nunique().mean() > 1.1:
             message = Text(

@@ -173,7 +173,10 @@ def _totals_in(rows: DataFrame, name: str, time: str, targets: list[str], by_nam
     labels, months = names_in(rows, [name]), rows[time].to_numpy().astype("datetime64[M]").astype(np.int64)
     sums = rows[targets].sum(axis=1).groupby([labels, months], sort=False).sum().unstack(fill_value=0)
     order = list(dict.fromkeys(labels))
-    return totals_among(order, sums.loc[order].to_numpy() * (not by_name))
+    restated = list(filter(words.is_plain_restated, order))  # as in a column that says 预算 or 实际
+    if order := [label for label in order if label not in restated]:
+        return restated + totals_among(order, sums.loc[order].to_numpy() * (not by_name))
+    return []
 
 
 def _new_totals(rows: DataFrame, setup: Setup, targets: list[str], known: dict[str, list[str]]) -> dict[str, list[str]]:
