@@ -107,3 +107,49 @@ def test_the_best_boiler_settings_keep_the_load_and_find_the_true_oxygen():
     assert best["Load (MW)"] == 260
     # Where the simulated losses to the stack and to carbon have equal slopes.
     assert best["Flue oxygen (%)"] == pytest.approx(1.8 * np.log(11 * 9 / 21.5 / 1.8 / 0.42), abs=0.7)
+
+
+@pytest.mark.parametrize(
+    ("heading", "good", "bad", "share"), [("是否违约", "否", "是", 0.65), ("是否按时还款", 1, 0, 0.5)]
+)
+def test_the_heading_says_whether_yes_is_bad(heading, good, bad, share):
+    debt = np.random.default_rng(0).permutation(100) + 0.5
+    table = pd.DataFrame({"debt": debt, heading: np.where(debt > 100 * (1 - share), bad, good)})
+    run = nnstudio.train(table, target=heading, domain="financial-distress", model="logistic")
+    assert list(run.predict(pd.DataFrame({"debt": [1, 99]}))["grade"]) == ["Low", "Very high"]
+
+
+def test_three_outcomes_are_said_to_have_no_grades():
+    table = pd.DataFrame({"debt": np.arange(60) + 0.5, "是否ST": np.repeat(["正常", "ST", "*ST"], 20)})
+    run = nnstudio.train(table, domain="financial-distress", model="logistic", options=ONCE)
+    assert "no one chance to grade" in run.notes[0]
+
+
+@pytest.mark.parametrize(("heading", "once"), [("证券简称", False), ("客户名称", False), ("公司名称", True)])
+def test_a_firm_is_never_known_from_its_other_years(heading, once):
+    rng, firms = np.random.default_rng(0), np.arange(60).repeat(5)
+    names = pd.Series([f"公司{firm}" for firm in firms]).mask(once & (np.arange(300) % 5 > 0))
+    ratios = pd.DataFrame(rng.normal(size=(60, 4))[firms] + rng.normal(0, 0.001, (300, 4)), columns=list("abcd"))
+    table = ratios.assign(**{heading: names, "是否ST": rng.integers(0, 2, 60)[firms]})
+    assert nnstudio.train(table, domain="financial-distress", model="cart").scores["是否ST"]["auc"] < 0.7
+
+
+def test_a_heating_run_may_be_described_in_its_first_row_alone():
+    full = example("microwave-heating").table
+    once = full.copy()
+    once.loc[full["Heating run"].duplicated(), ["Heating run", "Start temperature (°C)"]] = np.nan
+    found, expected = (nnstudio.train(each, domain="microwave-heating", model="ridge").scores for each in (once, full))
+    assert found == expected
+
+
+@pytest.mark.parametrize(
+    ("id", "results"),
+    [
+        ("weld-bead", ["焊缝宽度/mm", "焊缝高度/mm", "熔深/mm"]),
+        ("boiler-combustion", ["排烟温度", "锅炉效率(%)", "NOx排放(mg/m3)", "飞灰可燃物"]),
+    ],
+)
+def test_one_result_is_not_taken_as_a_setting_for_another(id, results):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(50, len(results) + 1)), columns=["x", *results])
+    run = nnstudio.train(table, domain=id, model="ridge", options=ONCE)
+    assert (list(run.scores), run.inputs) == (results, ["x"])

@@ -167,3 +167,42 @@ def test_the_python_export_forecasts_the_same(model, tmp_path):
     spec = importlib.util.spec_from_file_location("model", tmp_path / "model.py")
     spec.loader.exec_module(module := importlib.util.module_from_spec(spec))
     assert module.forecast()["down"] == pytest.approx(run.forecast()["down_predicted"].to_numpy())
+
+
+@pytest.mark.parametrize("code", [0, -9999, 32767])
+@pytest.mark.parametrize("id", ["power-load", "passenger-flow", "failure-prediction"])
+def test_a_dropout_is_no_reading_in_training_or_in_new_actuals(id, code):
+    table, rows = hourly(16).drop(columns="temperature"), [100, 300, 381]
+    coded, blank = (table.assign(load=table["load"].mask(table.index.isin(rows), value)) for value in (code, np.nan))
+    found, expected = (
+        nnstudio.train(each[:-24], target="load", domain=id, options=ONCE).forecast(history=each[-24:])
+        for each in (coded, blank)
+    )
+    pd.testing.assert_frame_equal(found, expected)
+
+
+def test_a_plant_that_is_idle_on_sundays_keeps_its_zeros():
+    table = hourly(35).drop(columns="temperature")
+    table.loc[table["time"].dt.day_of_week == 6, "load"] = 0
+    history = nnstudio.train(table, domain="power-load", options=ONCE)._study().history()
+    assert history["load"].tolist() == table["load"].tolist()
+
+
+@pytest.mark.parametrize("blank_rows", [False, True])
+def test_the_hours_when_a_station_is_shut_count_as_zeros(blank_rows):
+    times = pd.date_range("2024-01-01", periods=24 * 21, freq="h")
+    table = pd.concat(
+        pd.DataFrame({"time": times, "station": name, "entries": np.where(times.hour >= opens, 500, np.nan)})
+        for name, opens in (("east", 6), ("west", 8))
+    )
+    table["entries"] += np.random.default_rng(0).normal(0, 5, len(table))
+    run = nnstudio.train(table if blank_rows else table.dropna(), domain="passenger-flow", options=ONCE)
+    totals = run.forecast().groupby("station", observed=True)["entries_predicted"].sum()
+    assert totals.tolist() == pytest.approx([18 * 500, 16 * 500], rel=0.02)
+
+
+@pytest.mark.parametrize(("name", "hours"), [("统调负荷(MW)", 0.5), ("用电量(kWh)", 1), ("用电量/万度", 1)])
+def test_only_power_is_multiplied_by_the_hours(name, hours):
+    table = pd.DataFrame({"时间": pd.date_range("2024-01-01", periods=720, freq="30min"), name: hourly(30)["load"]})
+    run = nnstudio.train(table, domain="power-load", options=ONCE)
+    assert figures(run.analyse("like-days"))[0] == f"{hours * run.forecast()[name + '_predicted'].sum():,.0f}"

@@ -7,7 +7,8 @@ from typing import Any, ClassVar
 import numpy as np
 
 from nnstudio import sdk
-from nnstudio.sdk import Application, Example, Preset, Role, Setup, Text, hookimpl, option
+from nnstudio.sdk import Example, Preset, Role, Setup, Text, hookimpl, option
+from nnstudio.sdk.dropouts import Metered
 
 MACHINES = {"svm": Text("SVR"), "ls-svm": Text("LS-SVM")}
 SEARCHES = {
@@ -27,7 +28,7 @@ TUNED = tuple(
 )
 
 
-class FailurePrediction(Application):
+class FailurePrediction(Metered):
     id = "failure-prediction"
     title = Text("Remaining life")
     summary = Text("Follow a sign of wear, such as vibration, and see when it will reach its limit.")
@@ -35,6 +36,7 @@ class FailurePrediction(Application):
     order = 27
     score = "mae"
     new_rows = 10
+    most_zeros = 0.6  # a machine that stands still is no less worn
     tabs = ("time-left",)
     without_tabs = ("like-days",)
     guide = (

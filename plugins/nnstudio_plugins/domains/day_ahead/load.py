@@ -1,11 +1,15 @@
 """Tomorrow's electric load."""
 
+import re
 from typing import Any
 
 import numpy as np
 
-from nnstudio.sdk import Preset, Role, Text
+from nnstudio.sdk import Preset, Role, Setup, Text
+from nnstudio.sdk.dropouts import Metered
 from nnstudio_plugins.domains.day_ahead.days import NO_CALENDAR, TIME, DayAhead, Hours
+
+ENERGY = r"w[·. ]?h|consumption|energy|电量|瓦时|[(（/]万?度"
 
 
 def _each_hour(network: str) -> dict[str, Any]:
@@ -15,7 +19,7 @@ def _each_hour(network: str) -> dict[str, Any]:
     }  # fmt: skip
 
 
-class PowerLoad(DayAhead):
+class PowerLoad(DayAhead, Metered):
     id = "power-load"
     title = Text("Power load")
     summary = Text("Forecast tomorrow's electric load hour by hour, from the weather and the calendar.")
@@ -60,6 +64,11 @@ class PowerLoad(DayAhead):
         Preset("bp", Text("Plain BP for each hour"), _each_hour("bp"), Text("The same, from random start weights.")),
     )
     comparison = ("classic", "bp")
+
+    def tab_options(self, setup: Setup) -> dict[str, dict[str, Any]]:
+        """Energy in each period is added up as it is; only power is multiplied by the hours."""
+        energy = any(re.search(ENERGY, name, re.I) for name in setup.targets)
+        return {"like-days": {"total": "sum"}} if energy else super().tab_options(setup)
 
     def simulate(self, rng: np.random.Generator) -> dict[str, Any]:
         hours = Hours.simulated(rng, 200)

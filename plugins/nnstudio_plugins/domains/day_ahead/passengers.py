@@ -1,18 +1,25 @@
 """Entries at the stations of a line."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from nnstudio.sdk import Preset, Role, Text
+from nnstudio.sdk import Preset, Role, Setup, State, Text, Tidied
+from nnstudio.sdk.dropouts import Metered
+from nnstudio_plugins.domains.day_ahead.closed import with_closed_hours
 from nnstudio_plugins.domains.day_ahead.days import TIME, DayAhead, Hours
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 # A holiday matters on a weekday but not on a Sunday, which a straight line cannot say.
 NETWORK = {"id": "bp", "options": {"hidden": [8], "epochs": 15, "decay": 3, "direct": True, "max_fail": 0}}
 
 
-class PassengerFlow(DayAhead):
+class PassengerFlow(DayAhead, Metered):
     id = "passenger-flow"
     title = Text("Passenger flow")
     summary = Text("Forecast the entries at each station, for the coming hours or days.")
@@ -54,6 +61,9 @@ class PassengerFlow(DayAhead):
         Preset("kalman", Text("Plain Kalman filter"), {"model": "kalman"}, Text("Each station's own past alone.")),
     )
     comparison = ("classic", "kalman")
+
+    def tidy(self, frame: DataFrame, setup: Setup, learned: State | None) -> Tidied:
+        return with_closed_hours(super().tidy(frame, setup, learned), setup)
 
     def simulate(self, rng: np.random.Generator) -> dict[str, Any]:
         hours = Hours.simulated(rng, 56)

@@ -55,7 +55,7 @@ OTHERS = Role(
     kind=None,
     many=True,
 )
-LOSSES = r"carbon|loss|emission|(?<![a-z])(nox?|co|so2)(?![a-z])|碳|损失|排放|煤耗"
+LOSSES = r"carbon|loss|emission|(?<![a-z])(nox?|co|so2)(?![a-z])|碳|可燃物|氮氧|损失|排放|排烟|煤耗"
 
 
 class BoilerCombustion(Application):
@@ -74,7 +74,10 @@ class BoilerCombustion(Application):
             "target",
             Text("Results"),
             Text("Such as efficiency, unburnt carbon or NOx."),
-            headers=("efficiency", "unburnt carbon", "carbon in ash", "NOx", "CO", "效率", "含碳量"),
+            headers=(
+                *("efficiency", "unburnt carbon", "carbon in ash", "NOx", "CO", "效率", "含碳量", "可燃物"),
+                *("氮氧化物", "排放", "煤耗", "热损失", "排烟温度", "NOx浓度", "CO浓度"),
+            ),
             required=True,
             many=True,
         ),

@@ -25,8 +25,10 @@ FULL_MARKS = (1, 5, 10, 100)
 
 FIRM = Role(
     "firm", Text("Firm"), Text("Its name or code. A firm's rows are never split between learning and testing."),
-    headers=("company name", "firm name", "stock code", "企业名称", "公司名称", "证券代码", "股票代码"),
-    kind=None, input=False, together=True,
+    headers=("company name", "firm name", "stock code", "ticker", "stkcd", "证券代码", "股票代码",
+             "企业代码", "公司代码", "客户编号", "企业名称", "公司名称", "客户名称", "证券简称", "股票简称", "公司简称",
+             "证券名称", "股票名称", "借款企业", "供应商名称"),
+    kind=None, input=False, together=True, filled_down=True,
 )  # fmt: skip
 
 
@@ -105,9 +107,17 @@ class RiskRating(Rating):
 
     def conclude(self, study: Study) -> Conclusion:
         result, held = study.result, study.result.held_out
+        if len(study.classes) > 2:
+            message = Text(
+                "“{name}” has {count} different values, so there is no one chance to grade. For grades, replace them "
+                "with two: one for the good outcome and one for the bad.",
+                name=result.targets[0],
+                count=len(study.classes),
+            )
+            return Conclusion(warning=message)
         if len(study.classes) != 2 or held is None:
             return Conclusion()
-        bad, sure = bad_outcome(result.outputs, held.actual.mean(axis=0), self.options.bad_class)
+        bad, sure = bad_outcome(result.outputs, held.actual.mean(axis=0), self.options.bad_class, result.targets[0])
         counts, scores = confusion(held.actual, held.predicted), result.scores[result.targets[0]]
         with np.errstate(invalid="ignore"):
             missed, alarms = (percent(counts[k, 1 - k] / counts[k].sum()) for k in (bad, 1 - bad))
