@@ -18,6 +18,7 @@ from nnstudio.core.editing import (
     apply_edit,
     reload,
 )
+from nnstudio.core.editing.combining import likely_key
 from nnstudio.core.plan import make_plan
 from nnstudio.core.problems import find_problems
 from nnstudio.core.project import Project
@@ -254,3 +255,66 @@ def test_labels_that_a_spreadsheet_has_made_numbers_match_if_only_one_fits(file,
     table = from_frame(pd.DataFrame({"code": known.split(), "n": 1}), {"code": "text"})
     longer = edited(table, Append(path=file("code,n\n" + "".join(f"{code},2\n" for code in given.split()))))[0]
     assert longer.frame["code"].tolist()[-2:] == expected.split()
+
+
+@pytest.fixture
+def sheet(tmp_path):
+    def save(frame, name="sheet.csv"):
+        frame.to_csv(tmp_path / name, index=False)
+        return read_table(tmp_path / name, ReadChoices(), new_context())
+
+    return save
+
+
+FLATS = pd.DataFrame(
+    {"序号": range(1, 7), "区域": list("东西东西东西"), "面积": range(50, 110, 10), "总价": range(2, 8)}
+)
+
+
+@pytest.mark.parametrize(
+    ("newer", "excluded", "prices"),
+    [
+        (FLATS.drop(columns="区域"), (4,), [2, 3, 9, 5, 6, 7]),
+        (FLATS[1:].assign(序号=range(1, 6)), (3,), [3, 9, 5, 6, 7]),
+        (FLATS.drop(4).assign(序号=range(1, 6)), (), [2, 3, 9, 5, 7]),
+        (FLATS.assign(总价=[2, 3, 8, 5, 6, 7]), (4,), [2, 3, 8, 5, 6, 7]),
+    ],
+)
+def test_edits_outlive_a_deleted_column_and_new_row_numbers(sheet, newer, excluded, prices):
+    table = sheet(FLATS)
+    table = edited(table, Exclude(rows=Rows.of(table.frame, [4])), typing(table, 2, "总价", "9"))[0]
+    sheet(newer)
+    table = reload(table, ReadChoices(), new_context())[0]
+    assert (table.excluded, values(table, "总价")) == (excluded, prices)
+
+
+@pytest.mark.parametrize(("rows", "excluded"), [([0, 1, 2], ()), ([3, 0, 1, 2, 0], (4,))])
+def test_the_exclusion_of_a_repeat_never_passes_to_the_row_that_it_repeated(sheet, rows, excluded):
+    table = sheet(FLATS.iloc[[0, 1, 2, 0]])
+    table = edited(table, Exclude(rows=Rows.of(table.frame, [3])))[0]
+    sheet(FLATS.iloc[rows])
+    assert reload(table, ReadChoices(), new_context())[0].excluded == excluded
+
+
+def test_reload_keeps_added_answers_that_repeat_by_chance(sheet, tmp_path):
+    answers = pd.DataFrame(np.random.default_rng(0).integers(1, 4, (60, 2)), columns=["甲", "乙"])
+    sheet(answers[40:], "more.csv")
+    table = edited(sheet(answers[:40]), Append(path=str(tmp_path / "more.csv")))[0]
+    for held in (40, 50, 60, 60):
+        sheet(answers[:held])
+        table = reload(table, ReadChoices(), new_context())[0]
+        assert table.frame.value_counts().to_dict() == answers.value_counts().to_dict()
+
+
+def test_new_rows_may_have_a_column_that_was_removed_and_lack_another(sheet, tmp_path):
+    sheet(FLATS.drop(columns="总价"), "more.csv")
+    table = edited(sheet(FLATS), RemoveColumn(name="序号"), Append(path=str(tmp_path / "more.csv")))[0]
+    assert values(table, "总价") == [*range(2, 8), *[None] * 6]
+
+
+def test_the_suggested_key_is_the_one_that_names_the_rows():
+    ours = FLATS.assign(
+        建成=pd.to_datetime(["2020-01-01", "2021-01-01"] * 3), 单价=np.arange(6) / 7, 房号=list("ABCDEF")
+    )
+    assert likely_key(ours, ours[::-1].assign(序号=range(1, 7))) == ("房号", "房号")
+    assert likely_key(ours, ours[["序号"]]) == ("序号", "序号")

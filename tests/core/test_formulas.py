@@ -34,6 +34,10 @@ def result(formula):
         ("MAX(x, 1) + AVERAGE(x; 2)", [7, 2, 3]),
         ('IF(x >= 4, "high", "low")', ["high", "low", None]),
         ('IF(x = 0, "", x)', [4, None, None]),
+        ('IF(x = "", 9, x)', [4, 0, 9]),
+        ('("" ＜＞ day) + (job = "") * 10', [1, 1, 10]),
+        ("(3 * 0.1 = 0.3) + (3 * 0.1 > 0.3) + (x ＞＝ 4)", [2, 1, None]),
+        ("INT(4.35 * 100) + INT(LOG(1000)) + INT(x - 0.5)", [441, 437, None]),
         ('job = "clerk"', [1, 0, 0]),
         ("IF(ISBLANK(x), 9, x)", [4, 0, 9]),
         ("AND(x, NOT(0)) + OR(x < 0, 1)", [2, 1, None]),
@@ -53,6 +57,7 @@ def test_formula_gives_what_a_spreadsheet_user_expects(formula, expected):
     [
         ("(x + 1", "ends too soon"),
         ("x y", "“y” where it makes no sense"),
+        ("1 < x < 3", "cannot be chained"),
         ("height", "no column “height”"),
         ("job + 1", "mix of numbers, text"),
         ("x - AVERAGE(x)", "across a row"),

@@ -79,3 +79,15 @@ def test_a_kind_of_job_is_chosen_for_an_open_table_and_its_roles_are_picked(robo
     robot.pick(job.fields["temperature"], "x")
     robot.pick(job.fields["wind"], "x")
     assert (document.recipe.roles["temperature"], document.recipe.roles["wind"]) == ((), ("x",))
+
+
+def test_predictions_that_are_open_gain_the_grades_chosen_meanwhile(trained):
+    trained.go("use")
+    trained.click("Use the open table")
+    trained.go("results")
+    trained.open_tab("grades")
+    trained.click("Use these grades")
+    trained.settle()
+    trained.go("use")
+    shown = trained.page.batch.predictions
+    assert shown.grade[shown.y_predicted.idxmax()] == "High"

@@ -40,8 +40,8 @@ class SetCells(Edit):
             frame[name] = column.cat.remove_unused_categories() if kind == "text" else column
         return replace(table, frame=frame)
 
-    def again(self, table: Table, notes: list[str]) -> Self:
-        rows, kept = _found_again(self.rows, table, notes)
+    def again(self, table: Table, before: Table, notes: list[str]) -> Self:
+        rows, kept = _found_again(self.rows, table, before, notes)
         return self.changed(
             rows=rows, texts=[each if len(each) == 1 else [each[at] for at in kept] for each in self.texts]
         )
@@ -56,8 +56,8 @@ class Exclude(Edit):
         before, rows = set(table.excluded), set(self.rows.positions)
         return replace(table, excluded=tuple(sorted(before | rows if self.excluded else before - rows)))
 
-    def again(self, table: Table, notes: list[str]) -> Self:
-        return self.changed(rows=_found_again(self.rows, table, notes)[0])
+    def again(self, table: Table, before: Table, notes: list[str]) -> Self:
+        return self.changed(rows=_found_again(self.rows, table, before, notes)[0])
 
 
 class ChangeKind(Edit):
@@ -99,9 +99,9 @@ def typed_values(texts: Sequence[str], name: str, kind: Kind, choices: ReadChoic
     raise UserError(Text("“{name}” needs a number, not “{text}”.", name=name, text=text))
 
 
-def _found_again(rows: Rows, table: Table, notes: list[str]) -> tuple[Rows, list[int]]:
+def _found_again(rows: Rows, table: Table, before: Table, notes: list[str]) -> tuple[Rows, list[int]]:
     """The rows that are still there, and which of the old ones they are."""
-    found = rows.find(table.frame)
+    found = rows.find(table.frame, before.frame)
     if None in found:
         message = Text(
             "Some rows that you had edited or excluded were not found again, so they are as the file has them."

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from nnstudio.core.editing.edit import Edit, fingerprints, need_column
+from nnstudio.core.editing.edit import Edit, counts_rows, fingerprints, need_column
 from nnstudio.core.editing.formula_columns import formulas
 from nnstudio.core.names import listed, respelled
 from nnstudio.core.reading import convert, label_key, match_names, read_table
@@ -28,13 +28,9 @@ class Append(Edit):
     edit: Literal["append"] = "append"
     path: str
     choices: ReadChoices = Field(default_factory=ReadChoices)
-    only_new: bool = False
+    met: tuple[int, ...] | None = None  # fingerprints of the table's rows that the new ones repeated when first added
 
-    def again(self, table: Table, notes: list[str]) -> Self:
-        # The newer copy of the first file may hold these rows by now.
-        return self.changed(only_new=True)
-
-    def apply(self, table: Table, notes: list[str], ctx: Context) -> Table:
+    def made(self, table: Table, notes: list[str], ctx: Context) -> tuple[Table, Self]:
         frame = table.frame
         alike = (table.source.taken or self.choices).for_new_rows()
         given = self.choices.model_dump(exclude_defaults=True)
@@ -44,7 +40,8 @@ class Append(Edit):
         typed = [name for name in frame.columns if name not in formulas(table)]
         found = match_names(typed, other.frame.columns)
         missing = [name for name in typed if name not in found]
-        spare = [name for name in other.frame.columns if name not in found.values() and name not in formulas(table)]
+        own = [*formulas(table), *(edit["name"] for edit in table.edits if edit.get("edit") == "remove")]
+        spare = [name for name in other.frame.columns if name not in (*found.values(), *own)]
         if missing and spare:
             message = Text(
                 "The new rows lack {missing} but have {spare}. Give the columns the same names in both files.",
@@ -57,18 +54,22 @@ class Append(Edit):
         if spare:
             notes.append(Text("Only the new rows have {names}, so that was left out.", names=listed(spare)))
         new = pd.DataFrame({name: _like(frame[name], other.frame[found[name]], other.source.taken) for name in found})
-        repeated = np.isin(fingerprints(new), fingerprints(frame[list(new.columns)]))
-        if self.only_new and repeated.any():
-            new = new[~repeated]
+        ours, theirs = fingerprints(frame[list(new.columns)]), fingerprints(new)
+        met = ours[np.isin(ours, theirs)].tolist() if self.met is None else list(self.met)
+        # A newer copy of the first file may hold these rows by now. Those it always repeated are rows of their own.
+        gained = pd.Series(ours).value_counts().sub(pd.Series(met, dtype=np.int64).value_counts(), fill_value=0)
+        held = pd.Series(theirs).groupby(theirs).cumcount().to_numpy() < gained.reindex(theirs).to_numpy()
+        if held.any():
+            new = new[~held]
             notes.append(
-                Text("Added rows that the file now has itself were not added twice: {count}.", count=repeated.sum())
+                Text("Added rows that the file now has itself were not added twice: {count}.", count=held.sum())
             )
-        elif repeated.any():
-            notes.append(Text("New rows that repeat rows of the table: {count}.", count=repeated.sum()))
+        elif repeated := np.isin(theirs, ours).sum():
+            notes.append(Text("New rows that repeat rows of the table: {count}.", count=repeated))
         texts = names_of(frame, "text")
         longer = pd.concat([frame, new], ignore_index=True).astype(dict.fromkeys(texts, str))
         notes.append(Text("Rows added: {count}.", count=len(new)))
-        return replace(table, frame=longer.astype(dict.fromkeys(texts, "category")))
+        return replace(table, frame=longer.astype(dict.fromkeys(texts, "category"))), self.changed(met=met)
 
 
 class Join(Edit):
@@ -87,6 +88,19 @@ class Join(Edit):
             need_column(table.frame, name)
             need_column(other.frame, partner)
         return united(table, other, self.keys) if self.every_row else joined(table, other, self.keys, notes)
+
+
+def likely_key(ours: pd.DataFrame, theirs: pd.DataFrame) -> tuple[str, str] | tuple[None, None]:
+    """The shared column that best tells the file's rows apart. Row numbers and measurements agree only by chance."""
+
+    def merit(pair: tuple[str, str]) -> tuple[bool, int, bool]:
+        left, right = ours[pair[0]], theirs[pair[1]]
+        numbers = kind_of(right) == "number"
+        by_chance = numbers and ((right % 1).any() or (counts_rows(left) and counts_rows(right)))
+        return not by_chance, right.nunique(), not numbers
+
+    dates = zip(names_of(ours, "date"), names_of(theirs, "date"), strict=False)
+    return max([*dates, *match_names(ours.columns, theirs.columns).items()], key=merit, default=(None, None))
 
 
 def united(table: Table, other: Table, keys: dict[str, str]) -> Table:

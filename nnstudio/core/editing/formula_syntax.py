@@ -12,7 +12,8 @@ DEEPEST = 100
 _TOKEN = re.compile(
     r"""\s*(?:
         \[(?P<column>(?:[^\]]|\]\])*)\] | ["“](?P<text>(?:[^"”]|"")*)["”]
-      | (?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(?!\w) | (?P<name>\w+) | (?P<sign><>|<=|>=|!=|==|\*\*|\S)
+      | (?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(?!\w) | (?P<name>\w+)
+      | (?P<sign>[<＜][>＞]|[<>!=＜＞！＝][=＝]|\*\*|\S)
     )""",
     re.VERBOSE,
 )
@@ -59,6 +60,14 @@ def quoted(name: str) -> str:
     return f"[{name.replace(']', ']]')}]"
 
 
+def _operation(sign: str, left: Node, right: Node) -> Call:
+    """A comparison with a blank is blank, but x = "" is how Excel asks whether x is."""
+    if sign in ("=", "<>") and "" in (left, right):
+        blank = Call("ISBLANK", (right if left == "" else left,))
+        return blank if sign == "=" else Call("NOT", (blank,))
+    return Call(sign, (left, right))
+
+
 class _Parser:
     def __init__(self, formula: str) -> None:
         self.tokens: list[tuple[str, str]] = []
@@ -71,11 +80,13 @@ class _Parser:
         return self.tokens[-1:] == [("sign", sign)] and bool(self.tokens.pop())
 
     def expression(self, above: int, depth: int) -> Node:
-        left = self.operand(depth)
+        left, compared = self.operand(depth), False
         while self.tokens and self.tokens[-1][0] == "sign" and _STRENGTH.get(self.tokens[-1][1], 0) > above:
             sign = self.tokens.pop()[1]
             depth += 1
-            left = Call(sign, (left, self.expression(_STRENGTH[sign], depth)))
+            if compared:  # 1 < x < 3 would compare 3 with the 1 or 0 of 1 < x
+                raise UserError(Text("Comparisons cannot be chained. Write AND(1 < x, x < 3) for 1 < x < 3."))
+            left, compared = _operation(sign, left, self.expression(_STRENGTH[sign], depth)), _STRENGTH[sign] == 1
         return left
 
     def operand(self, depth: int) -> Node:

@@ -1,7 +1,7 @@
 """Works out a parsed formula for every row. A blank cell, or an impossible sum such as 1/0, gives a blank."""
 
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,16 @@ def _round(values: Array, digits: Any = 0) -> Array:
     return np.sign(values) * np.floor(np.round(np.abs(values) * scale, 9) + 0.5) / scale
 
 
+def _gap(left: Array, right: Array) -> Array:
+    """Nothing if they agree to Excel's 15 digits, as 3 * 0.1 and 0.3 do."""
+    return np.where(np.abs(left - right) < 8e-16 * np.abs(left), 0, left - right)
+
+
+def _int(values: Array) -> Array:
+    nearest = np.floor(values + 0.5)
+    return np.where(_gap(values, nearest) == 0, nearest, np.floor(values))
+
+
 def _sum(*values: Array) -> Array:
     return np.where(np.isnan(values).all(axis=0), np.nan, np.nansum(values, axis=0))
 
@@ -34,7 +44,7 @@ NUMERIC: dict[str, tuple[Callable[..., Any], int, int]] = {
     **{name: (getattr(np, name.lower()), 1, 1) for name in ("ABS", "SQRT", "EXP", "LOG10", "SIN", "COS", "TAN")},
     "LN": (np.log, 1, 1),
     "LOG": (lambda values, base=10.0: np.log(values) / np.log(base), 1, 2),
-    "INT": (np.floor, 1, 1),
+    "INT": (_int, 1, 1),
     "ROUND": (_round, 1, 2),
     "MOD": (np.mod, 2, 2),
     "PI": (lambda: np.pi, 0, 0),
@@ -47,7 +57,7 @@ NUMERIC: dict[str, tuple[Callable[..., Any], int, int]] = {
     "NOT": (lambda values: 1 - np.abs(np.sign(values)), 1, 1),
 }
 DATE_PARTS = {"YEAR": "year", "MONTH": "month", "DAY": "day", "HOUR": "hour", "WEEKDAY": "day_of_week"}
-COMPARISONS = {
+_ORDERS = {
     "=": np.equal,
     "<>": np.not_equal,
     "<": np.less,
@@ -55,6 +65,7 @@ COMPARISONS = {
     ">": np.greater,
     ">=": np.greater_equal,
 }
+COMPARISONS = {sign: partial(lambda f, a, b: f(_gap(a, b), 0), f) for sign, f in _ORDERS.items()}
 ARGUMENTS = {name: (fewest, most) for name, (_, fewest, most) in NUMERIC.items()} | {"IF": (3, 3), "ISBLANK": (1, 1)}
 ARGUMENTS |= dict.fromkeys(DATE_PARTS, (1, 1)) | dict.fromkeys(COMPARISONS, (2, 2))
 FUNCTIONS = sorted(name for name in ARGUMENTS if name.isalnum())
@@ -121,14 +132,15 @@ def _alike(left: Array, right: Array, name: str) -> tuple[Array, Array]:
 
 def _compare(sign: str, left: Array, right: Array) -> Array:
     if left.dtype.kind != "O":
-        return np.where(_blank(left) | _blank(right), np.nan, COMPARISONS[sign](left, right))
+        order = COMPARISONS[sign] if left.dtype.kind == "f" else _ORDERS[sign]
+        return np.where(_blank(left) | _blank(right), np.nan, order(left, right))
     if sign not in ("=", "<>"):
         raise _mismatch(sign)
     keys = (
         Series(each, dtype="category").map(label_key, na_action="ignore").to_numpy(object, na_value="")
         for each in (left, right)
     )
-    return COMPARISONS[sign](*keys).astype(float)
+    return _ORDERS[sign](*keys).astype(float)
 
 
 def _blank(values: Array) -> Array:

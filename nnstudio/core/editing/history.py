@@ -24,7 +24,7 @@ EDITS: dict[str, type[Edit]] = {
 def apply_edit(table: Table, edit: Edit, ctx: Context) -> tuple[Table, list[str]]:
     """The changed table, and what the user should know about it."""
     notes: list[str] = []
-    changed = edit.apply(table, notes, ctx)
+    changed, edit = edit.made(table, notes, ctx)
     for name, dtype in changed.frame.dtypes.items():
         if dtype.name == "object" and not changed.frame[str(name)].count():  # only its cells tell such a column's kind
             raise UserError(
@@ -66,7 +66,7 @@ def reload(table: Table, choices: ReadChoices, ctx: Context, path: Path | None =
                 Text("The table also takes data from “{path}”, which is missing. Put it back there.", path=edit.path)
             )
         try:
-            fresh, said = apply_edit(fresh, edit.again(fresh, notes), ctx)
+            fresh, said = apply_edit(fresh, edit.again(fresh, table, notes), ctx)
         except UserError as error:
             said = [
                 Text("One of your changes could not be made again. {reason} Undo brings it back.", reason=error.message)

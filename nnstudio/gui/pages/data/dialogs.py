@@ -6,9 +6,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
 from nnstudio.core.editing import AddColumn
+from nnstudio.core.editing.combining import likely_key
 from nnstudio.core.editing.formula_syntax import quoted
 from nnstudio.core.editing.formula_values import FUNCTIONS
-from nnstudio.core.reading import match_names
 from nnstudio.core.registry import new_context
 from nnstudio.core.source import ReadChoices
 from nnstudio.core.table import Table
@@ -17,7 +17,7 @@ from nnstudio.gui.preview import PreviewDialog
 from nnstudio.gui.workspace import Workspace
 from nnstudio.render.table_model import FrameModel
 from nnstudio.render.widgets import STRETCH, Picker, box, label, line_edit, restyle, row, tooltip
-from nnstudio.sdk import UserError, fresh_name, names_of
+from nnstudio.sdk import UserError, fresh_name
 from nnstudio.sdk.text import tr, translate
 
 PREVIEW_ROWS = 5
@@ -92,8 +92,7 @@ class JoinDialog(PreviewDialog):
 
     def show_table(self, table: Table) -> None:
         super().show_table(table)
-        dates = zip(names_of(self._ours, "date"), names_of(table.frame, "date"), strict=False)
-        likely = next(iter([*dates, *match_names(self._ours.columns, table.frame.columns).items()]), (None, None))
+        likely = likely_key(self._ours, table.frame)
         for optional, pair in enumerate(self.pairs):
             for picker, frame, guess in zip(pair, (self._ours, table.frame), likely, strict=True):
                 choices = [*[(None, tr("(nothing)"))] * optional, *((name, name) for name in frame.columns)]

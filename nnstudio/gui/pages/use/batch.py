@@ -69,7 +69,7 @@ class Batch(QStackedWidget):
 
     def show_run(self, run: RunRecord) -> None:
         assert self._space.document.project
-        options = self._space.document.project.analyses if run.recipe.domain else {}  # such as a cut-off
+        options = self._space.document.project.analyses  # such as grades or a cut-off
         edited = self._own is not None and self._own is not self._space.document.table
         if (run, options) == (self._run, self._options) and not edited:
             return
