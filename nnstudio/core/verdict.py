@@ -132,8 +132,9 @@ def _sentence(result: Result) -> str:
     size = percent(min(gain, 0.99) if gain > 0 else -gain, 0)
     values = {"error": ours["mae"], "gain": size, "baseline": baseline.title, "count": len(result.targets)}
     if result.task == "forecasting":
-        if any(_heading_score(result) in each for each in result.scores.values()):
-            values["error"] = percent(_over_targets(result.scores, _heading_score(result)))
+        id = _heading_score(result)
+        if any(id in each for each in result.scores.values()):
+            values["error"] = SCORES[id].show(_over_targets(result.scores, id))
         if abs(gain) < LEVEL:
             return Text("Its past forecasts were off by {error}: about as good as “{baseline}”.", **values)
         if gain > 0:

@@ -33,7 +33,8 @@ def with_closed_hours(tidied: Tidied, setup: Setup) -> Tidied:
             added.append(before.assign(**{time: clock.times(shut)}, **dict.fromkeys(targets, 0.0)))
     if not added:
         return tidied
-    zeros = concat(added)
+    zeros = concat(added, ignore_index=True)
+    zeros.index += frame.index.max() + 1  # they are numbered after the user's own rows
     both = concat([zeros, frame]).astype(frame.dtypes)
     replaced = both.duplicated(setup.keys) & both[targets].isna().all(axis=1)
     note = Text(
