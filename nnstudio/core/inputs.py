@@ -10,7 +10,7 @@ import numpy as np
 from pandas import DataFrame, Series
 
 from nnstudio.core.domain_roles import filled_down
-from nnstudio.core.editing.formula_columns import formulas, with_formulas
+from nnstudio.core.editing.formula_columns import formulas, sources_of, with_formulas
 from nnstudio.core.editing.formula_syntax import columns_in, parse
 from nnstudio.core.layout import Layout, as_floats
 from nnstudio.core.names import find_columns, match_inputs, respelled
@@ -24,10 +24,7 @@ from nnstudio.sdk.media import MEDIA
 
 def remember(table: Table, trained: DataFrame) -> tuple[Input, ...]:
     """The columns of `trained`, and those from which any of them is worked out, in the table's order."""
-    made, names, needed = formulas(table), list(table.frame.columns), set(trained.columns)
-    for name in reversed(made):
-        if name in needed:
-            needed.update(find_columns(columns_in(parse(made[name])), names))
+    made, needed = formulas(table), sources_of(table, trained.columns)
     return tuple(
         replace(
             _seen(name, (trained if name in trained else table.frame)[name]),
@@ -35,7 +32,7 @@ def remember(table: Table, trained: DataFrame) -> tuple[Input, ...]:
             used=name in trained,
             blanks=float(trained[name].isna().mean()) if name in trained else 0.0,
         )
-        for name in names
+        for name in table.frame.columns
         if name in needed
     )
 

@@ -10,7 +10,8 @@ import numpy as np
 from pandas import DataFrame, Series
 
 from nnstudio.core.domain_roles import GENERAL, columns_in_role, declared_roles, with_found_roles
-from nnstudio.core.editing.formula_columns import worked_out_from
+from nnstudio.core.editing.edit import counts_rows
+from nnstudio.core.editing.formula_columns import sources_of, worked_out_from
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.table import Table
 from nnstudio.sdk import Text, kind_of, names_of
@@ -20,7 +21,8 @@ RoleName = Literal["input", "target", "time", "series", "ignored"]
 NAME_LISTS = ("targets", "series", "ignore", "include")  # the recipe's
 FEW_REPEATS = 0.02
 _ID_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|no|nr|number|index|row|key|code|unnamed)\b[\W\d]*$)|[a-z](Id|ID|No)$|(序|编|账|帐|卡|单|学|工)号|编码"
+    r"(?i:(^|[\W_])(id|no|nr|number|index|row|key|code|phone|unnamed)\b[\W\d]*$)|[a-z](Id|ID|No)$|(序|编|账|帐|卡|单|学|工)号|编码"
+    r"|(手机|电话)(号码?)?$"
 )
 
 
@@ -34,6 +36,8 @@ class Role:
 def column_roles(table: Table, recipe: Recipe) -> dict[str, Role]:
     frame, roles, counters = table.frame, {}, []
     time, tainted = time_column(frame, recipe), worked_out_from(table, recipe.targets)
+    sources = sources_of(table, recipe.targets) - {*recipe.targets, *recipe.include, time}
+    sources |= worked_out_from(table, sources)
     series = recipe.series or (_series_columns(frame, recipe, time) if recipe.forecasts and time else ())
     played = {name: role for role in declared_roles(recipe) for name in recipe.roles.get(role.id, ())}
     for key, column in frame.items():
@@ -57,11 +61,18 @@ def column_roles(table: Table, recipe: Recipe) -> dict[str, Role]:
             roles[name] = Role("input")
         elif name in tainted:
             roles[name] = Role("ignored", Text("“{name}” is left out because its formula uses the target.", name=name))
+        elif name in sources:
+            reason = Text(
+                "“{name}” is left out because the target is worked out from it, or from the same column. "
+                "Make it an input if it will be known when you predict.",
+                name=name,
+            )
+            roles[name] = Role("ignored", reason)
         elif useless := _no_use(name, column):
             roles[name] = Role("ignored", useless)
         elif recipe.forecasts and time and _part_of_date(column, frame[time]):
             roles[name] = Role("ignored", Text("“{name}” is left out because the time already says it.", name=name))
-        elif _counts_rows(column):
+        elif counts_rows(column):
             roles[name] = Role("ignored", Text("“{name}” is left out because it only counts the rows.", name=name))
             counters.append(name)
         else:
@@ -186,8 +197,3 @@ def _no_use(name: str, column: Series[Any]) -> str:
     if kind == "number" and _ID_NAME.search(name) and column.nunique() == filled and (column.dropna() % 1 == 0).all():
         return Text("“{name}” is left out because it looks like a serial number.", name=name)
     return ""
-
-
-def _counts_rows(column: Series[Any]) -> bool:
-    values = column.to_numpy() if kind_of(column) == "number" else np.empty(0)
-    return len(values) > 2 and values[0] in (0, 1) and bool((values == values[0] + np.arange(len(values))).all())

@@ -127,9 +127,12 @@ class RunStudy(Study):
         run = self.run
         if not steady:
             return prediction.predicted(run, prediction.model_inputs(run, as_floats(rows)), self.ctx.silent())
-        rows = with_formulas(as_floats(rows), {seen.name: seen.formula for seen in run.inputs if seen.formula})
+        rows = self.worked_out(rows)
         inputs = as_if_steady(rows, [s.name for s in run.inputs if s.used], lookbacks(run.recipe.steps), run.setup)
         return prediction.predicted(run, inputs, self.ctx.silent())
+
+    def worked_out(self, rows: DataFrame) -> DataFrame:
+        return with_formulas(as_floats(rows), {seen.name: seen.formula for seen in self.inputs if seen.formula})
 
     def unscaled(self, Y: Array) -> Array:
         return inverted(self.run.preparation, Y, self.result.outputs)

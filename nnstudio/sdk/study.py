@@ -122,6 +122,10 @@ class Study(ABC):
         """
 
     @abstractmethod
+    def worked_out(self, rows: DataFrame) -> DataFrame:
+        """Such rows, after a change to them, with their formula columns brought up to date."""
+
+    @abstractmethod
     def unscaled(self, Y: Array) -> Array:
         """The model's own outputs in the user's units."""
 

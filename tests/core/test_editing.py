@@ -26,6 +26,7 @@ from nnstudio.core.project_file import open_project, save_project
 from nnstudio.core.reading import from_frame, read_table
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.registry import new_context
+from nnstudio.core.roles import column_roles
 from nnstudio.core.source import ReadChoices
 from nnstudio.core.table_plots import histogram
 from nnstudio.sdk.media import Picture, media_column
@@ -318,3 +319,12 @@ def test_the_suggested_key_is_the_one_that_names_the_rows():
     )
     assert likely_key(ours, ours[::-1].assign(序号=range(1, 7))) == ("房号", "房号")
     assert likely_key(ours, ours[["序号"]]) == ("序号", "序号")
+
+
+@pytest.mark.parametrize(("include", "inputs"), [((), {"区域"}), (("面积",), {"区域", "面积", "大户型"})])
+def test_what_a_target_is_worked_out_from_is_no_input_unless_asked(sheet, include, inputs):
+    made = {"单价": "总价 / 面积", "贵": "单价 > 0.05", "税": "总价 * 3%", "大户型": "面积 > 70"}
+    flats = sheet(FLATS.assign(手机=13_800_000_000 + np.arange(6) ** 3))
+    table = edited(flats, *(AddColumn(name=name, formula=formula) for name, formula in made.items()))[0]
+    roles = column_roles(table, Recipe(targets=("贵",), include=include))
+    assert {name for name, role in roles.items() if role.name == "input"} == inputs

@@ -41,6 +41,8 @@ def result(formula):
         ('job = "clerk"', [1, 0, 0]),
         ("IF(ISBLANK(x), 9, x)", [4, 0, 9]),
         ("AND(x, NOT(0)) + OR(x < 0, 1)", [2, 1, None]),
+        ("OR(ISBLANK(x), x > 3) + 10 * AND(x > 3, 0)", [1, 0, 1]),
+        ("OR(x > 3, 0)", [1, 0, None]),
         ("MONTH(day) * 10 + WEEKDAY(day)", [13, 37, None]),
         ("MONTH(day + 1)", [2, 3, None]),
         ('day - "2024-01-01"', [30, 62, None]),

@@ -121,6 +121,19 @@ def test_an_input_that_acts_only_through_a_formula_column_matters():
     assert {row[0]: row[3] for row in rows} == {"a": "Yes", "b": "Yes", "ab": "Yes"}
 
 
+@pytest.mark.parametrize("ignore", [[], ["b"]])
+def test_a_scenario_reaches_the_formula_columns_of_what_it_changes(ignore):
+    frame = pd.DataFrame(np.random.default_rng(0).uniform(1, 3, (200, 2)), columns=["a", "b"])
+    table = from_frame(frame.assign(y=frame.a * frame.b))
+    table = apply_edit(table, AddColumn(name="ab", formula="a*b"), new_context())[0]
+    recipe = with_settings(start_recipe(None), {"targets": ["y"], "model": "ridge", "ignore": ignore})
+    record = engine.train(table, recipe, new_context())
+    options = {"scenarios": [{"name": "A", "changes": [{"column": "b", "how": "add", "amount": 0.1}]}]}
+    views = nnstudio.Run(Project(table, recipe, (record,)), record).analyse("scenarios", options=options)
+    assert [row[0] for row in views[1].rows] == ["a", "b"]
+    assert views[2].rows[1][2] == pytest.approx(0.1 * frame.a.mean(), rel=0.02)
+
+
 def test_the_learning_curve_tells_a_starved_model_from_a_sated_one():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(150, 40))
@@ -133,7 +146,7 @@ def test_the_learning_curve_tells_a_starved_model_from_a_sated_one():
 
 
 def test_the_worst_row_is_the_mistyped_one(numbers):
-    numbers.loc[123, "y"] *= 10
+    numbers.loc[123, "y"] *= 3  # ten times would be left out as a slip
     (grid,) = nnstudio.train(numbers, target="y", model="ridge").analyse("worst")
     assert (grid.links[0], grid.rows[0][0], grid.rows[0][1]) == (123, "124", numbers["y"][123])
 

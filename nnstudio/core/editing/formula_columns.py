@@ -1,6 +1,6 @@
 """Columns that come from formulas, and stay up to date."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Literal
 
@@ -41,12 +41,21 @@ class RemoveColumn(Edit):
         return replace(table, frame=table.frame.drop(columns=self.name))
 
 
-def worked_out_from(table: Table, names: Sequence[str]) -> set[str]:
+def worked_out_from(table: Table, names: Iterable[str]) -> set[str]:
     """The formula columns that depend on any of these columns, directly or not."""
     found: set[str] = set()
     for name, formula in formulas(table).items():
         if (found | set(names)) & set(match_names(columns_in(parse(formula)), table.frame.columns).values()):
             found.add(name)
+    return found
+
+
+def sources_of(table: Table, names: Iterable[str]) -> set[str]:
+    """These columns, and those from which any of them is worked out, directly or not."""
+    found = set(names)
+    for name, formula in reversed(formulas(table).items()):
+        if name in found:
+            found.update(match_names(columns_in(parse(formula)), table.frame.columns).values())
     return found
 
 

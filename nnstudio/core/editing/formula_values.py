@@ -33,6 +33,15 @@ def _int(values: Array) -> Array:
     return np.where(_gap(values, nearest) == 0, nearest, np.floor(values))
 
 
+def _both(left: Any, right: Any) -> Any:
+    """One false part settles it, even beside a blank."""
+    return np.where(left == 0, 0, np.where(right == 0, 0, np.abs(np.sign(left) * np.sign(right))))
+
+
+def _not(values: Array) -> Array:
+    return 1 - np.abs(np.sign(values))
+
+
 def _sum(*values: Array) -> Array:
     return np.where(np.isnan(values).all(axis=0), np.nan, np.nansum(values, axis=0))
 
@@ -52,9 +61,9 @@ NUMERIC: dict[str, tuple[Callable[..., Any], int, int]] = {
     "MAX": (lambda *values: reduce(np.fmax, values), 2, MANY),
     "SUM": (_sum, 2, MANY),
     "AVERAGE": (lambda *values: _sum(*values) / (~np.isnan(values)).sum(axis=0), 2, MANY),
-    "AND": (lambda *values: np.abs(np.sign(values)).min(axis=0), 1, MANY),
-    "OR": (lambda *values: np.abs(np.sign(values)).max(axis=0), 1, MANY),
-    "NOT": (lambda values: 1 - np.abs(np.sign(values)), 1, 1),
+    "AND": (lambda *values: reduce(_both, values, np.float64(1)), 1, MANY),
+    "OR": (lambda *values: 1 - reduce(_both, map(_not, values), np.float64(1)), 1, MANY),
+    "NOT": (_not, 1, 1),
 }
 DATE_PARTS = {"YEAR": "year", "MONTH": "month", "DAY": "day", "HOUR": "hour", "WEEKDAY": "day_of_week"}
 _ORDERS = {

@@ -65,9 +65,6 @@ def _value(node: Node, known: dict[str, _Value]) -> _Value:
     with np.errstate(all="ignore"):
         if name in ("SUM", "AVERAGE"):
             result = _total(np.hstack(values), name == "AVERAGE")
-        elif name in ("AND", "OR"):
-            truths = np.abs(np.sign(np.hstack(values)))
-            result = (truths.min(axis=1) if name == "AND" else truths.max(axis=1)) + 0 * truths.sum(axis=1)
         else:
             result = Tracer(node_of(NUMERIC[name][0](*values)))
     if name in _MAY_OVERFLOW:

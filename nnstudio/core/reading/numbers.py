@@ -45,7 +45,9 @@ def read_number(word: str) -> tuple[float, float]:
     # Shifting the exponent keeps 7.3% exactly equal to 0.073.
     power = int((found["power"] or "e0")[1:]) + _POWERS[found["unit"] or found["percent"]]
     digits = found["digits"]
-    return _value(sign, _WITH_POINT.fullmatch(digits), power), _value(sign, _WITH_COMMA.fullmatch(digits), power)
+    point, comma = (_value(sign, pattern.fullmatch(digits), power) for pattern in (_WITH_POINT, _WITH_COMMA))
+    yuan = "," in digits and point == point and not set(found[0]).isdisjoint("¥元万亿")  # 1,234元 has no decimals
+    return point, nan if yuan else comma
 
 
 def is_number(word: str) -> bool:

@@ -106,7 +106,7 @@ class Scenarios(Analysis):
     def _predictions(self, study: Study, cases: list[Scenario], names: list[str]) -> tuple[Grid, Plot, list[list[str]]]:
         rows, result = study.table(), study.result
         rows = rows[-MOST_ROWS:] if study.setup.time else rows[:: len(rows) // MOST_ROWS + 1]
-        variants = [changed(rows, case.changes) for case in cases]
+        variants = [study.worked_out(changed(rows, case.changes)) for case in cases]
         means = np.array([study.outputs(each).mean(axis=0) for each in variants])
         if study.classes:
             x, title = np.arange(means.shape[1]), Text("Expected share of each class in the table's rows")
@@ -125,7 +125,7 @@ class Scenarios(Analysis):
 
 def _columns(study: Study) -> list[str]:
     """The numbers that can be changed."""
-    names = (*study.drivers, *study.companions) if study.clock else [seen.name for seen in study.inputs if seen.used]
+    names = (*study.drivers, *study.companions) if study.clock else [s.name for s in study.inputs if not s.formula]
     return [s.name for s in study.inputs if s.kind == "number" and s.name in names and s.name not in study.setup.keys]
 
 

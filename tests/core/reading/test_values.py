@@ -102,3 +102,8 @@ def test_day_counts_of_excel_are_months_if_they_keep_to_the_calendar(column, nam
     assert str(column(45292, 45323, 45352, 45383, name=name)[1].date()) == "2024-02-01"
     assert str(column(45322, 45351, 45382, 45412, name=name)[1].date()) == "2024-02-29"
     assert column(45292, 45300, 45352, 45383, name=name) == [45292, 45300, 45352, 45383]
+
+
+@pytest.mark.parametrize(("word", "value"), [("10,742元", 10742), ("￥1,234", 1234), ("1,200万", 12e6)])
+def test_a_comma_in_yuan_parts_thousands(word, value):
+    assert [each for each in read_number(word) if each == each] == [value]

@@ -98,6 +98,7 @@ def test_formula_columns_are_worked_out(plant, new_rows, agrees):
         'IF(AND(a > 0, NOT(b <= 20)), 1, IF(OR(site = " SOUTH", ISBLANK(site), ISBLANK(b)), 2, 3))',
         'YEAR(day) + 3*MONTH(day) + DAY(day)/7 + HOUR(day)/5 + WEEKDAY(day) + (day - "2021-01-01")/99',
         'IF(a < -1, "cold", IF(a <> 0, "warm", ""))', 'IF(f6 = "Cold", 5, a)', "day + 30", "7",
+        'IF(b = "", 3, b) + OR(ISBLANK(b), b > 20) + AND(b > 20, 0) + (3*0.1 = 0.3) + INT(4.35*100)',
     ]  # fmt: skip
     table = from_frame(plant[[*INPUTS, "y"]])
     for k, formula in enumerate(formulas):
