@@ -328,3 +328,17 @@ def test_what_a_target_is_worked_out_from_is_no_input_unless_asked(sheet, includ
     table = edited(flats, *(AddColumn(name=name, formula=formula) for name, formula in made.items()))[0]
     roles = column_roles(table, Recipe(targets=("贵",), include=include))
     assert {name for name, role in roles.items() if role.name == "input"} == inputs
+
+
+def test_a_column_that_is_made_text_gets_back_the_words_among_its_numbers(sheet):
+    floors = [*map(str, range(1, 13)), "地下室", None]
+    table = sheet(pd.DataFrame({"楼层": floors, "总价": range(14)}))
+    assert values(table, "楼层")[12] is None
+    assert values(edited(table, ChangeKind(column="楼层", kind="text"))[0], "楼层") == floors
+
+
+@pytest.mark.parametrize("remark", ["返工", 3, pd.Timestamp("2024-03-05")])
+def test_an_empty_column_takes_the_type_of_the_added_rows(sheet, tmp_path, remark):
+    sheet(FLATS.assign(备注=remark), "more.csv")
+    table = edited(sheet(FLATS.assign(备注=None)), Append(path=str(tmp_path / "more.csv")))[0]
+    assert values(table, "备注") == [None] * 6 + [remark] * 6

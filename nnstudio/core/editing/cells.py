@@ -71,6 +71,9 @@ class ChangeKind(Edit):
             raise UserError(Text("“{name}” comes from a formula, which decides its type.", name=self.column))
         before, frame = table.frame[self.column], table.frame.copy(deep=False)
         frame[self.column], lost = convert(before, self.kind, table.source.taken)
+        if self.kind == "text":  # such as “basement” among the floors, which was left blank since it is no number
+            unread = {cell.row: cell.text for cell in table.source.unreadable if cell.column == self.column}
+            frame[self.column] = frame[self.column].astype(str).fillna(Series(unread, dtype=str)).astype("category")
         if len(lost):
             place = {"name": self.column, "row": lost[0] + 1, "value": str(before.iloc[lost[0]]), "count": len(lost)}
             if not frame[self.column].count():

@@ -53,6 +53,8 @@ class Append(Edit):
             notes.append(Text("The new rows are blank in {names}.", names=listed(missing)))
         if spare:
             notes.append(Text("Only the new rows have {names}, so that was left out.", names=listed(spare)))
+        empty = [name for name in found if not frame[name].count()]  # such as remarks, whose type only now shows
+        frame = frame.assign(**{name: other.frame[found[name]][:0].reindex(frame.index) for name in empty})
         new = pd.DataFrame({name: _like(frame[name], other.frame[found[name]], other.source.taken) for name in found})
         ours, theirs = fingerprints(frame[list(new.columns)]), fingerprints(new)
         met = ours[np.isin(ours, theirs)].tolist() if self.met is None else list(self.met)
