@@ -5,6 +5,7 @@ import sys
 if __name__ == "__main__" and not sys.flags.safe_path and not getattr(sys, "frozen", False):
     del sys.path[0]  # `python -m` puts the current folder there, and no code may come from it
 
+import atexit
 import gc
 import os
 from contextlib import suppress
@@ -61,13 +62,18 @@ def _window(file: Path | None) -> int:
 
     if not _has_display():
         sys.exit(tr("There is no display, so the window cannot open. Commands work without one: see nnstudio --help."))
+    # A job may still be computing at the end, and OpenBLAS hangs or crashes if it is unloaded under it. So the process
+    # ends at once, after the exit handlers of Qt and the plugins, which run in the reverse order of their making.
+    status = 1
+    atexit.register(lambda: os._exit(status))
     # Before Qt, which reads the source of every module that is imported after it. The window reports any failure.
     with suppress(UserError):
         registry()
     _need_qt()
     from nnstudio.gui.application import run_window
 
-    return run_window(file)
+    status = run_window(file)
+    return status
 
 
 def _has_display() -> bool:
