@@ -1,7 +1,6 @@
 """The flags that several commands share."""
 
 import json
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -49,16 +48,6 @@ def settings(texts: list[str] | None) -> dict[str, Any]:
 
 def reading(sheet: str | None, encoding: str | None, header: int | None, read: list[str] | None) -> dict[str, Any]:
     return {"sheet": sheet, "encoding": encoding, "header": header} | settings(read)
-
-
-def check_output(output: Path, *inputs: Path) -> None:
-    """Refuse before the work, not after it."""
-    if not output.absolute().parent.is_dir():
-        raise UserError(Text("The folder “{folder}” does not exist. Make it or choose another.", folder=output.parent))
-    if output.exists() and any(file.exists() and output.samefile(file) for file in inputs):
-        raise UserError(
-            Text("The output would replace “{path}”, which is being read. Choose another name.", path=output)
-        )
 
 
 def _structure(value: str) -> Any:

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from nnstudio.cli import arguments
-from nnstudio.cli.arguments import AnalysisSettings, Encoding, Header, Json, Read, Sheet, Write, check_output
+from nnstudio.cli.arguments import AnalysisSettings, Encoding, Header, Json, Read, Sheet, Write
 from nnstudio.cli.output import ProgressLines, print_json, print_notes, print_table
+from nnstudio.core.atomic import check_output
 from nnstudio.core.folders import PROJECT_SUFFIX
 from nnstudio.core.option_checks import validated
 from nnstudio.core.registry import new_context

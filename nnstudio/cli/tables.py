@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from nnstudio.cli.arguments import Encoding, Header, Json, Read, Sheet, Write, check_output, reading, settings
+from nnstudio.cli.arguments import Encoding, Header, Json, Read, Sheet, Write, reading, settings
 from nnstudio.cli.output import ProgressLines, print_json, print_table
+from nnstudio.core.atomic import check_output
 from nnstudio.core.option_checks import validated
 from nnstudio.core.registry import new_context
 from nnstudio.core.source import ReadChoices

@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 from nnstudio.cli import arguments
-from nnstudio.cli.arguments import AnalysisSettings, Encoding, Header, Json, Read, Sheet, Tables, Write, check_output
+from nnstudio.cli.arguments import AnalysisSettings, Encoding, Header, Json, Read, Sheet, Tables, Write
 from nnstudio.cli.output import ProgressLines, print_json, print_notes, print_table
+from nnstudio.core.atomic import check_output
 from nnstudio.core.language import spoken
 from nnstudio.core.registry import new_context
 from nnstudio.sdk import Figures, Grid, HeatMap, Note, Plot, Text, UserError, show

@@ -75,3 +75,13 @@ def _why_not_saved(path: Path, error: OSError) -> str:
     if isinstance(error, FileNotFoundError):
         return Text("The folder “{folder}” does not exist. Make it or choose another.", folder=path.parent)
     return Text("“{path}” was not saved ({reason}). Any earlier copy is unchanged.", path=path, reason=error.strerror)
+
+
+def check_output(output: Path, *inputs: Path) -> None:
+    """Refuse before the work, not after it."""
+    if not output.absolute().parent.is_dir():
+        raise UserError(Text("The folder “{folder}” does not exist. Make it or choose another.", folder=output.parent))
+    if output.exists() and any(file.exists() and output.samefile(file) for file in inputs):
+        raise UserError(
+            Text("The output would replace “{path}”, which is being read. Choose another name.", path=output)
+        )

@@ -14,7 +14,6 @@ from nnstudio.gui.banner import Message
 from nnstudio.gui.forms import ask_options
 from nnstudio.gui.worker import Worker
 from nnstudio.gui.workspace import Workspace
-from nnstudio.render.dialogs import ask_save
 from nnstudio.render.widgets import STRETCH, button, card, clear, column, label, row, scrolled
 from nnstudio.sdk import Context, Exporter, UserError
 from nnstudio.sdk.text import tr, translate
@@ -30,7 +29,7 @@ def save_export(space: Workspace, id: str) -> None:
     assert project and project.run
     run, name = project.run, tr("{name} ({format})", name=space.document.name, format=cls.title)
     options = ask_options(space.window, cls.title, cls.Options, {}) if cls.Options.model_fields else {}
-    if options is not None and (path := ask_save(space.window, cls.title, name, {cls.title: [cls.suffix]})):
+    if options is not None and (path := space.ask_output(cls.title, name, {cls.title: [cls.suffix]})):
         space.saving.start(
             tr("Saving"),
             lambda ctx: export(RunStudy(project, run, ctx), id, path, options),
@@ -46,7 +45,7 @@ def save_report(space: Workspace) -> None:
         return
     project, name = space.document.project, space.document.name
     assert project and project.run
-    run, path = project.run, ask_save(space.window, tr("Save a report"), tr("{name} (report)", name=name), FORMATS)
+    run, path = project.run, space.ask_output(tr("Save a report"), tr("{name} (report)", name=name), FORMATS)
     if path is None:
         return
 

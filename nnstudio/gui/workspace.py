@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QSettings, Signal
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
+from nnstudio.core.atomic import check_output
 from nnstudio.core.folders import home
 from nnstudio.gui.banner import Button, Message, failure
 from nnstudio.gui.document import Document
 from nnstudio.gui.forms import ask_options
 from nnstudio.gui.worker import Worker
-from nnstudio.render.dialogs import ask_save, table_filters
+from nnstudio.render.dialogs import Filters, ask_save, table_filters
 from nnstudio.sdk import Context, UserError, names_of
 from nnstudio.sdk.text import tr, translate
 
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from nnstudio.core.outlook import Outlook
+    from nnstudio.core.table import Table
 
 
 class Workspace(QObject):
@@ -65,13 +68,27 @@ class Workspace(QObject):
     def go(self, page: str) -> None:
         self.page_wanted.emit(page)
 
-    def save_table(self, frame: DataFrame, name: str, whole: bool = False) -> None:
-        """With `whole`, recordings and pictures are written out, and not just named."""
+    def ask_output(self, title: str, name: str, filters: Filters, rows: Table | None = None) -> Path | None:
+        """Any file but those that the project, or these other `rows`, came from: they may hold other sheets too."""
+        path, project = ask_save(self.window, title, name, filters), self.document.project
+        tables = [project.table, *project.attached.values()] if project else []
+        files = [table.source.path for table in (*tables, rows) if table]
+        files += [edit.get("path") for table in tables if table for edit in table.edits]
+        try:
+            if path:
+                check_output(path, *map(Path, filter(None, files)))
+        except UserError as error:
+            self.fail(error)
+            return None
+        return path
+
+    def save_table(self, frame: DataFrame, name: str, whole: bool = False, rows: Table | None = None) -> None:
+        """With `whole`, recordings and pictures are written out, and not just named. It was made from `rows`."""
         from nnstudio.core.reading.media.saving import write_data
         from nnstudio.core.writing import write_table, writer_for
 
         zipped = {tr("Pictures in a zip"): [".zip"]} if whole and names_of(frame, "picture") else {}
-        path = ask_save(self.window, tr("Save as a table"), name, {**zipped, **table_filters()})
+        path = self.ask_output(tr("Save as a table"), name, {**zipped, **table_filters()}, rows)
         if path is None:
             return
         try:

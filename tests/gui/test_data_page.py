@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
@@ -184,3 +186,17 @@ def test_a_cell_typed_while_the_file_is_read_again_does_not_land_on_another_row(
     opened.page.changes.exclude([3], True)
     opened.settle()
     assert "changed meanwhile" in opened.window.banner.text() and not opened.window.space.document.table.excluded
+
+
+def test_nothing_is_saved_over_a_file_that_the_rows_came_from(trained, numbers, tmp_path):
+    numbers[:5].to_csv(tmp_path / "new.csv", index=False)
+    trained.go("use")
+    trained.drop(tmp_path / "new.csv")
+    trained.settle()
+    for name in ("data.csv", "new.csv"):
+        before = (tmp_path / name).read_bytes()
+        with patch("nnstudio.gui.workspace.ask_save", return_value=tmp_path / name):
+            trained.page.batch.save.click()
+        trained.settle()
+        assert "which is being read" in trained.window.banner.text()
+        assert (tmp_path / name).read_bytes() == before

@@ -206,7 +206,9 @@ class Batch(QStackedWidget):
     def _save(self) -> None:
         if self.predictions is not None and self._rows:
             self._space.save_table(
-                self.predictions, tr("{name} predictions", name=Path(translate(self._rows.source.name)).stem)
+                self.predictions,
+                tr("{name} predictions", name=Path(translate(self._rows.source.name)).stem),
+                rows=self._rows,
             )
 
     def _forget(self) -> None:
