@@ -87,10 +87,13 @@ class DriversFirst(ManyOrigins):
             latest = self._changes(past, span)[:, -self.options.lags :] - pace[:, None]
             before = held[:, period - span] if period - span < back else z[:, period - span]
             base = pace + before * (self.options.form == "growth")
+            planned = ~np.isnan(z[:, period, targets:width]).all(axis=1)  # a plan may well break with the past
             for column in reversed(range(width)):  # the targets come last
                 rows = self._rows(latest, z[:, period] - base, column, targets)
                 made = predict_standardised(self, state["models"][column], rows)
-                made = base[:, column] + np.clip(made, *state["limits"][:, column])
+                made = base[:, column] + np.where(
+                    planned & (column < targets), made, np.clip(made, *state["limits"][:, column])
+                )
                 z[:, period, column] = np.where(np.isnan(z[:, period, column]), made, z[:, period, column])
         return form.back(z[:, back:].reshape(len(values), len(origins), panel.horizon, -1))[..., :width]
 
