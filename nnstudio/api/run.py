@@ -65,7 +65,8 @@ class Run:
         """Warnings first, then how it was tested, why training ended, what was left out and how the file was read."""
         record = self._record
         ended = [learning.stop_reason for learning in record.result.learning[:1]]
-        read = self._project.table.source.notes if self._project.table else ()
+        source = self._project.table.source if self._project.table else None
+        read = [*source.notes, *(offer.message for offer in source.offers)] if source else []
         notes = [verdict(record).warning, *record.warnings, record.tested, *ended, *record.notes, *read]
         return [translate(note) for note in notes if note]
 

@@ -10,6 +10,7 @@ import numpy as np
 from pandas import DataFrame, Series
 
 from nnstudio.core.domain_roles import GENERAL, columns_in_role, declared_roles, with_found_roles
+from nnstudio.core.domains import domain_class
 from nnstudio.core.editing.edit import counts_rows
 from nnstudio.core.editing.formula_columns import sources_of, worked_out_from
 from nnstudio.core.recipe import Recipe
@@ -24,6 +25,7 @@ _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|no|nr|number|index|row|key|code|phone|unnamed)\b[\W\d]*$)|[a-z](Id|ID|No)$|(序|编|账|帐|卡|单|学|工)号|编码"
     r"|(手机|电话)(号码?)?$"
 )
+_KNOWN_BEFORE = re.compile(r"(?i)预[测计报]|[计规]划|[去上前昨][年月期日]|forecast|plan(ned)?\b|previous|\blast|\blag")
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ def column_roles(table: Table, recipe: Recipe) -> dict[str, Role]:
     sources |= worked_out_from(table, sources)
     series = recipe.series or (_series_columns(frame, recipe, time) if recipe.forecasts and time else ())
     played = {name: role for role in declared_roles(recipe) for name in recipe.roles.get(role.id, ())}
+    afterwards = domain_class(recipe).afterwards
     for key, column in frame.items():
         name = str(key)
         if name in recipe.targets:
@@ -67,6 +70,9 @@ def column_roles(table: Table, recipe: Recipe) -> dict[str, Role]:
                 "Make it an input if it will be known when you predict.",
                 name=name,
             )
+            roles[name] = Role("ignored", reason)
+        elif afterwards and re.search(afterwards, name, re.I) and not _KNOWN_BEFORE.search(name):
+            reason = Text("“{name}” is left out because it is known only once the target is.", name=name)
             roles[name] = Role("ignored", reason)
         elif useless := _no_use(name, column):
             roles[name] = Role("ignored", useless)

@@ -130,6 +130,7 @@ class Domain(Plugin, ABC):
     default_for: ClassVar[Kind | None] = None  # it takes the tables of recordings, or pictures, that name no domain
     headings: ClassVar[tuple[Text, ...]] = ()  # the names of the columns that `finish` adds, to show translated
     score: ClassVar[str] = ""  # the id of the score that heads the list of runs
+    afterwards: ClassVar[str] = ""  # a pattern of the headings that are known only with the target, and so left out
     few_rows: ClassVar[int] = 0  # up to this many, the automatic test leaves out each row in turn
 
     @abstractmethod

@@ -85,10 +85,11 @@ def test_a_few_weeks_of_load_do_no_worse_than_the_day_before(days):
     assert run.scores["Load (MW)"]["mae"] < run.baselines["The value 24 hours before"]["Load (MW)"]["mae"]
 
 
-def test_a_planned_driver_moves_the_outcome_by_its_elasticity():
+@pytest.mark.parametrize("growth", [1.1, 3])
+def test_a_planned_driver_moves_the_outcome_by_its_elasticity(growth):
     table = driven()
     run = nnstudio.train(table, domain="trade-environment", options=ONCE | {"model.model": EXACT})
-    plan = pd.DataFrame({"year": [2020, 2021], "exports": table["exports"].iloc[-1] * np.array([1.1, 1.21])})
+    plan = pd.DataFrame({"year": [2020, 2021], "exports": table["exports"].iloc[-1] * growth ** np.array([1, 2])})
     assert run.forecast(2, future=plan)["emissions_predicted"].tolist() == pytest.approx(
         3 * plan["exports"] ** 0.5, rel=1e-4
     )
@@ -199,6 +200,7 @@ def test_the_hours_when_a_station_is_shut_count_as_zeros(blank_rows):
     run = nnstudio.train(table if blank_rows else table.dropna(), domain="passenger-flow", options=ONCE)
     totals = run.forecast().groupby("station", observed=True)["entries_predicted"].sum()
     assert totals.tolist() == pytest.approx([18 * 500, 16 * 500], rel=0.02)
+    assert all(run.analyse(tab) for tab in ("worst", "like-days"))
 
 
 @pytest.mark.parametrize(("name", "hours"), [("统调负荷(MW)", 0.5), ("用电量(kWh)", 1), ("用电量/万度", 1)])
@@ -206,3 +208,44 @@ def test_only_power_is_multiplied_by_the_hours(name, hours):
     table = pd.DataFrame({"时间": pd.date_range("2024-01-01", periods=720, freq="30min"), name: hourly(30)["load"]})
     run = nnstudio.train(table, domain="power-load", options=ONCE)
     assert figures(run.analyse("like-days"))[0] == f"{hours * run.forecast()[name + '_predicted'].sum():,.0f}"
+
+
+def test_an_error_in_the_targets_unit_is_not_shown_as_a_share():
+    run = nnstudio.train(hourly(16).rename(columns={"load": "price"}), domain="power-price", options=ONCE)
+    assert float(run.verdict.split("off by ")[1].split(":")[0]) == pytest.approx(run.scores["price"]["mae"], rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("id", "target", "later", "earlier"),
+    [
+        ("power-price", "日前电价", "实时电价", "昨日实时电价"),
+        ("power-load", "统调负荷", "工业用电量", "计划用电量"),
+        ("freight-demand", "货运量", "公路货运量", "上年货运量"),
+        ("network-security", "安全评分", "排名", "机房等级"),
+        ("small-loan-risk", "损失", "逾期天数", "历史逾期天数"),
+        ("customer-segments", "损失", "离网时间", "在网时间"),
+        ("weld-bead", "熔深", "深宽比", "板厚"),
+    ],
+)
+def test_what_is_known_only_with_the_target_is_no_input_unless_asked_for(id, target, later, earlier):
+    table = hourly(16).set_axis(["时间", target, earlier], axis=1).assign(**{later: lambda t: t[target] ** 0.5})
+    usual, asked = (
+        nnstudio.train(table, target=target, domain=id, model="ridge", include=include, options=ONCE).inputs
+        for include in ([], [later])
+    )
+    assert earlier in usual and set(asked) - set(usual) == {later}
+
+
+def test_uneven_readings_are_not_said_to_share_a_time():
+    hours = np.tile([24, 24, 10, 38], 20).cumsum()
+    table = pd.DataFrame({"hours": hours, "wear": 2 + hours / 1000})
+    with pytest.raises(UserError, match="unevenly spaced"):
+        nnstudio.train(table, domain="failure-prediction")
+
+
+def test_a_code_for_blank_that_stays_a_number_is_pointed_out(tmp_path):
+    table = driven()
+    table.loc[5, "exports"] = -9999
+    table.to_csv(tmp_path / "trade.csv", index=False)
+    run = nnstudio.train(tmp_path / "trade.csv", target="emissions", model="ridge")
+    assert "-9999 looks like a code for blank in: exports." in " ".join(run.notes).replace("“", "").replace("”", "")

@@ -43,6 +43,13 @@ def once_each(
     differing, first = again & ~copies, (again & ~copies if (again & ~copies).any() else again).argmax()
     values = {"count": again.sum(), "time": key_text(times.iloc[first]), "row": frame.index[int(first)] + 1}
     if how == "auto" and differing.sum() > max(FEW_REPEATS * len(cells), 1):
+        if not DataFrame({"cell": cells, "time": times.to_numpy()}).duplicated().any():
+            message = Text(
+                "The times are unevenly spaced: {count} rows fall in the same period as another, such as {time} in "
+                "row {row}. Give one row for each period, or set “Rows with the same time” to average them.",
+                **values,
+            )
+            raise UserError(message)
         message = Text(
             "{count} rows have the same time as another, such as {time} in row {row}. Say which column tells the "
             "series apart, or set “Rows with the same time” to add them up or average them.",

@@ -13,7 +13,7 @@ from nnstudio.core.reading.findings import Findings, listed
 from nnstudio.core.reading.labels import label_key
 from nnstudio.sdk import Array, Kind, Text, fresh_name, kind_of, names_of
 
-_CLOCK_NAME = re.compile(r"(?:time|timeofday|hour|uhrzeit|zeit|heure|hora|时间|时刻|时点)(?:\(.*\))?|column\d+")
+_CLOCK_NAME = re.compile(r"(?:time|timeofday|hour|uhrzeit|zeit|heure|hora|时间|时刻|时点|时段)(?:\(.*\))?|column\d+")
 _PARTS = {
     "year": ("year", "yr", "yyyy", "年", "年份", "年度"),
     "quarter": ("quarter", "qtr", "季", "季度"),
@@ -30,7 +30,7 @@ def join_dates(frame: pd.DataFrame, kinds: Mapping[str, Kind], findings: Finding
 
 
 def _with_clock(frame: pd.DataFrame, dates: list[str], kinds: Mapping[str, Kind], findings: Findings) -> pd.DataFrame:
-    """A column of days takes in the column of times of day, which has no other use."""
+    """A column of days takes in the column of times of day, which has no other use. A span counts by its start."""
     for name in names_of(frame, "text"):
         if name in kinds or not _CLOCK_NAME.fullmatch(label_key(name)):
             continue
@@ -39,7 +39,7 @@ def _with_clock(frame: pd.DataFrame, dates: list[str], kinds: Mapping[str, Kind]
         days = frame[date].to_numpy()
         if (days != days.astype("datetime64[D]"))[~np.isnat(days)].any() or len(column.cat.categories) > 86_401:
             continue
-        clocks = np.array([read_clock(word)[0] for word in column.cat.categories], float)
+        clocks = np.array([read_clock(re.split("[-–—~～至]", word)[0])[0] for word in column.cat.categories], float)
         if len(clocks) and not np.isnan(clocks).any():
             findings.note(Text("The times in “{time}” were joined to the dates in “{date}”.", time=name, date=date))
             frame = frame.drop(columns=name)

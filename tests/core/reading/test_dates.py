@@ -73,6 +73,7 @@ def test_a_change_of_zone_keeps_the_rows_evenly_spaced(read):
 @pytest.mark.parametrize(
     ("text", "name", "date"),
     [
+        ("日期,时段,y\n2024/3/1,23:45-24:00,1\n", "日期", "2024-03-01 23:45"),
         ("Date;Time;y\n13/03/2004;18.00.00;1\n", "Date", "2004-03-13 18:00"),
         ("日期,时间,y\n2021/1/2,8:30,1\n", "日期", "2021-01-02 08:30"),
         ("year,month,y\n2021,May,1\n", "Date", "2021-05"),

@@ -27,6 +27,7 @@ class PowerLoad(DayAhead, Metered):
     order = 24
     score = "mape"
     total = "energy"
+    afterwards = r"负荷|功率|电量|电流|有功|无功|(?<![a-z])(load|demand|consumption)|^\d\d?[:：时点]"
     simulated_words = (Text("sunny"), Text("cloudy"), Text("rain"))
     guide = (
         Text("For a grid operator or a retailer who needs tomorrow's load curve, its peak and its energy."),

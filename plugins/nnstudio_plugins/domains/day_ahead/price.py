@@ -19,6 +19,7 @@ class PowerPrice(DayAhead):
     order = 25
     score = "mae"
     total = "mean"
+    afterwards = r"实时|实际|日内|价差|成交|出清|real.?time|actual|intraday|imbalance|^\d\d?[:：时点]"
     guide = (
         Text("For a trader or a plant that bids a day ahead, and needs tomorrow's dear and cheap hours."),
         Text(

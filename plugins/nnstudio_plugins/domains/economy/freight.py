@@ -22,6 +22,7 @@ class FreightDemand(Application):
     order = 21
     score = "mape"
     new_rows = 3
+    afterwards = "货运.?量|货物运输量|周转量|发送量|freight|cargo"
     guide = (
         Text("For a transport planner who has a development plan, and needs the freight that goes with it."),
         Text(

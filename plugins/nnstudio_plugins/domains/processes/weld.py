@@ -79,6 +79,7 @@ class WeldBead(Application):
         ),
         *SETTINGS,
     )
+    afterwards = "深宽比|宽深比|宽高比|成形系数|稀释率|熔合比|dilution|aspect ratio"
     tabs = ("bead", "optimise")
     defaults: ClassVar[dict[str, Any]] = {"model": "ls-svm"}
     presets = (

@@ -13,6 +13,7 @@ REPAYMENT = outcome(
     "是否违约",
     "还款状态",
 )
+ARREARS = RiskRating.afterwards + "|^(当前|最[大长])?逾期(天数|金额|本金)|五级分类|核销|催收|^days.past.due"
 OUT_OF_TEN = Text("0 to 10")
 ONLY_APPROVED = Text(
     "It has seen only firms that were given credit, in the conditions of those years. It cannot tell you the loss "
@@ -45,6 +46,7 @@ class SmallLoanRisk(RiskRating):
     summary = Text("Grade a borrowing firm by its chance of default, from a few financial ratios.")
     group = Text("Finance")
     order = 20
+    afterwards = ARREARS
     guide = (
         Text("Use it to grade firms that ask a small lender for a loan."),
         Text("It needs a row for each past loan: the ratios known when it was made, and its outcome. Any will do."),
@@ -84,6 +86,7 @@ class SupplyChainRisk(RiskRating):
     summary = Text("Judge whether a small supplier will repay, from its accounts and its place in the chain.")
     group = Text("Finance")
     order = 21
+    afterwards = ARREARS
     guide = (
         Text("Use it to grade suppliers, and to see what judged indicators add to thin accounts."),
         Text("It needs a row for each past credit, with its outcome. Judged indicators must date from before that."),

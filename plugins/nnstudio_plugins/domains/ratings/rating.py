@@ -72,6 +72,7 @@ class ScoreRating(Rating):
     """The target is a score that assessors gave. `scale` is for a full mark of 1."""
 
     defaults: ClassVar[dict[str, Any]] = {"model": "ls-svm"}
+    afterwards = r"排名|名次|^(安全|风险|评[价估定]|综合)?(等级|级别|结果|结论)$|^((security|risk) )?(rank|grade)$"
 
     def conclude(self, study: Study) -> Conclusion:
         held = study.result.held_out
@@ -96,6 +97,7 @@ class RiskRating(Rating):
     """The target has two values, of which one is bad. `simulated_words` begin with the good one and the bad."""
 
     score = "auc"
+    afterwards = r"(违约|离网|流失|销户|停业|出事|问题|ST)(日期|时间|年份|原因)|(churn|default)[ _]?(date|reason)"
     scale = Scale(names=[Text("Low"), Text("Watch"), Text("High"), Text("Very high")], edges=[0.05, 0.2, 0.5])
     simulated_rows, simulated_step = 605, 3
 
