@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from nnstudio.sdk.arrays import Array
 
 Kind = Literal["number", "text", "date", "recording", "picture"]
+# What loggers write for a blank, with either sign. The last are the ends of a 16-bit number, or next to them.
+BLANK_CODES = (99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 9999.99, 99999, 999999, 32766, 32767, 32768, 65535)
 
 
 def kind_of(column: Series[Any] | Array) -> Kind:

@@ -8,7 +8,7 @@ import numpy as np
 
 from nnstudio.sdk.application import Application
 from nnstudio.sdk.arrays import Array
-from nnstudio.sdk.columns import names_of
+from nnstudio.sdk.columns import BLANK_CODES, names_of
 from nnstudio.sdk.domain import Tidied
 from nnstudio.sdk.picking import series_numbers
 from nnstudio.sdk.plugin import State
@@ -19,7 +19,6 @@ from nnstudio.sdk.text import Text
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-CODES = (99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 9999.99, 99999, 999999, 32766, 32767, 32768, 65535)
 NEAR_ZERO = 0.1  # of the median. A series that comes this low can truly reach 0.
 
 
@@ -51,7 +50,7 @@ def _without_dropouts(frame: DataFrame, setup: Setup, learned: State | None, mos
         values, (low, high, zeros) = frame[name].to_numpy(float), usual
         reach = max(high - low, abs(low), abs(high))
         far = (values > high + reach) | (values < low - reach) | ((values < 0) & (low >= 0))
-        if (out := (far & np.isin(np.abs(values), CODES)) | ((values == 0) & (not zeros))).any():
+        if (out := (far & np.isin(np.abs(values), BLANK_CODES)) | ((values == 0) & (not zeros))).any():
             blanked[name] = frame[name].mask(out)
             message = Text(
                 "Values of “{name}” such as {value} are taken to mean that there was no reading: {count} in all.",
@@ -65,7 +64,7 @@ def _without_dropouts(frame: DataFrame, setup: Setup, learned: State | None, mos
 
 def _usual(values: Array, series: Array, most_zeros: float) -> list[float]:
     """The lowest and highest true reading, and whether 0 is one."""
-    known = ~np.isnan(values) & ~np.isin(np.abs(values), CODES)
+    known = ~np.isnan(values) & ~np.isin(np.abs(values), BLANK_CODES)
     if not known.any():
         return []
     zeros = any(_reaches_zero(values[known & (series == k)], most_zeros) for k in np.unique(series[known]))

@@ -9,9 +9,9 @@ from nnstudio.core.reading.cells import spell
 from nnstudio.core.reading.findings import Findings, listed
 from nnstudio.core.source import ENCODINGS, ReadChoices
 from nnstudio.sdk import Array, Context, Text, names_of
+from nnstudio.sdk.columns import BLANK_CODES
 
-_CODES = {sign * code for code in (99, 99.9, 99.99, 999, 999.9, 9999, 9999.9, 99999, 999999) for sign in (1, -1)}
-_CODES |= {-200, -888, -8888, -32768, 32766, 32767, 65535}
+_CODES = {sign * code for code in BLANK_CODES for sign in (1, -1)} | {-200, -888, -8888}
 _YEAR_NAME = re.compile(r"year|年份?|年度|时间|指标", re.I)
 
 

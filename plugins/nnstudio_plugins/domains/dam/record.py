@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from nnstudio.sdk import Array, Setup, State
-from nnstudio.sdk.columns import label_key
+from nnstudio.sdk.columns import BLANK_CODES, label_key
 from nnstudio.sdk.portable import Arrays
 from nnstudio.sdk.text import key_text
 from nnstudio_plugins.domains.dam.terms import MEMORY_DAYS, carried, day_numbers
@@ -17,8 +17,6 @@ from nnstudio_plugins.domains.dam.terms import MEMORY_DAYS, carried, day_numbers
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-# Without their signs. The last are the ends of a 16-bit number, and weather services' codes near them.
-BLANK_CODES = (0, 99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 9999.99, 99999, 999999, 32766, 32767, 32768, 65535)
 SLIP = 5  # a load so many times too large or too small has lost its decimal point, or is a code of some other kind
 STALE_DAYS = {"water_level": 10, "air_temperature": 35}  # after which the last value no longer stands in for a blank
 
@@ -94,7 +92,7 @@ def by_day(frame: DataFrame, time: str, sources: Sequence[Source], named: str | 
 
 
 def is_code(values: Array) -> Array:
-    return np.isin(np.abs(values), BLANK_CODES)
+    return np.isin(np.abs(values), (0, *BLANK_CODES))
 
 
 def sound(values: Array, usual: list[float] | None, readings: bool = False) -> Array:
