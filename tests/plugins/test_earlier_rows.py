@@ -15,8 +15,8 @@ X = pd.Series(np.where(RNG.random(70) < 0.15, np.nan, RNG.integers(-3, 9, 70)), 
 HALF_LIFE = pd.Timedelta(days=5 * np.log(2))
 
 
-def derived(id, time="day", **options):
-    columns = pd.DataFrame({"day": DAYS, "number": np.arange(70.0), "x": X.to_numpy()})
+def derived(id, time="day", x=X, **options):
+    columns = pd.DataFrame({"day": DAYS, "number": np.arange(70.0), "x": np.asarray(x)})
     return registry().create(StepChoice(id=id, options=options)).derive(columns, Setup(("y",), time))
 
 
@@ -42,6 +42,28 @@ def derived(id, time="day", **options):
 )
 def test_each_step_gives_what_pandas_gives(id, options, name, expected):
     assert derived(id, **options)[f"x ({name})"].to_numpy() == pytest.approx(expected.to_numpy(), 1e-5, nan_ok=True)
+
+
+@pytest.mark.parametrize(("id", "options"), [("moving-average", {}), ("accumulate", {"length": 7})])
+def test_a_huge_reading_counts_only_while_it_is_in_the_window(id, options):
+    overloaded = derived(id, x=np.r_[9.9e37, X[1:]], **options)
+    assert overloaded[12:].equals(derived(id, **options)[12:])
+
+
+@pytest.mark.parametrize(
+    ("id", "options", "x", "expected"),
+    [
+        ("change", {}, (100 + 0.1 * np.arange(70)).round(1), 0.1),
+        ("change", {}, 7 + np.arange(70) / 12, 1 / 12),
+        ("change", {"method": "growth"}, 1.003 ** np.arange(70), 0.003),
+        ("moving-average", {}, np.full(70, 3.37), 3.37),
+        ("moving-average", {"method": "exponential"}, np.full(70, 3.37), 3.37),
+        ("moving-average", {"lengths": 5}, [0.1, 0.2, -0.3, 0.7, -0.7] * 14, 0),
+        ("accumulate", {"length": 5}, [0.1, 0.2, -0.3, 0.7, -0.7] * 14, 0),
+    ],
+)
+def test_what_is_flat_on_paper_has_no_rounding_errors_to_scale_up(id, options, x, expected):
+    assert derived(id, x=x, **options).iloc[4:, -1].unique() == pytest.approx([expected], 1e-8, 0)
 
 
 def test_steps_act_on_the_chosen_columns_and_never_unasked_on_the_time():

@@ -122,6 +122,12 @@ def test_typed_orders_find_their_columns_and_blanks_get_the_average(typed):
     assert applied("ordered", frame, grades=typed).equals(frame.assign(a=[3.0, 1, 2, 2], b=[4.0, 1, 3, 2]))
 
 
+def test_typed_grades_match_whatever_their_spaces_and_widths():
+    frame = table(a=["Ⅲ类", "Ⅰ类", "Ⅱ类"], b=["２级", "3级", "1 级"])
+    result = applied("ordered", frame, grades="I类, II类, III类; 1级，2级，3级")
+    assert result.to_dict("list") == {"a": [3, 1, 2], "b": [2, 3, 1]}
+
+
 @pytest.mark.parametrize("y", [[9, 1, 2], ["yes", "no", "no"]])
 def test_an_order_is_learned_from_numbers_or_classes(y):
     scores = applied("ordered", table(x=["a", "b", "c"] * 4), y * 4).x

@@ -10,6 +10,7 @@ import numpy as np
 
 from nnstudio import sdk
 from nnstudio.sdk import Array, Context, Grid, Preprocessor, State, Text, UserError, View, hookimpl, kind_of, option
+from nnstudio.sdk.columns import label_key
 from nnstudio.sdk.formula import Columns, lookup
 from nnstudio.sdk.steps import chosen, columns_option, standard_units, standardised
 
@@ -57,8 +58,9 @@ class Ordered(Preprocessor):
     def transform(self, state: State, columns: DataFrame) -> DataFrame:
         result = columns.copy(deep=False)
         for name, seen in state["columns"].items():
-            score_of = dict(zip(seen["labels"], seen["scores"], strict=True))
-            labels = [_plain(label) if seen["typed"] else str(label) for label in columns[name].cat.categories]
+            key = label_key if seen["typed"] else str
+            score_of = dict(zip(map(key, seen["labels"]), seen["scores"], strict=True))
+            labels = [key(str(label)) for label in columns[name].cat.categories]
             scores = [*(score_of.get(label, seen["other"]) for label in labels), seen["other"]]  # a blank's code is -1
             result[name] = np.array(scores, float)[columns[name].cat.codes.to_numpy()]
         return result
@@ -81,32 +83,31 @@ class Ordered(Preprocessor):
         )
 
 
-def _plain(label: object) -> str:
-    return str(label).strip().casefold()
+def _scales(typed: str) -> list[dict[str, str]]:
+    """The grades of each list by their keys, lowest first.
 
-
-def _scales(typed: str) -> list[list[str]]:
-    """Each list is split at the first kind of separator that it has, so that “very low” or “<5” can be a grade."""
+    A list is split at the first kind of separator that it has, so that “very low” or “<5” can be a grade.
+    """
     scales = []
     for scale in filter(str.strip, re.split(r"[;；\n]", typed)):
         separator = next((mark for mark in ("[,，、]", "[<＜]", "[>＞]", "/") if re.search(mark, scale)), r"\s")
-        grades = list(dict.fromkeys(filter(None, map(_plain, re.split(separator, scale)))))
-        scales.append(grades[::-1] if separator == "[>＞]" else grades)
+        grades = re.split(separator, scale)[:: -1 if separator == "[>＞]" else 1]
+        scales.append({key: grade.strip() for grade in grades if (key := label_key(grade))})
     return scales
 
 
-def _typed_scores(counts: dict[str, int], scales: list[list[str]]) -> State | None:
+def _typed_scores(counts: dict[str, int], scales: list[dict[str, str]]) -> State | None:
     """Scores from the scale that covers most of a column's rows, if that is over half of them."""
 
-    def covered(scale: list[str]) -> dict[str, int]:
-        return {label: count for label, count in counts.items() if _plain(label) in scale}
+    def covered(scale: dict[str, str]) -> dict[str, int]:
+        return {label: count for label, count in counts.items() if label_key(label) in scale}
 
-    scale = max(scales, key=lambda scale: sum(covered(scale).values()), default=[])
+    scale = max(scales, key=lambda scale: sum(covered(scale).values()), default={})
     rows = covered(scale)
     if 2 * sum(rows.values()) <= sum(counts.values()):
         return None
-    mean = np.average([scale.index(_plain(label)) + 1 for label in rows], weights=list(rows.values()))
-    return {"typed": True, "labels": scale, "scores": np.arange(1.0, len(scale) + 1), "other": float(mean)}
+    mean = np.average([list(scale).index(label_key(label)) + 1 for label in rows], weights=list(rows.values()))
+    return {"typed": True, "labels": [*scale.values()], "scores": np.arange(1.0, len(scale) + 1), "other": float(mean)}
 
 
 def _learned_scores(column: Series[Any], targets: DataFrame, ctx: Context) -> State:
