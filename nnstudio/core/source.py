@@ -1,6 +1,6 @@
 """Where a table came from and how it was read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from pydantic import Field
@@ -207,3 +207,4 @@ class Source:
     notes: tuple[Label, ...] = ()  # whatever was dropped, merged or assumed
     offers: tuple[Offer, ...] = ()
     unreadable: tuple[Unreadable, ...] = ()  # the first of each column; the notes count them all
+    periods: dict[str, int] = field(default_factory=dict)  # the months in each date of a column that gave no days

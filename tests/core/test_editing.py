@@ -342,3 +342,78 @@ def test_an_empty_column_takes_the_type_of_the_added_rows(sheet, tmp_path, remar
     sheet(FLATS.assign(备注=remark), "more.csv")
     table = edited(sheet(FLATS.assign(备注=None)), Append(path=str(tmp_path / "more.csv")))[0]
     assert values(table, "备注") == [None] * 6 + [remark] * 6
+
+
+def test_added_rows_get_the_joined_columns_also_through_a_formula_and_on_reload(table, file):
+    weather = file("date,T,load\n2024-01-01,-1,low\n2024-01-04,-4,high\n2024-01-05,-5,low\n", "weather.csv")
+    table = edited(
+        table,
+        Join(path=weather, keys={"day": "date"}),
+        AddColumn(name="cold", formula="-T"),
+        Join(path=file("cold,price\n1,7\n4,8\n5,9\n", "prices.csv"), keys={"cold": "cold"}),
+    )[0]
+    table = edited(table, typing(table, 0, "price", ""))[0]
+    more = file("day,city,load,T,remark\n2024-01-04,Baoji,40,,a\n2024-01-05,Baoji,50,-1,b\n2024-01-06,Baoji,60,,c\n")
+    longer, notes = edited(table, Append(path=more))
+    for each in (longer, reload(longer, ReadChoices(), new_context())[0]):
+        assert values(each, "T") == [-1, None, None, -4, -1, None]
+        assert values(each, "load (2)") == ["low", None, None, "high", "low", None]
+        assert values(each, "price") == [None, None, None, 8, 7, None]
+    assert "first is row 6" in notes and "are blank in" not in notes
+
+
+def test_added_rows_say_why_they_could_not_be_joined(table, file, tmp_path):
+    table = edited(table, Join(path=file("day,T\n2024-01-01,1\n", "weather.csv"), keys={"day": "day"}))[0]
+    (tmp_path / "weather.csv").unlink()
+    longer, notes = edited(table, Append(path=file("day,city,load\n2024-01-04,Baoji,40\n")))
+    assert values(longer, "load")[-1] == 40 and "could not be joined to “weather.csv”. There is no file" in notes
+
+
+def test_added_rows_that_are_numbered_anew_do_not_take_the_values_of_the_first(sheet, file, tmp_path):
+    floors = Join(path=file("序号,楼层\n1,3\n7,9\n"), keys={"序号": "序号"})
+    sheet(FLATS[:2].assign(序号=[1, 7], 总价=0), "more.csv")
+    assert values(edited(sheet(FLATS), floors, Append(path=str(tmp_path / "more.csv")))[0], "楼层")[6:] == [None, 9]
+
+
+def test_keeping_every_row_gives_the_same_whether_rows_are_added_before_or_after(table, file):
+    readings = file("day,shift\n2024-01-02,1\n2024-01-05,2\n2024-01-05,3\n2024-01-09,4\n", "readings.csv")
+    more = Append(path=file("day,city,load\n2024-01-04,Baoji,40\n2024-01-05,Hanzhong,50\n2024-01-02,Baoji,60\n"))
+    join = Join(path=readings, keys={"day": "day"}, every_row=True)
+    before, after = (edited(table, *edits)[0].frame for edits in ((more, join), (join, more)))
+    assert sorted(before.to_csv(index=False).split()) == sorted(after.to_csv(index=False).split())
+
+
+@pytest.mark.parametrize(
+    ("heading", "dates", "period"),
+    [
+        ("date", "2024-01-31 2024-02-29 2024-03-31", "M"),
+        ("date", "2024-02-29 2024-03-29 2024-04-30", "M"),
+        ("date", "2024-01-01 2024-02-01 2024-03-01 2024-11-01", "M"),
+        ("date", "2024-03-31 2024-06-30 2024-09-30", "Q"),
+        ("date", "2023-12-31 2024-12-31", "Y"),
+        ("date", "2023-01-01 2024-01-01", "Y"),
+        ("date", "2024-01-01 2024-05-01 2024-10-01", "D"),
+        ("date", "2024-01-01 2024-05-01 2024-06-01 2024-10-01", "D"),
+        ("date", "2023-10-01 2024-10-01", "D"),
+        ("date", "2024-05-31 2024-10-31", "D"),
+        ("date", "2024-01-01", "D"),
+        ("date", "2024-01", "M"),
+        ("date", "2024-01 2024-05 2024-10", "M"),
+        ("date", "202401 202405", "M"),
+        ("date", "2024Q1 2024Q4", "Q"),
+        ("date", "2021 2024", "Y"),
+        ("月份", "2024-01-01 2024-05-01 2024-10-01", "M"),
+    ],
+)
+def test_a_date_covers_its_period_from_either_end_and_a_holiday_only_its_day(sheet, file, heading, dates, period):
+    days = pd.date_range("2023-01-01", "2024-12-31")
+    path = file(f"{heading},n\n" + "".join(f"{date},{n}\n" for n, date in enumerate(dates.split())))
+    expected = {pd.Period(date, period): n for n, date in enumerate(dates.split())}
+    joined = edited(sheet(pd.DataFrame({"day": days, "load": 1})), Join(path=path, keys={"day": heading}))[0]
+    assert values(joined, "n") == [expected.get(each) for each in days.to_period(period)]
+
+
+def test_months_that_are_dated_by_their_ends_meet_those_dated_by_their_starts(sheet, file):
+    ends = sheet(pd.DataFrame({"date": pd.date_range("2024", periods=3, freq="ME"), "load": 1}))
+    starts = Join(path=file("date,n\n2024-01-01,1\n2024-02-01,2\n"), keys={"date": "date"})
+    assert values(edited(ends, starts)[0], "n") == [1, 2, None]

@@ -1,7 +1,9 @@
-"""Bringing in a second file: more rows below, or more columns beside."""
+"""Bringing in a second file's columns beside the table's."""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -10,68 +12,19 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from nnstudio.core.editing.edit import Edit, counts_rows, fingerprints, need_column
-from nnstudio.core.editing.formula_columns import formulas
-from nnstudio.core.names import listed, respelled
+from nnstudio.core.editing.edit import Edit, counts_rows, need_column
+from nnstudio.core.editing.periods import DAYS, GRAINS, grain_of
+from nnstudio.core.names import respelled
 from nnstudio.core.reading import convert, label_key, match_names, read_table
+from nnstudio.core.reading.cells import spell
+from nnstudio.core.reading.date_words import months_in
 from nnstudio.core.source import ReadChoices
 from nnstudio.core.stacking import stacked
 from nnstudio.core.table import Table
-from nnstudio.sdk import Context, Text, UserError, fresh_name, kind_of, names_of
+from nnstudio.sdk import Array, Context, Text, UserError, fresh_name, kind_of, names_of
 from nnstudio.sdk.media import MEDIA
 
-QUARTER = "M8[3M]"
-GRAINS = ("M8[Y]", QUARTER, "M8[M]", "M8[D]", "M8[h]", "M8[us]")
-
-
-class Append(Edit):
-    edit: Literal["append"] = "append"
-    path: str
-    choices: ReadChoices = Field(default_factory=ReadChoices)
-    met: tuple[int, ...] | None = None  # fingerprints of the table's rows that the new ones repeated when first added
-
-    def made(self, table: Table, notes: list[str], ctx: Context) -> tuple[Table, Self]:
-        frame = table.frame
-        alike = (table.source.taken or self.choices).for_new_rows()
-        given = self.choices.model_dump(exclude_defaults=True)
-        choices = alike.changed(**given | {"kinds": dict.fromkeys(names_of(frame, "text"), "text")})
-        other = read_table(Path(self.path), choices, ctx)
-        notes += other.source.notes
-        typed = [name for name in frame.columns if name not in formulas(table)]
-        found = match_names(typed, other.frame.columns)
-        missing = [name for name in typed if name not in found]
-        own = [*formulas(table), *(edit["name"] for edit in table.edits if edit.get("edit") == "remove")]
-        spare = [name for name in other.frame.columns if name not in (*found.values(), *own)]
-        if missing and spare:
-            message = Text(
-                "The new rows lack {missing} but have {spare}. Give the columns the same names in both files.",
-                missing=listed(missing),
-                spare=listed(spare),
-            )
-            raise UserError(message)
-        if missing:
-            notes.append(Text("The new rows are blank in {names}.", names=listed(missing)))
-        if spare:
-            notes.append(Text("Only the new rows have {names}, so that was left out.", names=listed(spare)))
-        empty = [name for name in found if not frame[name].count()]  # such as remarks, whose type only now shows
-        frame = frame.assign(**{name: other.frame[found[name]][:0].reindex(frame.index) for name in empty})
-        new = pd.DataFrame({name: _like(frame[name], other.frame[found[name]], other.source.taken) for name in found})
-        ours, theirs = fingerprints(frame[list(new.columns)]), fingerprints(new)
-        met = ours[np.isin(ours, theirs)].tolist() if self.met is None else list(self.met)
-        # A newer copy of the first file may hold these rows by now. Those it always repeated are rows of their own.
-        gained = pd.Series(ours).value_counts().sub(pd.Series(met, dtype=np.int64).value_counts(), fill_value=0)
-        held = pd.Series(theirs).groupby(theirs).cumcount().to_numpy() < gained.reindex(theirs).to_numpy()
-        if held.any():
-            new = new[~held]
-            notes.append(
-                Text("Added rows that the file now has itself were not added twice: {count}.", count=held.sum())
-            )
-        elif repeated := np.isin(theirs, ours).sum():
-            notes.append(Text("New rows that repeat rows of the table: {count}.", count=repeated))
-        texts = names_of(frame, "text")
-        longer = pd.concat([frame, new], ignore_index=True).astype(dict.fromkeys(texts, str))
-        notes.append(Text("Rows added: {count}.", count=len(new)))
-        return replace(table, frame=longer.astype(dict.fromkeys(texts, "category"))), self.changed(met=met)
+_ROW_NUMBER = re.compile(r"序号|行号|no\.?|row|index|#")
 
 
 class Join(Edit):
@@ -82,14 +35,59 @@ class Join(Edit):
     choices: ReadChoices = Field(default_factory=ReadChoices)
     keys: dict[str, str]  # a column of the table: its partner in the file
     every_row: bool = False
+    added: dict[str, str] = Field(default_factory=dict)  # each column that it brought: its name in the file
 
-    def apply(self, table: Table, notes: list[str], ctx: Context) -> Table:
-        other = read_table(Path(self.path), self.choices, ctx)
+    def made(self, table: Table, notes: list[str], ctx: Context) -> tuple[Table, Self]:
+        other, frame = self._file(table, ctx), table.frame
         notes += other.source.notes
+        if self.every_row:
+            return united(table, other, self.keys), self.bringing(_new_names(other, self.keys, frame.columns))
+        # An empty column, such as the one that waits for classes, is there to be filled.
+        taken = [name for name in frame.columns if name not in other.frame or frame[name].count()]
+        added = _new_names(other, self.keys, taken)
+        found, matched = _looked_up(table, other, self.keys, notes)
+        if not matched.any():
+            raise UserError(
+                Text(
+                    "No row of “{file}” matches a row of the table. Choose other columns to match on.",
+                    file=other.source.name,
+                )
+            )
+        _note_unmatched(~matched, other, notes)
+        frame = frame.copy(deep=False)
+        for name, source in added.items():
+            frame[name] = found[source]
+        return replace(table, frame=frame), self.bringing(added)
+
+    def bringing(self, added: dict[str, str]) -> Self:
+        return self.model_copy(update={"added": added})  # `changed` would take `keys` for a mapping's method
+
+    def for_later_rows(self, table: Table, first: int, notes: list[str], ctx: Context) -> pd.DataFrame:
+        """Its columns for the rows from `first` on, in the types that the table has for them by now."""
+        other, frame = self._file(table, ctx), table.frame
+        for source in self.added.values():
+            need_column(other.frame, source)
+        if self.every_row:
+            theirs = _keyed_like(frame, other, self.keys, {source: source for source in self.added.values()})
+            found = frame[list(self.keys)].merge(theirs[_firsts(theirs, list(self.keys))], how="left")
+            matched = np.ones(len(frame), bool)
+        else:
+            found, matched = _looked_up(table, other, self.keys, [])
+        later = frame.index >= first
+        key = frame[next(iter(self.keys))]
+        if len(self.keys) == 1 and (kind_of(key) in MEDIA or _ROW_NUMBER.fullmatch(label_key(str(key.name)))):
+            # Row numbers and names such as “Row 1” begin again in each file, and then mean other rows.
+            matched &= ~_by_name(key).isin(_by_name(key)[:first]).to_numpy()
+        _note_unmatched(later & ~matched, other, notes)
+        columns = {name: like(frame[name], found[source], other.source.taken) for name, source in self.added.items()}
+        return pd.DataFrame(columns)[later & matched]
+
+    def _file(self, table: Table, ctx: Context) -> Table:
+        other = read_table(Path(self.path), self.choices, ctx)
         for name, partner in self.keys.items():
             need_column(table.frame, name)
             need_column(other.frame, partner)
-        return united(table, other, self.keys) if self.every_row else joined(table, other, self.keys, notes)
+        return other
 
 
 def likely_key(ours: pd.DataFrame, theirs: pd.DataFrame) -> tuple[str, str] | tuple[None, None]:
@@ -108,24 +106,44 @@ def likely_key(ours: pd.DataFrame, theirs: pd.DataFrame) -> tuple[str, str] | tu
 def united(table: Table, other: Table, keys: dict[str, str]) -> Table:
     """The table's rows keep their places. The file's rows that match none exactly, or match again, come below."""
     ours, names = table.frame, list(keys)
-    added = other.frame.drop(columns=list(keys.values())).rename(columns=lambda name: fresh_name(name, ours.columns))
-    theirs = added.assign(
-        **{name: _like(ours[name], other.frame[key], other.source.taken) for name, key in keys.items()}
-    )
-    once = ~theirs.duplicated(names) & theirs[names].notna().all(axis=1)
+    theirs = _keyed_like(ours, other, keys, _new_names(other, keys, ours.columns))
+    once = _firsts(theirs, names)
     placed = once & pd.MultiIndex.from_frame(theirs[names]).isin(pd.MultiIndex.from_frame(ours[names]))
     return replace(table, frame=stacked([ours.merge(theirs[once], how="left", on=names), theirs[~placed]]))
 
 
-def joined(table: Table, other: Table, keys: dict[str, str], notes: list[str]) -> Table:
+def _new_names(other: Table, keys: dict[str, str], taken: Collection[str]) -> dict[str, str]:
+    names: dict[str, str] = {}
+    for name in other.frame.columns.drop(list(keys.values())):
+        names[fresh_name(name, [*taken, *names])] = name
+    return names
+
+
+def _keyed_like(ours: pd.DataFrame, other: Table, keys: dict[str, str], added: dict[str, str]) -> pd.DataFrame:
+    columns = {name: like(ours[name], other.frame[key], other.source.taken) for name, key in keys.items()}
+    return pd.DataFrame({name: other.frame[source] for name, source in added.items()} | columns)
+
+
+def _firsts(rows: pd.DataFrame, keys: list[str]) -> pd.Series[bool]:
+    return ~rows.duplicated(keys) & rows[keys].notna().all(axis=1)
+
+
+def _looked_up(table: Table, other: Table, keys: dict[str, str], notes: list[str]) -> tuple[pd.DataFrame, Array]:
+    """The file's other columns for each row of the table, and whether it has a match."""
     ours, theirs, finer = [], [], False
     for name, partner in keys.items():
         left, right = (_by_name(each) for each in (table.frame[name], other.frame[partner]))
         if "date" in (kind_of(left), kind_of(right)):
-            left, right = (_like(pd.Series(dtype="M8[us]"), each, None) for each in (left, right))
+            (left, our_grain), (right, their_grain) = _as_dates(left, table), _as_dates(right, other)
             # Hourly load meets daily weather on the day.
-            grain = min(_grain(left), _grain(right))
-            finer |= _grain(right) > grain
+            grain = min(our_grain, their_grain)
+            finer |= their_grain > grain
+            if their_grain < min(our_grain, DAYS):
+                message = Text(
+                    "Each date in “{file}” was taken for a whole month, quarter or year, and fills all its rows.",
+                    file=other.source.name,
+                )
+                notes.append(message)
             left, right = (pd.Series(each.to_numpy().astype(GRAINS[grain]).astype("M8[us]")) for each in (left, right))
         elif "text" in (kind_of(left), kind_of(right)):
             left, right = (convert(each, "text")[0] for each in (left, right))
@@ -143,21 +161,13 @@ def joined(table: Table, other: Table, keys: dict[str, str], notes: list[str]) -
         finer &= other.frame.drop_duplicates().duplicated(list(keys.values())).mean() <= 0.02
         added = _one_row_each(added, other, np.flatnonzero(known), bool(finer), notes)
     rows = added.index.get_indexer(pd.MultiIndex.from_arrays(ours))
-    if (rows < 0).all():
-        raise UserError(
-            Text(
-                "No row of “{file}” matches a row of the table. Choose other columns to match on.",
-                file=other.source.name,
-            )
-        )
-    if (rows < 0).any():
-        unmatched = {"count": (rows < 0).sum(), "row": (rows < 0).argmax() + 1, "file": other.source.name}
+    return added.reset_index(drop=True).reindex(rows).reset_index(drop=True), rows >= 0
+
+
+def _note_unmatched(rows: Array, other: Table, notes: list[str]) -> None:
+    if rows.any():
+        unmatched = {"count": rows.sum(), "row": rows.argmax() + 1, "file": other.source.name}
         notes.append(Text("Rows with no match in “{file}” have blanks: {count}, the first is row {row}.", **unmatched))
-    frame, added = table.frame.copy(deep=False), added.reset_index(drop=True).reindex(rows).reset_index(drop=True)
-    for name in added.columns:
-        # An empty column, such as the one that waits for classes, is there to be filled.
-        frame[name if name in frame and not frame[name].count() else fresh_name(name, frame.columns)] = added[name]
-    return replace(table, frame=frame)
 
 
 def _by_name(column: pd.Series[Any]) -> pd.Series[Any]:
@@ -189,15 +199,15 @@ def _one_row_each(added: pd.DataFrame, other: Table, rows: Any, finer: bool, not
     return merged.set_axis(added.index.drop_duplicates())
 
 
-def _grain(dates: pd.Series[Any]) -> int:
-    values = dates.dropna().to_numpy()
-    # The April of every year is a month. It takes two quarters in a row to show that quarters are meant.
-    quarterly = (np.diff(np.unique(values.astype(QUARTER)).astype(np.int64)) == 1).any()
-    fitting = (grain for grain in GRAINS if (quarterly or grain != QUARTER) and (values.astype(grain) == values).all())
-    return GRAINS.index(next(fitting))
+def _as_dates(column: pd.Series[Any], table: Table) -> tuple[pd.Series[Any], int]:
+    """With their grain."""
+    dates, written = like(pd.Series(dtype="M8[us]"), column, None), table.source.periods.get(str(column.name))
+    if kind_of(column) != "date":
+        written = months_in(map(spell, column.dropna().unique().tolist()))
+    return dates, grain_of(dates, written)
 
 
-def _like(model: pd.Series[Any], column: pd.Series[Any], choices: ReadChoices | None) -> pd.Series[Any]:
+def like(model: pd.Series[Any], column: pd.Series[Any], choices: ReadChoices | None) -> pd.Series[Any]:
     """`column` in the type of `model`, and in its spelling of the labels that both have."""
     result, lost = convert(column, kind_of(model), choices)
     if len(lost):

@@ -6,8 +6,9 @@ from uuid import uuid4
 
 from pydantic import ValidationError
 
+from nnstudio.core.editing.appending import Append
 from nnstudio.core.editing.cells import ChangeKind, Exclude, SetCells
-from nnstudio.core.editing.combining import Append, Join
+from nnstudio.core.editing.combining import Join
 from nnstudio.core.editing.edit import Edit
 from nnstudio.core.editing.formula_columns import AddColumn, RemoveColumn, formulas, with_formulas
 from nnstudio.core.reading import read_pasted, read_table

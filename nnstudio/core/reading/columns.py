@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from nnstudio.core.reading.column import Column
+from nnstudio.core.reading.date_words import months_in
 from nnstudio.core.reading.findings import Findings, excerpt
 from nnstudio.core.reading.labels import match_names
 from nnstudio.core.source import Ambiguous, Unreadable
-from nnstudio.sdk import Array, Context, Kind, Text
+from nnstudio.sdk import Array, Context, Kind, Text, kind_of
 
 RECORDED = 200  # unreadable cells for each column
 
@@ -76,6 +77,10 @@ def _read(column: Column, kind: Kind | None) -> Any:
 
 
 def _record(column: Column, values: Any, failed: Array) -> None:
+    if kind_of(values) == "date" and (
+        months := months_in(column.written.texts(np.flatnonzero(~np.isnat(values))[:RECORDED]))
+    ):
+        column.findings.periods[column.name] = months
     if len(failed):
         record_unreadable(column.name, values, failed, column.written.texts(failed[:RECORDED]), column.findings)
 

@@ -74,6 +74,8 @@ def _with_date(frame: pd.DataFrame, findings: Findings) -> pd.DataFrame:
     name = fresh_name("Date" if found["year"].isascii() else "日期", frame.columns)
     message = Text("The column “{date}” was made from {parts}.", date=name, parts=listed([found[p] for p in used]))
     findings.note(message)
+    if "day" not in used:
+        findings.periods[name] = 1 if "month" in used else 3
     frame = frame.copy(deep=False)
     frame.insert(list(frame).index(found["year"]), name, dates)
     return frame

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from datetime import date
 from functools import lru_cache
 from math import nan
@@ -37,6 +38,7 @@ _FORMS = [
 ]
 _IN_ANY_ORDER = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)")
 _COMPACT = re.compile(r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)")
+_PERIOD_NUMBER = re.compile(r"(?P<year>(?:19|20)\d\d)(?:\.?(?P<month>0[1-9]|1[0-2]))?")
 _CLOCK_START = re.compile(r"(?:[上下]午 ?)?(?<![0-9])[0-9]{1,2}(?:[:：时点]|(?<= \d\d)\.\d\d\.\d\d$)")
 _CLOCK = re.compile(
     r"(?P<half>[上下]午)? ?(?P<hour>\d\d?)(?:[:.时点](?P<minute>[0-5]?\d)分?|[时点])"
@@ -58,6 +60,18 @@ def read_moment(word: str) -> tuple[float, ...]:
 def is_date(word: str) -> bool:
     *days, clock, _ = read_moment(word)
     return clock == clock and any(day == day for day in days)
+
+
+def months_in(words: Iterable[str]) -> int | None:
+    """12, 3 or 1 if all the dates are written as years, as quarters or as months."""
+    found = set()
+    for text in map(_tidy, words):
+        match = next(filter(None, (form.fullmatch(text) for form in (_PERIOD_NUMBER, *_FORMS))), None)
+        parts = {part for part, value in match.groupdict().items() if value} if match else {"day"}
+        if "day" in parts:
+            return None
+        found.add(3 if "quarter" in parts else 12 if parts == {"year"} else 1)
+    return min(found, default=None)
 
 
 @lru_cache(maxsize=100_000)

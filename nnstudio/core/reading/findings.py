@@ -18,6 +18,7 @@ class Findings:
     offers: list[Offer] = field(default_factory=list)
     unreadable: list[Unreadable] = field(default_factory=list)
     taken: dict[str, Any] = field(default_factory=dict)  # the ReadChoices values that were worked out
+    periods: dict[str, int] = field(default_factory=dict)
     levels: tuple[float, float] | None = None  # black and white in a table of pixels
 
     def note(self, note: str) -> None:
@@ -39,6 +40,7 @@ class Findings:
             notes=_thinned(self.notes),
             offers=tuple(self.offers),
             unreadable=tuple(self.unreadable[:MAX_UNREADABLE]),
+            periods=self.periods,
         )
 
 
