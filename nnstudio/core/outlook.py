@@ -91,10 +91,10 @@ def preview_step(
 ) -> tuple[DataFrame, DataFrame, list[View]]:
     """The columns before and after one of the recipe's `steps` or `target_steps`, and what that step found."""
     plan, steps = make_plan(table, recipe), getattr(recipe, field)
-    (inputs, answers), ctx = some_rows(plan), replace(ctx, setup=plan.setup)
+    inputs, answers, ctx = some_rows(plan, replace(ctx, setup=plan.setup))
     if lookbacks(steps[index : index + 1]):
         plans = (plan_of(plan.layout, recipe.changed(steps=steps[:count])) for count in (index, index + 1))
-        before, after = (some_rows(each)[0] for each in plans)
+        before, after = (some_rows(each, ctx)[0] for each in plans)
         return before, after, []
     before = fit_steps(steps[:index], inputs if field == "steps" else answers, answers, ctx)[1]
     (fitted,), after = fit_steps(steps[index : index + 1], before, answers, ctx)

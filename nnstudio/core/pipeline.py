@@ -29,6 +29,7 @@ from nnstudio.sdk import (
 )
 from nnstudio.sdk.dataset import Units
 from nnstudio.sdk.phrases import made_name
+from nnstudio.sdk.picking import series_numbers
 
 FARTHEST = 1e30  # scaled inputs are held within this, so that sums of them cannot overflow
 
@@ -41,7 +42,7 @@ class Prepared:
 
 def prepare(plan: Plan, rows: Array, recipe: Recipe, ctx: Context) -> Prepared:
     """Fit every step on these rows alone."""
-    inputs, answers = (rows_of(frame, rows) for frame in (plan.inputs, plan.answers))
+    inputs, answers, ctx = for_steps(plan, rows, ctx)
     fitted, columns = fit_inputs(recipe.steps, inputs, answers, ctx)
     if columns.empty:
         raise UserError(Text("The preprocessing steps left no input. Remove a step, or add input columns."))
@@ -62,15 +63,24 @@ def prepare(plan: Plan, rows: Array, recipe: Recipe, ctx: Context) -> Prepared:
     return Prepared(Preparation(fitted, without_previews(fitted_targets)), data)
 
 
-def some_rows(plan: Plan) -> tuple[DataFrame, DataFrame]:
-    """Inputs and targets, few enough for a quick look ahead."""
+def for_steps(plan: Plan, rows: Array, ctx: Context) -> tuple[DataFrame, DataFrame, Context]:
+    """The inputs and targets of these rows, and a context that knows their series."""
+    if plan.lattice and plan.cells is not None:
+        ctx = replace(ctx, series=plan.cells[rows] // plan.lattice.periods)
+    elif plan.setup.series:
+        ctx = replace(ctx, series=series_numbers(plan.given, plan.setup)[rows])
+    return rows_of(plan.inputs, rows), rows_of(plan.answers, rows), ctx
+
+
+def some_rows(plan: Plan, ctx: Context) -> tuple[DataFrame, DataFrame, Context]:
+    """Like `for_steps`, of few enough rows for a quick look ahead."""
     rows = np.arange(0, len(plan.rows), max(1, len(plan.rows) // (200 if media_names(plan.inputs) else 10_000)))
-    return rows_of(plan.inputs, rows), rows_of(plan.answers, rows)
+    return for_steps(plan, rows, ctx)
 
 
 def planned_shape(plan: Plan, steps: Sequence[StepChoice], ctx: Context) -> Shape:
     """The shape that a model will meet."""
-    columns = fit_inputs(steps, *some_rows(plan), ctx)[1]
+    columns = fit_inputs(steps, *some_rows(plan, ctx))[1]
     if plan.lattice and plan.timeline:
         inputs = (*plan.timeline.companions, *labels_of(without_clock(columns, plan.time), plan.inputs, steps))
         return Shape(plan.task, len(plan.rows), inputs, plan.outputs, plan.lattice.periods, plan.lattice.horizon)

@@ -10,6 +10,7 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
+from nnstudio.sdk.arrays import Array
 from nnstudio.sdk.errors import Cancelled, Stopped
 from nnstudio.sdk.learning import Learning
 from nnstudio.sdk.options import Choice
@@ -63,6 +64,7 @@ class Context:
     stages: tuple[str, ...] = ()
     stoppable: bool = True
     setup: Setup = field(default_factory=Setup)  # which column is which, for plugins that serve a domain
+    series: Array | None = None  # while a step is fitted on several series, a number for that of each row
 
     def rng(self) -> np.random.Generator:
         """A new generator, which depends only on the run's seed and this part's position."""

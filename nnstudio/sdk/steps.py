@@ -54,6 +54,11 @@ def is_graded(values: Array) -> bool:
     return bool(np.count_nonzero(np.diff(values)) > 1)
 
 
+def is_flat(low: float, high: float) -> bool:
+    """Whether they differ only by rounding, as a spreadsheet's 100.2 - 100.1 and 100.1 - 100 do."""
+    return bool(high - low <= 1e-11 * max(abs(low), abs(high)))
+
+
 def mapped(columns: DataFrame, found: State, change: Callable[[Array, Any], Array]) -> DataFrame:
     """The columns, with `change(values, found[name])` in the place of each that is named in `found`."""
     result = columns.copy(deep=False)
@@ -78,7 +83,7 @@ def standard_units(columns: DataFrame, names: Sequence[str], ctx: Context) -> St
         ctx.check()
         values = known_values(columns, name)
         size = np.abs(values).max(initial=0)
-        if len(values) and values[-1] - values[0] > 1e-14 * size:
+        if len(values) and not is_flat(values[0], values[-1]):
             varying.append(name)
             pairs.append((values.mean(), (values / size).std() * size))
     centre, spread = np.array(pairs, float).reshape(-1, 2).T.copy()

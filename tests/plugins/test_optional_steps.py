@@ -7,6 +7,11 @@ from scipy import special, stats
 from sklearn.datasets import load_wine
 from sklearn.decomposition import PCA
 
+from nnstudio.core.forecasting.panels import prepare_series
+from nnstudio.core.pipeline import prepare
+from nnstudio.core.plan import make_plan
+from nnstudio.core.reading import from_frame
+from nnstudio.core.recipe import Recipe
 from nnstudio.core.registry import new_context, registry
 from nnstudio.sdk import StepChoice, UserError
 from nnstudio.testing.problems import mixed_columns
@@ -101,6 +106,22 @@ def test_grubbs_interpolates_training_rows_only_and_lists_them():
     assert step.transform_training(state, frame).equals(frame.replace(900, 4))
     assert step.transform(state, frame).equals(frame)
     assert step.views(state)[0].rows == (("x", "4", 900, 4),)
+
+
+@pytest.mark.parametrize("horizon", [None, 2])
+def test_grubbs_tests_and_mends_each_series_by_itself(horizon):
+    sound = np.outer([2000, *range(100, 124)], 1 + np.arange(30) / 100)  # (series, days), each on a straight line
+    faulty = sound.copy()
+    faulty[3, 7] = 900
+    days, wards = np.tile(pd.date_range("2024-01-01", periods=30), 25), [f"w{k // 30:02}" for k in range(750)]
+    frame = pd.DataFrame({"day": days, "ward": wards, "x": faulty.ravel() / 2, "y": faulty.ravel()})
+    steps = {"steps": ["grubbs", "calendar", "encode"], "target_steps": ["grubbs"], "forecast": {"known": ["x"]}}
+    recipe = Recipe(targets=["y"], time="day", series=["ward"], horizon=horizon, **steps)
+    plan = make_plan(from_frame(frame), recipe)
+    data = (prepare_series if horizon else prepare)(plan, np.arange(750), recipe, new_context()).data
+    expected = sound if horizon else sound.T.ravel()
+    assert data.Y[..., 0] == pytest.approx(expected)
+    assert data.X[..., data.inputs.index("x")][..., : expected.shape[-1]] == pytest.approx(expected / 2)
 
 
 def test_grubbs_spares_a_column_of_mostly_zeros():

@@ -30,6 +30,13 @@ def test_scaling_copes_with_extreme_units(size):
     assert through("scale", pd.DataFrame({"a": [size, 3 * size]})).a.tolist() == pytest.approx([-1, 1])
 
 
+def test_a_spreadsheets_rounding_errors_are_not_scaled_up():
+    known = pd.DataFrame({"a": np.diff(np.arange(1000, 1200) / 10)})
+    assert known.a.nunique() > 1
+    assert through("scale", known, pd.DataFrame({"a": [0.1, 0.2]})).a.tolist() == pytest.approx([0, 1], abs=1e-9)
+    assert through("pca", known).equals(known)
+
+
 def test_blanks_are_filled_from_the_training_rows_and_marked():
     known, new = pd.DataFrame({"a": [1, 2, 9, np.nan]}), pd.DataFrame({"a": [np.nan, 100]})
     assert through("fill", known, new).to_dict("list") == {"a": [2, 100], "a (blank)": [1, 0]}

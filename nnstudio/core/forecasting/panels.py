@@ -10,6 +10,7 @@ from nnstudio.core.pipeline import (
     Prepared,
     fit_inputs,
     fit_steps,
+    for_steps,
     inverted,
     labels_of,
     matrix,
@@ -17,7 +18,7 @@ from nnstudio.core.pipeline import (
     without_clock,
     without_previews,
 )
-from nnstudio.core.plan import Plan, rows_of
+from nnstudio.core.plan import Plan
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.registry import registry
 from nnstudio.core.run import Preparation, Timeline
@@ -43,17 +44,14 @@ def prepare_series(plan: Plan, rows: Array, recipe: Recipe, ctx: Context) -> Pre
     """Fit the steps on the plan's first `rows`, and give the periods that those lie in as a panel."""
     lattice, timeline, cells = plan.lattice, plan.timeline, plan.cells
     assert lattice and timeline and cells is not None
-    cells, answers = cells[rows], rows_of(plan.answers, rows)
-    steps, columns = fit_inputs(_unscaled(recipe.steps), rows_of(plan.inputs, rows), answers, ctx)
-    # Series after series, since a step that mends a value may look at those beside it.
-    order = np.argsort(cells)
-    answers = rows_of(answers, order)
+    cells, (inputs, answers, ctx) = cells[rows], for_steps(plan, rows, ctx)
+    steps, columns = fit_inputs(_unscaled(recipe.steps), inputs, answers, ctx)
     target_steps, mended = fit_steps(_unscaled(recipe.target_steps), answers, answers, ctx, targets=True)
     preparation = Preparation(steps, without_previews(target_steps))
     panel = panel_of(lattice, timeline, preparation)
     X, Y = panel.X.copy(), panel.Y.copy()
     X[np.divmod(cells, lattice.periods)] = matrix(columns[list(panel.inputs)])
-    Y[*np.divmod(cells[order], lattice.periods), : len(plan.targets)] = mended.to_numpy(float)
+    Y[*np.divmod(cells, lattice.periods), : len(plan.targets)] = mended.to_numpy(float)
     return Prepared(preparation, replace(panel, X=X, Y=Y).before(int(cells[-1] % lattice.periods) + 1))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import islice
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from nnstudio import sdk
 from nnstudio.sdk import Array, Context, Grid, Invertible, Note, State, Text, View, hookimpl, option
 from nnstudio.sdk.formula import Columns
-from nnstudio.sdk.steps import chosen, columns_option, is_graded, known_values, mapped
+from nnstudio.sdk.steps import chosen, columns_option, is_graded, mapped
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -39,32 +40,35 @@ class Grubbs(Invertible):
         )
 
     def fit(self, columns: DataFrame, targets: DataFrame, ctx: Context) -> State:
-        limits, listed, count = {}, [], 0
+        # Each series by itself: beside many small ones, all the values of a large one would look wild.
+        series = np.zeros(len(columns), int) if ctx.series is None else ctx.series
+        parts = np.split(np.argsort(series, kind="stable"), np.bincount(series).cumsum()[:-1])
+        found = {}
         for name in chosen(columns, self.options.columns, "number"):
-            ctx.check()
-            values = known_values(columns, name)
-            if not is_graded(values):
-                continue
-            low, high = _sound_range(values, self.options.significance, self.options.most, ctx)
-            # If only one value would be left, as in a column of mostly zeros, the others are its whole content.
-            if low == high or (low, high) == (values[0], values[-1]):
-                continue
-            limits[name] = [low, high]
             before = columns[name].to_numpy(float)
-            after, rows = self._mended(before, limits[name]), np.flatnonzero((before < low) | (before > high))
-            count += len(rows)
-            listed += [[name, int(row), float(before[row]), float(after[row])] for row in rows[:MOST_LISTED]]
-        return {"limits": limits, "count": count, "preview": listed[:MOST_LISTED]}
+            after = before.copy()
+            for rows in parts:
+                ctx.check()
+                after[rows] = self._mended(before[rows], ctx)
+            if len(wild := np.flatnonzero(np.abs(after - before) > 0)):
+                found[name] = {"rows": wild, "before": before[wild], "after": after[wild]}
+        return {"preview": found}
 
-    def _mended(self, values: Array, limits: list[float]) -> Array:
-        mended = np.clip(values, limits[0], limits[1])
+    def _mended(self, values: Array, ctx: Context) -> Array:
+        known = np.sort(values[np.isfinite(values)])
+        if not is_graded(known):
+            return values
+        low, high = _sound_range(known, self.options.significance, self.options.most, ctx)
+        if low == high:  # as in a column of mostly zeros, where the others are its whole content
+            return values
+        mended = np.clip(values, low, high)
         if self.options.method == "interpolate":
             sound, wild = np.flatnonzero(mended == values), np.flatnonzero((mended != values) & ~np.isnan(values))
             mended[wild] = np.interp(wild, sound, values[sound])
-        return np.asarray(mended)
+        return mended
 
     def transform_training(self, state: State, columns: DataFrame) -> DataFrame:
-        return mapped(columns, state["limits"], self._mended)
+        return mapped(columns, state["preview"], _replaced)
 
     def transform(self, state: State, columns: DataFrame) -> DataFrame:
         return columns
@@ -79,14 +83,26 @@ class Grubbs(Invertible):
         return columns
 
     def views(self, state: State) -> list[View]:
-        if not state["count"]:
+        found = state["preview"].items()
+        if not (count := sum(len(wild["rows"]) for _, wild in found)):
             return [Note(Text("Grubbs' test found no outliers."))]
         header = (Text("Column"), Text("Training row"), Text("Was"), Text("Became"))
-        rows = tuple((name, str(row + 1), before, after) for name, row, before, after in state["preview"])
-        views: list[View] = [Grid(Text("Values replaced: {count}", count=state["count"]), header, rows)]
-        if state["count"] > len(rows):
+        every = (
+            (name, str(row + 1), float(before), float(after))
+            for name, wild in found
+            for row, before, after in zip(wild["rows"], wild["before"], wild["after"], strict=True)
+        )
+        rows = tuple(islice(every, MOST_LISTED))
+        views: list[View] = [Grid(Text("Values replaced: {count}", count=count), header, rows)]
+        if count > len(rows):
             views.append(Note(Text("The first {count} are listed.", count=len(rows))))
         return views
+
+
+def _replaced(values: Array, wild: State) -> Array:
+    values = values.copy()
+    values[wild["rows"]] = wild["after"]
+    return values
 
 
 def _sound_range(values: Array, significance: float, most: float, ctx: Context) -> tuple[float, float]:

@@ -10,6 +10,7 @@ from pydantic import model_validator
 from nnstudio import sdk
 from nnstudio.sdk import Array, Context, Invertible, State, Text, hookimpl, names_of, option
 from nnstudio.sdk.formula import Columns, split, stacked
+from nnstudio.sdk.steps import is_flat
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -53,7 +54,7 @@ class Scale(Invertible):
     def _centre_and_spread(self, values: Array) -> tuple[float, float]:
         low, high = (values.min(), values.max()) if len(values) else (0.0, 0.0)
         size = max(abs(low), abs(high))
-        if high - low <= 1e-14 * size:
+        if is_flat(low, high):
             return low, size or 1.0
         if self.options.method == "minmax":
             spread = (high - low) / (self.options.high - self.options.low)
