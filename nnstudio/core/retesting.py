@@ -28,14 +28,16 @@ def retest(run: RunRecord, plan: Plan, shuffled: str | None, most: int, ctx: Con
         raise UserError(Text("This run has no tested models to go back to."))
     pairs, rng = list(zip(run.checks, make_splits(plan, run.recipe), strict=False)), ctx.rng()
     every = -(-sum(len(split.test) for _, split in pairs) // most)
+    tests = [split.test if plan.lattice else split.test[::every] for _, split in pairs]
+    # Values move between the splits too, as a split may test only one row, or one group that shares its value.
+    dealt = np.split(rng.permutation(np.concatenate(tests)), np.cumsum([len(test) for test in tests])[:-1])
     results = []
-    for check, split in pairs:
+    for (check, split), test, donors in zip(pairs, tests, dealt, strict=True):
         ctx.check()
         if plan.lattice:
-            results.append(_forecasts(run, plan, check, split, shuffled, rng, ctx))
+            results.append(_forecasts(run, plan, check, split, shuffled, donors, ctx))
         else:
-            test = split.test[::every]
-            X = features(check.preparation, _inputs(run, plan, split, test, shuffled, rng))
+            X = features(check.preparation, _inputs(run, plan, test, shuffled, donors, rng))
             predicted = outputs(check.preparation, ctx.create(check.model), check.state, X, plan.outputs)
             results.append((plan.Y[test], predicted))
     return _joined(results)
@@ -76,31 +78,32 @@ def relearn(run: RunRecord, plan: Plan, share: float, ctx: Context) -> tuple[int
 
 
 def _inputs(
-    run: RunRecord, plan: Plan, split: Split, test: Array, shuffled: str | None, rng: np.random.Generator
+    run: RunRecord, plan: Plan, test: Array, shuffled: str | None, donors: Array, rng: np.random.Generator
 ) -> DataFrame:
     if shuffled is None:
         return rows_of(plan.inputs, test)
     steps, frame, time = lookbacks(run.recipe.steps), plan.layout.tidied.frame, str(plan.time)
     formulas = {seen.name: seen.formula for seen in run.inputs if seen.formula and seen.name != shuffled}
     if not steps and not formulas:
-        return _shuffled(rows_of(plan.inputs, test), shuffled, np.arange(len(test)), rng)
+        return rows_of(plan.inputs, test).assign(**{shuffled: plan.inputs[shuffled].array.take(donors)})
     if steps:  # the rows with no target feed the averages, so those of the tested period are shuffled too
-        moved = np.flatnonzero(frame[time] >= frame[time][plan.rows[split.test[0]]])
+        moved = np.flatnonzero(frame[time] >= frame[time][plan.rows[test[0]]])
+        frame = _shuffled(frame, shuffled, moved, rng.permutation(moved))
     else:
-        frame, moved = frame.loc[plan.rows[test]], np.arange(len(test))
-    frame = with_formulas(_shuffled(as_floats(frame), shuffled, moved, rng), formulas)
+        frame = frame.loc[plan.rows[test]].assign(**{shuffled: frame[shuffled].loc[plan.rows[donors]].array})
+    frame = with_formulas(as_floats(frame), formulas)
     names = list(plan.given.columns)
     inputs = with_lookbacks(frame, names, steps, plan.setup) if steps else frame[names]
     return inputs.loc[plan.rows[test]]
 
 
 def _forecasts(
-    run: RunRecord, plan: Plan, check: Check, split: Split, shuffled: str | None, rng: np.random.Generator, ctx: Context
+    run: RunRecord, plan: Plan, check: Check, split: Split, shuffled: str | None, donors: Array, ctx: Context
 ) -> tuple[Array, Array]:
     lattice = plan.lattice
     assert lattice and plan.timeline and plan.cells is not None
     if shuffled:
-        frame = _shuffled(lattice.frame, shuffled, plan.cells[split.test], rng)
+        frame = _shuffled(lattice.frame, shuffled, plan.cells[split.test], plan.cells[donors])
         lattice = replace(lattice, frame=frame).with_inputs(plan.timeline, lookbacks(run.recipe.steps))
     fit = Fit(split.train, Prepared(check.preparation, None), check.model, ctx.create(check.model), check.state, (), ())
     trial = backtest_of(fit, replace(plan, lattice=lattice), split, ctx.silent(), MOST_ORIGINS, bare=True)
@@ -115,9 +118,9 @@ def _from_row(plan: Plan, first: int) -> Plan:
     return plan_of(replace(plan.layout, tidied=later, setup=plan.setup), plan.layout.recipe)
 
 
-def _shuffled(frame: DataFrame, name: str, rows: Array, rng: np.random.Generator) -> DataFrame:
+def _shuffled(frame: DataFrame, name: str, rows: Array, donors: Array) -> DataFrame:
     source = np.arange(len(frame))
-    source[rows] = rng.permutation(rows)
+    source[rows] = donors
     return frame.assign(**{name: frame[name].array.take(source)})
 
 

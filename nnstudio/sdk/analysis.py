@@ -36,6 +36,14 @@ class Entry:
             raise UserError(Text("This cell needs a number, not “{text}”.", text=self.text))
         return self.value
 
+    def number_of(self, name: str, largest: float) -> float | None:
+        """As a value of the column whose values reach `largest`: 91% is 0.91 among shares, but 91 among percentages."""
+        value = self.number()
+        if value is None or not self.text.endswith(("%", "％")):
+            return value
+        headed = "%" in name or "％" in name
+        return round(100 * value, 10) if largest > 2 or (headed and abs(100 * value) <= 2 * largest) else value
+
 
 @dataclass(frozen=True)
 class Event:

@@ -68,3 +68,13 @@ def test_a_copy_without_data_still_tells_a_customers_segment(kinds, tmp_path):
     run = nnstudio.train(kinds[0], target="left", domain="customer-segments", model="logistic")
     run.save(tmp_path / "copy.nnstudio", data=False)
     assert nnstudio.load(tmp_path / "copy.nnstudio").predict(kinds[0]).equals(run.predict(kinds[0]))
+
+
+def test_the_first_bands_are_thirds_even_of_a_narrow_range(numbers):
+    run = nnstudio.train(numbers.assign(y=1000 + numbers["y"] / 10), target="y", model="ridge")
+    assert [row[2] for row in grid(run, "grades").rows[:3]] == pytest.approx([len(numbers) / 3] * 3, rel=0.25)
+
+
+def test_a_band_typed_with_a_percent_sign_is_in_the_target_s_own_unit(numbers):
+    run = after(nnstudio.train(numbers, target="y", model="ridge"), (0, 1, "60%"))
+    assert grid(run, "grades").rows[0][1].value == "60"

@@ -249,3 +249,18 @@ def test_a_code_for_blank_that_stays_a_number_is_pointed_out(tmp_path):
     table.to_csv(tmp_path / "trade.csv", index=False)
     run = nnstudio.train(tmp_path / "trade.csv", target="emissions", model="ridge")
     assert "-9999 looks like a code for blank in: exports." in " ".join(run.notes).replace("“", "").replace("”", "")
+
+
+def test_trouble_lies_above_for_a_machine_that_began_past_the_limit():
+    cycles = np.arange(1, 41)
+    wear = 1 + 0.1 * cycles + 0.01 * np.sin(cycles)
+    table = pd.concat(
+        pd.DataFrame({"cycle": cycles, "machine": name, "wear": wear + start})
+        for name, start in (("new", 0), ("old", 8))
+    )
+    run = nnstudio.train(table, domain="failure-prediction", options=ONCE | {"domain.limit": 6.95})
+    rows = first(run.analyse("time-left"), Grid).rows
+    assert [(row[0], row[2]) for row in rows] == [("old", "0 periods"), ("new", "20 periods")]
+    running_in = pd.DataFrame({"cycle": cycles, "wear": wear + 7 * (cycles < 3)})
+    run = nnstudio.train(running_in, domain="failure-prediction", options=ONCE | {"domain.limit": 6.95})
+    assert "already" not in first(run.analyse("time-left"), Note).text

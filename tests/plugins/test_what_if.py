@@ -4,12 +4,13 @@ import pytest
 
 import nnstudio
 from nnstudio.core import engine
+from nnstudio.core.analysing import respond
 from nnstudio.core.editing import AddColumn, apply_edit
 from nnstudio.core.project import Project
 from nnstudio.core.reading.frames import from_frame
 from nnstudio.core.registry import new_context, registry
 from nnstudio.core.settings import start_recipe, with_settings
-from nnstudio.sdk import Dials, Grid, Note, Plot
+from nnstudio.sdk import Dials, Entry, Event, Grid, Note, Plot
 from nnstudio_plugins.analyses.what_if.searching import undominated
 
 
@@ -79,6 +80,7 @@ def test_fixed_inputs_bounds_and_limits_on_other_outputs_hold(hill):
 def test_a_value_is_hit_or_said_to_be_out_of_reach(hill):
     found = best(hill, goal="value", value=7.5)[0]
     assert hill.predict(pd.DataFrame([found]))["gain_predicted"][0] == pytest.approx(7.5, abs=0.01)
+    assert best(hill, goal="value", value=1e6, trials=200)[0]["a"] == pytest.approx(0.5, abs=0.1)
     assert "cannot be brought" in best(hill, goal="value", value=99)[1][0].text
     assert "keeps within the limits" in best(hill, outputs={"smoke": {"most": 0}})[1][0].text
     assert "cannot be at least 9 and at most 1" in best(hill, inputs={"b": {"least": 9, "most": 1}})[1][0].text
@@ -179,3 +181,58 @@ def test_the_best_of_many_inputs_stays_by_a_training_row():
 
 def test_a_whole_input_stays_whole_between_bounds_that_are_not(hill):
     assert best(hill, inputs={"b": {"least": 60.5}}, trials=200)[0]["b"] == 61
+
+
+@pytest.mark.parametrize("digits", [0, 1])
+@pytest.mark.parametrize("near", [True, False])
+def test_the_parts_of_a_mixture_still_add_up(digits, near):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame((100 * rng.dirichlet([2, 2, 2], 60)).round(digits), columns=["a", "b", "c"])
+    table = table.assign(c=100 - table.a - table.b, heat=rng.uniform(20, 80, 60))
+    run = nnstudio.train(table.assign(y=table.a * table.b / 50 + table.heat / 10), target="y", model="ls-svm")
+    found = best(run, near=near, trials=200, inputs={"c": {"least": 20}})[0]
+    assert found["a"] + found["b"] + found["c"] == pytest.approx(100, abs=0.01)
+    assert (found["a"], found["c"]) == (pytest.approx(40, abs=3), pytest.approx(20, abs=0.1))
+    note = best(run, near=near, trials=50, inputs={"a": {"fixed": 60}, "b": {"least": 50}})[1][0]
+    assert "a, b, c are tied" in note.text
+    assert run.analyse("profiler")[0].items[-1].value == "Yes"
+    assert "guess" in run.analyse("profiler", options={"values": {"a": 40, "b": 40, "c": 30}})[0].items[-1].value
+
+
+@pytest.fixture(scope="module")
+def burner():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"load": rng.uniform(100, 200, 200), "air": rng.uniform(0, 10, 200)})
+    table = table.assign(smoke=100 + 20 * table.air, efficiency=85 + table.air, share=0.85 + table.air / 100)
+    return nnstudio.train(table, target=["smoke", "efficiency", "share"], model="ridge")
+
+
+def test_an_input_fixed_beyond_the_data_leaves_the_others_to_be_optimised(burner):
+    options = {"inputs": {"load": {"fixed": 225}}, "trials": 200}
+    low, (high, views) = best(burner, goal="min", **options)[0], best(burner, against="share", **options)
+    assert low["air"] < 2 and high["air"] > 8
+    assert "a guess" in views[0].text and any(isinstance(view, Plot) for view in views)
+
+
+@pytest.mark.parametrize("row", [1, 2])
+def test_a_limit_typed_with_a_percent_sign_is_in_the_column_s_own_unit(burner, row):
+    project = respond(burner._study(), "optimise", Event("outputs", (Entry(row, 2, "91%"),)))[0]
+    assert best(nnstudio.Run(project, burner._record), goal="min", trials=200)[0]["air"] == pytest.approx(6, abs=0.05)
+
+
+def test_a_limit_that_cannot_be_applied_is_not_passed_over_in_silence(hill):
+    assert "can be one of these" in best(hill, inputs={"fuel": {"fixed": "coal"}})[1][0].text
+    assert "fixed at a number" in best(hill, inputs={"a": {"fixed": "high"}})[1][0].text
+    assert "has no soot" in best(hill, outputs={"soot": {"most": 1}}, trials=50)[1][-1].text
+
+
+@pytest.mark.parametrize("options", [{"validation.method": "each"}, {"validation.method": "groups"}])
+def test_importance_is_found_when_each_split_tests_only_one_value_of_an_input(options):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"batch": np.repeat([*"pqrst"], 8), "x": np.repeat(np.arange(5.0), 8)})
+    table = table.assign(z=rng.normal(size=40), y=3 * table.x + rng.normal(size=40))
+    options = options | ({"validation.column": "batch"} if "groups" in options.values() else {})
+    run = nnstudio.train(table, target="y", ignore=["batch"], model="ridge", options=options)
+    name, rise, *_ = run.analyse("importance")[1].rows[0]
+    expected = np.sqrt(1 + 2 * 9 * table.x.var(ddof=0) / run.scores["y"]["mse"]) - 1
+    assert (name, float(rise.strip("%")) / 100) == ("x", pytest.approx(expected, rel=0.2))

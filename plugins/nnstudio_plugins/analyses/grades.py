@@ -30,7 +30,8 @@ class Grades(sdk.Analysis):
     order = 32
 
     class Options(sdk.Options):
-        target: str | None = sdk.option(None, Text("Grade by"), Text("The prediction that is cut into grades."))
+        # Not `target`, which follows the other tabs: a look at another would change the predictions' grades.
+        output: str | None = sdk.option(None, Text("Grade by"), Text("The prediction that is cut into grades."))
         scales: dict[str, Scale] = sdk.kept({}, part_of_model=True)  # by output
 
     def applies(self, study: Study) -> bool:
@@ -39,7 +40,7 @@ class Grades(sdk.Analysis):
 
     def choices(self, study: Study) -> dict[str, Sequence[tuple[Any, str]]]:
         names = dict.fromkeys([self._output(study), *study.result.outputs])
-        return {"target": [(name, _title(study, name)) for name in names] * (len(names) > 1)}
+        return {"output": [(name, _title(study, name)) for name in names] * (len(names) > 1)}
 
     def views(self, study: Study) -> list[View]:
         output, held, scale = self._output(study), study.result.held_out, self._shown(study)
@@ -60,8 +61,8 @@ class Grades(sdk.Analysis):
         output = self._output(study)
         scales = {name: scale for name, scale in self.options.scales.items() if name != output}
         if event.id != RESET.id:
-            scales[output] = _typed(self._shown(study), event, bool(study.classes))
-        return sdk.Response({"scales": scales, "target": output})
+            scales[output] = _typed(self._shown(study), event, output, bool(study.classes))
+        return sdk.Response({"scales": scales, "output": output})
 
     def columns(self, study: Study, rows: DataFrame, outputs: Array) -> dict[str, Any]:
         if not (scale := self._scale(study)):
@@ -87,7 +88,7 @@ class Grades(sdk.Analysis):
     def _output(self, study: Study) -> str:
         outputs, held = study.result.outputs, study.result.held_out
         rarer = [outputs[k] for k in judged_classes(held.actual)] if held and study.classes else []
-        wanted = (self.options.target, *study.concluded.get(GRADES, ()), *rarer, *outputs)
+        wanted = (self.options.output, *study.concluded.get(GRADES, ()), *rarer, *outputs)
         return next(name for name in wanted if name in outputs)
 
     def _scale(self, study: Study) -> Scale | None:
@@ -102,11 +103,17 @@ class Grades(sdk.Analysis):
             return scale
         held, k = study.result.held_out, study.result.outputs.index(self._output(study))
         values = held.predicted[:, k] if held else np.array([0, 1])
-        low, high = (float(f"{edge:.3g}") for edge in np.nanquantile(values, [1 / 3, 2 / 3]))
+        low, high = _rounded(np.nanquantile(values, [1 / 3, 2 / 3]))
         if study.classes and not 0.01 < low < high < 0.99:
             low, high = 0.1, 0.5
         edges = sorted({low, high})
         return Scale(names=[Text("Low"), *[Text("Medium")] * (len(edges) - 1), Text("High")], edges=edges)
+
+
+def _rounded(edges: Array) -> list[float]:
+    """To three digits, or as many more as it takes to keep them in their places, as for 1000.6 and 1001.3."""
+    tries = [[float(f"{edge:.{digits}g}") for edge in edges] for digits in range(3, 11)]
+    return next((each for each in tries if np.abs(each - edges).max() <= np.ptp(edges) / 10), tries[0])
 
 
 def _title(study: Study, output: str) -> str:
@@ -152,14 +159,14 @@ def _tested(
     return lead, (Text("Test rows"), *cells), rows, [plot]
 
 
-def _typed(scale: Scale, event: Event, chances: bool) -> Scale:
+def _typed(scale: Scale, event: Event, output: str, chances: bool) -> Scale:
     """The grid lists the highest grade first, and ends with a spare line."""
     lines: list[list[Any]] = [*map(list, zip(scale.names[::-1], [*scale.edges[::-1], -np.inf], strict=True))]
     lines.append([None, None])
     for cell in event.cells:
         if cell.column == 0:
             lines[cell.row][0] = cell.text
-        elif (value := cell.number()) is None:
+        elif (value := cell.number() if chances else cell.number_of(output, max(map(abs, scale.edges)))) is None:
             lines[cell.row] = ["", None]
         else:
             value /= 100 if chances and not cell.text.endswith(("%", "％")) else 1

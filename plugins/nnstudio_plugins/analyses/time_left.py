@@ -1,7 +1,7 @@
 """How long it will be until a forecast reaches a limit."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -50,29 +50,34 @@ class TimeLeft(Analysis):
         side: Literal["auto", "above", "below"] = option(
             "auto",
             Text("Trouble lies"),
-            Text("Automatic takes the side of the limit on which the history did not begin."),
+            Text("Automatic goes by where the history began, where it mostly lay, and which way it drifts."),
             labels={"auto": Text("Automatic"), "above": Text("Above it"), "below": Text("Below it")},
         )
         series: str | None = series_option()
-        target: str | None = target_option()
+        # Not `target`, which follows the other tabs: the limit is meant for this one.
+        output: str | None = target_option()
 
     def choices(self, study: Study) -> dict[str, Sequence[tuple[Any, str]]]:
-        return {"series": series_choices(study), "target": target_choices(study)}
+        return {"series": series_choices(study), "output": target_choices(study)}
 
     def views(self, study: Study) -> list[View]:
         if self.options.limit is None:
             return [Note(Text("Type the limit above, to see how long it will take to be reached."), "info")]
         tested, length = study.setup.horizon or 1, study.history()[str(study.setup.time)].nunique()
-        found = outlooks(study, max(min(2 * length, FURTHEST), tested), self.options.target)
+        found = outlooks(study, max(min(2 * length, FURTHEST), tested), self.options.output)
         found = {name: widened(each, tested) for name, each in found.items()}
         seen = chosen_outlook(found, self.options.series)
-        counts = self._counts(seen)
-        views: list[View] = [self._verdict(seen, counts), *drivers_note(seen)]
+        side = self.options.side
+        above = _trouble_above(found.values(), self.options.limit) if side == "auto" else side == "above"
+        counts = self._counts(seen, above)
+        views: list[View] = [self._verdict(seen, counts, above), *drivers_note(seen)]
         if counts[0] != 0:
             views.append(_figures(seen, counts))
         views.append(self._plot(seen, counts))
         if len(found) > 1:
-            ranked = sorted(((self._counts(each), name) for name, each in found.items()), key=lambda pair: pair[0])
+            ranked = sorted(
+                ((self._counts(each, above), name) for name, each in found.items()), key=lambda pair: pair[0]
+            )
             rows = tuple((name, found[name].past[-1], *(_count(found[name], n) for n in own)) for own, name in ranked)
             header = (Text("Series"), Text("Latest value"), Text("Time left"), Text("At least"), Text("At most"))
             views.append(Grid(Text("Every series, the most urgent first"), header, rows, wide=True))
@@ -85,22 +90,25 @@ class TimeLeft(Analysis):
             views.append(Note(message, "info"))
         return views
 
-    def _counts(self, seen: Outlook) -> tuple[int, int, int]:
+    def _counts(self, seen: Outlook, above: bool) -> tuple[int, int, int]:
         """Periods until the forecast, its band's nearer edge and its further edge reach the limit."""
-        limit, side = self.options.limit, self.options.side
-        above = np.median(seen.past[:3]) < limit if side == "auto" else side == "above"
+        limit = self.options.limit
         sign, near, far = (1, seen.upper, seen.lower) if above else (-1, seen.lower, seen.upper)
         if sign * (seen.past[-1] - limit) >= 0:
             return 0, 0, 0
         return _first(sign * (seen.predicted - limit)), _first(sign * (near - limit)), _first(sign * (far - limit))
 
-    def _verdict(self, seen: Outlook, counts: tuple[int, int, int]) -> Note:
+    def _verdict(self, seen: Outlook, counts: tuple[int, int, int], above: bool) -> Note:
+        """Where the limit is not seen to be crossed, it names the side, which may have been guessed wrongly."""
         values = {"name": seen.title, "limit": self.options.limit}
         if counts[0] == 0:
-            return Note(Text("“{name}” has already reached {limit}.", **values), "warning")
+            high = Text("“{name}” is already at or above {limit}.", **values)
+            return Note(high if above else Text("“{name}” is already at or below {limit}.", **values), "warning")
         if counts[0] > len(seen.times):
             end = key_text(seen.times[-1])
-            return Note(Text("“{name}” is not expected to reach {limit} by {time}.", time=end, **values), "lead")
+            rise = Text("“{name}” is not expected to rise to {limit} by {time}.", time=end, **values)
+            fall = Text("“{name}” is not expected to fall to {limit} by {time}.", time=end, **values)
+            return Note(rise if above else fall, "lead")
         time = key_text(seen.times[counts[0] - 1])
         message = Text(
             "“{name}” is expected to reach {limit} when “{column}” is {time}.", column=seen.time, time=time, **values
@@ -127,6 +135,15 @@ def widened(seen: Outlook, tested: int) -> Outlook:
     more = (seen.upper - seen.predicted) * (factor - 1)
     lower = seen.lower - more
     return replace(seen, upper=seen.upper + more, lower=lower if seen.lower.min() < 0 else np.maximum(lower, 0))
+
+
+def _trouble_above(series: Iterable[Outlook], limit: float) -> bool:
+    """One side for all the series, by a vote: a machine may be past the limit from the start, or while it runs in."""
+    votes: list[bool] = []
+    for seen in series:
+        early, late = seen.past[: len(seen.past) // 2 + 1], seen.past[len(seen.past) // 2 :]
+        votes += [np.median(seen.past[:3]) < limit, np.median(seen.past) < limit, np.median(early) < np.median(late)]
+    return bool(np.mean(votes) >= 0.5)
 
 
 def _first(excess: Array) -> int:

@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from nnstudio.sdk import Array, Cell, Event, Grid, Options, Study, Text, UserError, percent, show
+from nnstudio.sdk import Array, Cell, Event, Grid, Input, Options, Study, Text, UserError, percent, show
+from nnstudio.sdk.text import joined
 from nnstudio_plugins.analyses.what_if.space import Space, output_names
 
 A_CHANCE = Text("A chance lies between 0 and 1. For 80%, type 0.8.")
@@ -21,6 +22,11 @@ def bounds(
 ) -> tuple[Array, Array, Array, Array]:
     """The least and most of each input, then of each output. A date stays put, as nobody can choose it."""
     fixed = {name: each.fixed for name, each in inputs.items() if each.fixed is not None}
+    for seen in space.inputs:
+        if seen.name in fixed:
+            _check_fixed(seen, fixed[seen.name])
+    if strays := [*sorted(inputs.keys() - space.names), *sorted(outputs.keys() - study.result.outputs)]:
+        study.notes.append(Text("This run has no {names}, so the limits set there do not apply.", names=joined(strays)))
     held = [seen.name in fixed or seen.kind == "date" for seen in space.inputs]
     endless = np.full(len(study.result.outputs), np.inf)
     low, high = _ends(space.names, inputs, space.low, space.high)
@@ -61,16 +67,27 @@ def typed_limits(study: Study, space: Space, event: Event, limits: dict[str, Lim
         name = (space.names if for_inputs else study.result.outputs)[cell.row]
         part = ("fixed", "least", "most")[cell.column - 2 + (not for_inputs)]
         value: float | str | None
-        if labels := space.inputs[cell.row].labels if for_inputs else ():
-            value = next((label for label in labels if label.casefold() == cell.text.casefold()), None)
-            if cell.text and value is None:
-                raise UserError(Text("“{name}” can be one of these: {known}.", name=name, known=", ".join(labels)))
-        else:
-            value = cell.number()
-            if study.classes and not for_inputs and not 0 <= (value or 0) <= 1:
+        if for_inputs and (seen := space.inputs[cell.row]).labels:
+            value = next((each for each in seen.labels if each.casefold() == cell.text.casefold()), cell.text or None)
+            _check_fixed(seen, value)
+        elif for_inputs:
+            value = cell.number_of(name, max(abs(seen.low), abs(seen.high)))
+        elif study.classes:
+            if not 0 <= ((value := cell.number()) or 0) <= 1:
                 raise UserError(A_CHANCE)
+        else:
+            usual = space.outputs(np.vstack([space.typical, space.sample]), study)[:, cell.row]
+            value = cell.number_of(name, np.abs(usual).max())
         limits[name] = limits.get(name, Limits()).changed(**{part: value})
     return limits
+
+
+def _check_fixed(seen: Input, value: float | str | None) -> None:
+    """A saved value may date from an earlier run, in which the column had other labels."""
+    if seen.labels and value is not None and value not in seen.labels:
+        raise UserError(Text("“{name}” can be one of these: {known}.", name=seen.name, known=", ".join(seen.labels)))
+    if seen.kind == "number" and isinstance(value, str):
+        raise UserError(Text("“{name}” must be fixed at a number, not “{text}”.", name=seen.name, text=value))
 
 
 def _ends(names: Any, limits: dict[str, Limits], low: Array, high: Array) -> tuple[Array, Array]:

@@ -23,6 +23,7 @@ from nnstudio.sdk import (
     kept,
     option,
 )  # fmt: skip
+from nnstudio.sdk.text import joined
 from nnstudio_plugins.analyses.what_if.limits import A_CHANCE, Limits, bounds, input_grid, output_grid, typed_limits
 from nnstudio_plugins.analyses.what_if.profiler import Profiler
 from nnstudio_plugins.analyses.what_if.searching import Cost, Hunt, undominated
@@ -41,8 +42,11 @@ class Optimise(OnCases):
     order = 15
 
     class Options(sdk.Options):
-        target: str | None = option(None, Text("Make"), Text("The prediction to optimise."))
-        goal: Literal["max", "min", "value"] = option("max", Text("Goal"), Text("What counts as best."), labels=GOALS)
+        # Not `target`, which follows the other tabs: the goal is meant for this one.
+        output: str | None = option(None, Text("Make"), Text("The prediction to optimise."))
+        goal: Literal["max", "min", "value"] | None = option(
+            None, Text("Goal"), Text("What counts as best."), labels=GOALS
+        )
         value: float | None = option(
             None, Text("Value"), Text("The value to hit; for a chance, from 0 to 1."), labels={"": ""}
         )
@@ -50,7 +54,9 @@ class Optimise(OnCases):
             None, Text("Trade against"), Text("A second prediction, to see what more of one costs of the other."),
             labels={"": Text("Nothing")},
         )  # fmt: skip
-        against_goal: Literal["max", "min"] = option("min", Text("Keep that"), Text("Its own goal."), labels=GOALS)
+        against_goal: Literal["max", "min"] | None = option(
+            None, Text("Keep that"), Text("Its own goal."), labels=GOALS
+        )
         near: bool = option(
             True,
             Text("Stay near the data"),
@@ -61,16 +67,19 @@ class Optimise(OnCases):
         inputs: dict[str, Limits] = kept({})
         outputs: dict[str, Limits] = kept({})
         given: list[str] = kept([])  # by a domain: inputs that nobody can choose, fixed as on the What if tab at first
+        goals: dict[str, Literal["max", "min"]] = kept({})  # by a domain: each output's goal, until another is chosen
 
     def choices(self, study: Study) -> dict[str, Sequence[tuple[Any, str]]]:
-        first, choices = study.result.outputs[output_number(study, self.options.target)], output_choices(study)
-        lists: dict[str, Sequence[tuple[Any, str]]] = {"target": choices}
+        first, choices = study.result.outputs[output_number(study, self.options.output)], output_choices(study)
+        lists: dict[str, Sequence[tuple[Any, str]]] = {"output": choices}
         lists["against"] = [each for each in choices if each[0] != first] * (len(study.classes) != 2)
-        hidden = ["value"] * (self.options.goal != "value") + ["against_goal"] * (self._second(study) is None)
-        return lists | {name: [] for name in hidden}
+        usual, usual_against = self._usual_goals(study)
+        lists["goal"] = _goal_choices(usual, "max", "min", "value")
+        lists["against_goal"] = _goal_choices(usual_against, "max", "min") * (self._second(study) is not None)
+        return lists | ({} if self.options.goal == "value" else {"value": []})
 
     def views(self, study: Study) -> list[View]:
-        options, space, k = self.options, Space.of(study), output_number(study, self.options.target)
+        options, space, k = self.options, Space.of(study), output_number(study, self.options.output)
         inputs = self._given(study, space) | options.inputs
         try:
             if options.goal == "value" and options.value is None:
@@ -81,7 +90,8 @@ class Optimise(OnCases):
         except UserError as error:
             grids = input_grid(space, inputs, None), output_grid(study, options.outputs, None)
             return [Note(error.message, "warning"), *grids]
-        cost, search, second = self._cost(hunt, k, options.goal), study.ctx.create(options.search), self._second(study)
+        cost = self._cost(hunt, k, options.goal or self._usual_goals(study)[0])
+        search, second = study.ctx.create(options.search), self._second(study)
         best = hunt.best(cost, search, options.trials if second is None else options.trials // 3)
         front = [] if second is None else self._front(hunt, (k, second), cost, search)
         point, outputs = hunt.points[best], hunt.outputs[best]
@@ -96,11 +106,16 @@ class Optimise(OnCases):
         held = (k for k, seen in enumerate(space.inputs) if seen.name in self.options.given and seen.kind != "date")
         return {space.names[k]: Limits(fixed=space.shown(k, case[k])) for k in held}
 
+    def _usual_goals(self, study: Study) -> tuple[str, str]:
+        """Of the output, and of the one that it is traded against."""
+        goals, first = self.options.goals, study.result.outputs[output_number(study, self.options.output)]
+        return goals.get(first, "max"), goals.get(self.options.against, "min")
+
     def _second(self, study: Study) -> int | None:
         outputs, name = study.result.outputs, self.options.against
         return (
             outputs.index(name)
-            if name in outputs and outputs.index(name) != output_number(study, self.options.target)
+            if name in outputs and outputs.index(name) != output_number(study, self.options.output)
             else None
         )
 
@@ -114,6 +129,13 @@ class Optimise(OnCases):
         values = {"name": output_names(study)[k], "value": sdk.percent(reached) if study.classes else reached}
         if hunt.excess(hunt.outputs[[best]])[0] > 0:
             return Note(Text("No case was found that keeps within the limits. This one breaks them least."), "warning")
+        if broken := hunt.space.ties.broken_among(hunt.points[best]):
+            message = Text(
+                "In every training row, {names} are tied together, as the parts of a mixture are. "
+                "No case was found within the limits that keeps them so.",
+                names=joined(hunt.space.names[at] for at in broken),
+            )
+            return Note(message, "warning")
         if hunt.space.unsupported(hunt.points[[best]])[0]:
             return Note(
                 Text("{name}: {value}. No training row is like this case, so that is a guess.", **values), "warning"
@@ -132,7 +154,7 @@ class Optimise(OnCases):
 
     def _front(self, hunt: Hunt, pair: tuple[int, int], cost: Cost, search: Any) -> list[View]:
         """Searches for several mixtures of the two goals, by the worse of the two, which also finds a hollow front."""
-        other = self._cost(hunt, pair[1], self.options.against_goal)
+        other = self._cost(hunt, pair[1], self.options.against_goal or self._usual_goals(hunt.study)[1])
 
         def both(outputs: Array) -> Array:
             return np.column_stack([cost(outputs), other(outputs)])
@@ -169,3 +191,8 @@ class Optimise(OnCases):
         cells = tuple((x[at], y[at], *map(space.shown, range(len(space.inputs)), hunt.points[at])) for at in listed)
         title = Text("Trade-off")
         return [Plot(title, names[0], names[1], series), Grid(title, (*names, *space.names), cells, wide=True)]
+
+
+def _goal_choices(usual: str, *goals: str) -> list[tuple[str | None, str]]:
+    """The usual goal is saved as none, so that it changes with the output."""
+    return [(None, GOALS[usual]), *((goal, GOALS[goal]) for goal in goals if goal != usual)]

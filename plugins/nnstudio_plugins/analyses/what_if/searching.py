@@ -14,6 +14,7 @@ MOST_REACH = (
     2.5  # deviations: with many inputs rows lie far apart, and a search would spend all that room on one effect
 )
 BROKEN = 1e3  # the least that breaking a limit costs; costs are otherwise in spreads of an output
+IMPOSSIBLE = 1e7  # a mixture that does not add up is worse than any broken limit
 
 Cost = Callable[[Array], Array]  # of (points, outputs)
 
@@ -32,16 +33,18 @@ class Hunt:
     points: Array = field(init=False)
     outputs: Array = field(init=False)
     spread: Array = field(init=False)
+    reach: float = field(init=False)
 
     def __post_init__(self) -> None:
+        self.reach = min(self.space.reach, MOST_REACH)
+        if len(self.space.sample):
+            # If the bounds keep every case far, the search still needs room, or it would only seek the nearest row.
+            forced = self.space.nearest(self._bounded(self.space.sample))[1].min()
+            self.reach = float(np.hypot(self.reach, forced)) if forced > self.reach else self.reach
         # The training rows themselves are a sound start, and show how much each output varies.
         self.points = self._allowed(np.vstack([self.space.typical, self.space.sample, self.low, self.high]))
         self.outputs = self.space.outputs(self.points, self.study)
         self.spread = np.maximum(self.outputs.std(axis=0), 1e-12 * (1 + np.abs(self.outputs).max(axis=0)))
-
-    @property
-    def reach(self) -> float:
-        return min(self.space.reach, MOST_REACH)
 
     def best(self, cost: Cost, search: Search, trials: int, rounds: int = POLISH_ROUNDS) -> int:
         """The position among `points` of the cheapest that was found: by the search, then by ever smaller steps."""
@@ -74,7 +77,9 @@ class Hunt:
 
     def _costs(self, cost: Cost, points: Array, outputs: Array) -> Array:
         excess = self.excess(outputs)
-        costs = np.where(excess > 0, 10 * BROKEN * (1 + excess), np.minimum(cost(outputs), BROKEN - 1))
+        # The arcsinh keeps the order of any costs, however large, and keeps them all below that of a broken limit.
+        costs = np.where(excess > 0, 10 * BROKEN * (1 + np.arcsinh(excess)), np.arcsinh(cost(outputs)))
+        costs = costs + IMPOSSIBLE * self.space.ties.broken(points)
         if self.near and len(self.space.sample):
             beyond = np.concatenate(
                 [self.space.nearest(part)[1] for part in np.array_split(points, len(points) // 2000 + 1)]
@@ -105,6 +110,7 @@ class Hunt:
         return self._bounded(drawn)
 
     def _bounded(self, points: Array) -> Array:
+        points = self.space.ties.restored(np.clip(points, self.low, self.high), self.low, self.high)
         return np.clip(np.where(self.space.whole, np.round(points), points), self.low, self.high)
 
 

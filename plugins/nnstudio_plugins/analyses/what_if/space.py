@@ -10,6 +10,7 @@ import numpy as np
 
 from nnstudio.sdk import Analysis, Array, Input, Study, Text, UserError
 from nnstudio.sdk.risk import bad_position
+from nnstudio_plugins.analyses.what_if.ties import Ties
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -29,6 +30,7 @@ class Space:
     typical: Array
     sample: Array  # (rows, inputs) of training rows; none in a copy without data
     spread: Array  # infinite for what does not count in distances
+    ties: Ties
     reach: float = np.inf  # from the nearest row, beyond which there are no data
 
     @classmethod
@@ -52,15 +54,16 @@ class Space:
             sample = np.column_stack([_numbers(table, seen) for seen in inputs])
             whole = (np.nan_to_num(sample) % 1 == 0).all(axis=0)
             typical = np.where(whole, np.round(typical), typical)
-            sample = np.unique(np.where(np.isnan(sample), typical, sample), axis=0)
+        ties = Ties.of(sample, ~text & ~dates)
+        sample = np.unique(np.where(np.isnan(sample), typical, sample), axis=0)
         if len(sample) < 2:
-            return cls(inputs, low, high, text, typical, sample[:0], np.ones(len(inputs)))
+            return cls(inputs, low, high, text, typical, sample[:0], np.ones(len(inputs)), ties)
         spread = np.where(dates | (sample.std(axis=0) == 0), np.inf, sample.std(axis=0))
-        space = cls(inputs, low, high, whole, typical, sample, spread)
+        space = cls(inputs, low, high, whole, typical, sample, spread, ties)
         reach = max(1.25 * float(np.quantile(space.nearest(sample, 1)[1], 0.95)), LEAST_REACH)
         # The medians together may be a case that never occurs.
         (row,), (distance,) = space.nearest(typical[None])
-        if distance > reach:
+        if distance > reach or ties.broken(typical[None])[0]:
             typical = np.where(dates, typical, sample[row])
         return replace(space, typical=typical, reach=reach)
 
@@ -88,8 +91,8 @@ class Space:
         return np.hstack([((points - self.typical) / self.spread)[:, ~self.text], *labels], dtype=np.float32)
 
     def unsupported(self, points: Array) -> Array:
-        """(points,) whether each is outside the training range, or far from every training row."""
-        outside = ((points < self.low) | (points > self.high)).any(axis=1)
+        """(points,) whether each is outside the training range, breaks a tie, or is far from every training row."""
+        outside = ((points < self.low) | (points > self.high)).any(axis=1) | self.ties.broken(points)
         return np.asarray(outside | (self.nearest(points)[1] > self.reach) if len(self.sample) else outside)
 
     def outputs(self, points: Array, study: Study) -> Array:

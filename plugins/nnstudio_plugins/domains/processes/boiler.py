@@ -111,8 +111,8 @@ class BoilerCombustion(Application):
 
     def tab_options(self, setup: Setup) -> dict[str, dict[str, Any]]:
         given = [name for role in (*CONDITIONS, OTHERS) for name in setup.roles.get(role.id, ())]
-        loss = bool(setup.targets and re.search(LOSSES, setup.targets[0], re.I))
-        return {"optimise": {"given": given, "goal": "min" if loss else "max", "search": "genetic"}}
+        goals = {name: "min" if re.search(LOSSES, name, re.I) else "max" for name in setup.targets}
+        return {"optimise": {"given": given, "goals": goals, "search": "genetic"}}
 
     def simulate(self, rng: np.random.Generator) -> dict[str, Any]:
         """More air burns the carbon out, but carries more heat up the stack."""
