@@ -70,7 +70,7 @@ def lacking_past(frame: DataFrame, steps: list[Lookback], setup: Setup) -> Array
     # Added up, since one step may look back at another's columns.
     count, days = sum(step.reach().rows for step in steps), sum(step.reach().days for step in steps)
     for rows in _in_time_order(frame, setup):
-        lacking[rows] = np.arange(len(rows)) < count
+        lacking[rows] = _rows_since_break(frame[setup.time].to_numpy()[rows]) < count
         if kind_of(frame[setup.time]) == "date" and len(rows) > 1:
             elapsed = (frame[setup.time].to_numpy()[rows] - np.datetime64(0, "D")) / DAY
             gaps = np.diff(elapsed, prepend=-np.inf)
@@ -81,6 +81,13 @@ def lacking_past(frame: DataFrame, steps: list[Lookback], setup: Setup) -> Array
         elif days:
             lacking[rows] = len(rows) == 1
     return lacking
+
+
+def _rows_since_break(times: Array) -> Array:
+    """Counted from the start, or from a gap far longer than any before it, so that weekends and the like are none."""
+    rows, gaps = np.arange(len(times)), np.diff(times, prepend=times[:1]).astype(float)
+    longest = np.append(0, np.maximum.accumulate(gaps)[:-1])
+    return np.asarray(rows - np.maximum.accumulate(np.where((longest > 0) & (gaps > 1.5 * longest), rows, 0)))
 
 
 def _in_time_order(frame: DataFrame, setup: Setup) -> Iterator[Array]:

@@ -87,6 +87,15 @@ def test_a_lag_lets_a_line_learn_a_late_effect():
     assert nnstudio.train(table, target="y", time="t", model="ridge", options=options).scores["y"]["r2"] > 0.99
 
 
+@pytest.mark.parametrize("times", [pd.bdate_range("2024-01-01", periods=70), np.arange(1950, 2020)])
+def test_rows_whose_lags_reach_across_skipped_ones_are_flagged(times):
+    table = pd.DataFrame({"t": times, "x": np.arange(70) % 3, "y": np.arange(70) % 11})
+    options = {"steps": [{"id": "lags", "options": {"lags": [2]}}, "calendar", "fill", "scale"]}
+    run = nnstudio.train(table[:50], target="y", time="t", model="ridge", options=options)
+    assert (run.predict(table[50:])["flags"] == "").all()
+    assert run.predict(table[60:64])["flags"].tolist() == ["Earlier rows are missing"] * 2 + [""] * 2
+
+
 def steady(*choices):
     cases = pd.DataFrame({"day": DAYS[[5, 5, 2]], "x": [1.0, 100.0, -3.0]})
     steps = [registry().create(StepChoice(id=id, options=options)) for id, options in choices]

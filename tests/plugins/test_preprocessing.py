@@ -53,3 +53,12 @@ def test_calendar_offers_only_the_cycles_that_the_rows_resolve():
     assert list(through("calendar", monthly)) == ["d (days)", "d (year sin)", "d (year cos)"]
     assert "d (day sin)" in through("calendar", hourly) and "d (year sin)" not in through("calendar", hourly)
     assert through("calendar", hourly)["d (weekend)"][:96:24].tolist() == [0, 1, 1, 0]
+
+
+def test_calendar_holds_other_times_at_the_edge_of_the_few_that_it_saw():
+    times = pd.bdate_range("2024-01-01", periods=40).repeat(3) + pd.to_timedelta([480, 485, 490] * 40, "min")
+    known, new = pd.DataFrame({"d": times}), pd.DataFrame({"d": pd.to_datetime(["2024-02-01", "2024-02-03"])})
+    seen, other = through("calendar", known), through("calendar", known, new)
+    assert seen["d (day cos)"][:3].tolist() == pytest.approx(np.cos(2 * np.pi * np.array([480, 485, 490]) / 1440))
+    for name in ("d (day sin)", "d (day cos)", "d (weekend)"):
+        assert other[name].between(seen[name].min(), seen[name].max()).all()

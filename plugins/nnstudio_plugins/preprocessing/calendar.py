@@ -38,7 +38,10 @@ class Calendar(Preprocessor):
             gap = float(np.median(np.diff(days))) if len(days) > 1 else np.inf
             # A cycle can be learned only if the rows are closer together than it, and go round it.
             cycles = [cycle for cycle, length in CYCLE_DAYS.items() if gap < length / 2 and last - first > 0.9 * length]
-            dates[name] = {"first": first, "last": last, "cycles": cycles}
+            seen: State = {"first": first, "last": last, "cycles": cycles}
+            ends = {part: [float(each.min()), float(each.max())] for part, each in _waves(days, cycles).items()}
+            # Rows that are all from about 8 o'clock say nothing of noon, which scaling would put far out of range.
+            dates[name] = seen | {"held": {part: pair for part, pair in ends.items() if pair[1] - pair[0] < 1}}
         return {"dates": dates}
 
     def transform(self, state: State, columns: DataFrame) -> DataFrame:
@@ -59,11 +62,16 @@ class Calendar(Preprocessor):
 
 def _parts(days: Array, seen: State) -> dict[str, Array]:
     # Held at the ends of the known period: a network's guess at a trend beyond them is wild.
-    parts = {"days": np.clip(days, seen["first"], seen["last"]) - seen["first"]}
-    for cycle in seen["cycles"]:
+    parts = {"days": np.clip(days, seen["first"], seen["last"]) - seen["first"]} | _waves(days, seen["cycles"])
+    return parts | {part: np.clip(parts[part], low, high) for part, (low, high) in seen.get("held", {}).items()}
+
+
+def _waves(days: Array, cycles: list[str]) -> dict[str, Array]:
+    parts: dict[str, Array] = {}
+    for cycle in cycles:
         angle = 2 * np.pi * (days / CYCLE_DAYS[cycle] % 1)
         parts |= {f"{cycle} sin": np.sin(angle), f"{cycle} cos": np.cos(angle)}
-    if "week" in seen["cycles"]:
+    if "week" in cycles:
         parts["weekend"] = np.where(np.isnan(days), np.nan, (days + 3) % 7 >= 5)  # 1970 began on a Thursday
     return parts
 
