@@ -75,6 +75,13 @@ def respelled(column: Series[Any], labels: Sequence[str]) -> Series[Any]:
     return Series(Categorical.from_codes(np.append(codes, -1)[column.cat.codes], Index(merged)), name=column.name)
 
 
+def resaved_forms(labels: Sequence[str]) -> dict[str, str]:
+    """For an export, which meets one cell at a time: the label for which each number stands."""
+    shorts = {*filter(None, map(as_number, labels))}
+    forms = _resaved(labels, set()) | _resaved(labels, shorts - {*labels})
+    return {short: label for short, label in sorted(forms.items()) if short not in labels}
+
+
 def _resaved(labels: Sequence[str], given: set[str]) -> dict[str, str]:
     """A spreadsheet saves 007 as 7, 1.10 as 1.1 and TRUE as 1.
 

@@ -22,7 +22,8 @@ TYPES = {"number": "float64", "date": "datetime64[us]", "text": "object"}
 class Column:
     name: str
     kind: str
-    labels: tuple[str, ...] = ()
+    labels: tuple[str, ...]
+    resaved: dict[str, str]  # the label for which each of these stands, as 1 does for TRUE
 
 
 def read_columns(given: Mapping[Any, Any], known: Sequence[Column], needed: Sequence[str]) -> Arrays:
@@ -55,6 +56,7 @@ def read_column(given: Any, column: Column) -> Array:
 def read_cell(cell: Any, column: Column, row: int) -> Any:
     text = str(cell).removesuffix(".0") if isinstance(cell, (float, np.floating)) else str(cell).strip()
     if column.kind == "text":
+        text = column.resaved.get(text, text)
         return None if cell is None or not text or (text in BLANKS and text not in column.labels) else text
     if not text or text in NO_NUMBER:
         return None

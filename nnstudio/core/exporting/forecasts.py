@@ -5,7 +5,7 @@ from pandas import DataFrame
 
 from nnstudio.core.domain_roles import declared_roles
 from nnstudio.core.domains import domain_of
-from nnstudio.core.exporting.cells import Column, some_rows
+from nnstudio.core.exporting.cells import some_rows
 from nnstudio.core.exporting.members import with_member_formulas
 from nnstudio.core.exporting.recording import (
     back_through,
@@ -15,7 +15,7 @@ from nnstudio.core.exporting.recording import (
     through,
 )
 from nnstudio.core.exporting.series import ForecastModel
-from nnstudio.core.exporting.stages import after_lookbacks, domain_stage, formula_stage, lookback_stages
+from nnstudio.core.exporting.stages import after_lookbacks, domain_stage, formula_stage, known_column, lookback_stages
 from nnstudio.core.exporting.trial import WHOLE_ROWS, compare, trial_rows
 from nnstudio.core.registry import blame, registry
 from nnstudio.core.run import RunRecord
@@ -45,7 +45,7 @@ def forecast_model(
     labels = {seen.name: seen.labels for seen in run.inputs}
     labels |= {name: tuple(history[name].dropna().unique()) for name in names_of(history[list(setup.series)], "text")}
     model = ForecastModel(
-        known=tuple(Column(name, kind_of(history[name]), labels.get(name, ())) for name in history.columns),
+        known=tuple(known_column(name, kind_of(history[name]), labels.get(name, ())) for name in history.columns),
         needed=(*setup.keys, *drivers, *setup.targets[: len(setup.targets) == 1]),
         drivers=drivers,
         band_names=band_names(run),

@@ -4,13 +4,11 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
-from pandas import Series
 
 from nnstudio.core.domains import domain_of
 from nnstudio.core.exporting.formula_columns import with_formula_columns
-from nnstudio.core.names import respelled
+from nnstudio.core.names import resaved_forms
 from nnstudio.core.prediction import band_margin
-from nnstudio.core.reading.labels import as_number
 from nnstudio.core.registry import blame, registry
 from nnstudio.core.run import FittedStep, RunRecord
 from nnstudio.sdk import Input, Kind, Study, fresh_name
@@ -77,12 +75,7 @@ def back_through(steps: Sequence[FittedStep], columns: Columns) -> Columns:
 
 
 def _text_column(name: str, labels: Sequence[str]) -> TextColumn:
-    """It knows a code that has lost its zeros just where the program would."""
-    shorts = sorted({*filter(None, map(as_number, labels))} - {*labels})
-    known = respelled(Series(shorts, dtype="category"), labels)
-    return TextColumn(
-        name, labels, {short: label for short, label in zip(shorts, known, strict=True) if label != short}
-    )
+    return TextColumn(name, labels, resaved_forms(labels))
 
 
 def _predicted(run: RunRecord, columns: Columns) -> Columns:

@@ -9,6 +9,7 @@ from nnstudio.core.exporting.recording import (
 )
 from nnstudio.core.exporting.trial import trial_rows
 from nnstudio.core.lookback import lookbacks, with_lookbacks
+from nnstudio.core.names import resaved_forms
 from nnstudio.core.registry import blame
 from nnstudio.core.run import RunRecord
 from nnstudio.sdk import Study, kind_of
@@ -17,7 +18,11 @@ from nnstudio.sdk.portable import Portable, frame_of
 
 
 def known_columns(run: RunRecord) -> tuple[Column, ...]:
-    return tuple(Column(seen.name, seen.kind, seen.labels) for seen in (*run.inputs, *run.others))
+    return tuple(known_column(seen.name, seen.kind, seen.labels) for seen in (*run.inputs, *run.others))
+
+
+def known_column(name: str, kind: str, labels: tuple[str, ...]) -> Column:
+    return Column(name, kind, labels, resaved_forms(labels))
 
 
 def formula_stage(run: RunRecord) -> Recorded | None:

@@ -140,3 +140,14 @@ def test_a_code_that_has_lost_its_zeros_is_still_known(plant, new_rows, agrees, 
     agrees(run, table, rows)
     numbers, written = (rows.assign(site=each) for each in ([1, 20, 300, 1], ["001", "020", "300", "001"]))
     assert np.allclose(exported(run).predict(numbers)["y"], run.predict(written)["y_predicted"])
+
+
+@pytest.mark.parametrize("labels", [(True, False), ("TRUE", "FALSE")])
+def test_true_and_false_are_known_as_1_and_0(plant, new_rows, agrees, exported, labels):
+    table = plant.assign(site=np.where(plant.site == "south", *labels))
+    run = nnstudio.train(table, target="y", ignore=["z", "two", "three", "day"], model="ridge")
+    rows = new_rows[10:12]
+    agrees(run, table, rows.assign(site=["1", "0"]))
+    expected = run.predict(rows.assign(site=labels))["y_predicted"]
+    for given in ([1, 0], [1.0, 0.0], [True, False]):
+        assert np.allclose(exported(run).predict(rows.assign(site=given))["y"], expected)

@@ -116,3 +116,11 @@ def test_a_month_in_several_rows_is_continued_as_in_the_program(exported, same):
     for last in ([np.nan, np.nan], [np.nan, 90.0], [np.nan, np.nan, 90.0]):
         history = pd.concat([table[-4:-2].assign(y=70.0), pd.DataFrame({"month": table.month[59], "y": last})])
         assert_forecasts(file.forecast(history=history), run.forecast(history=history), ["month"], same, {"y": 10})
+
+
+def test_series_and_inputs_that_a_spreadsheet_made_numbers_find_their_kept_rows(sales, agrees):
+    table = sales.drop(columns="z").replace({"东": "007", "west": "020", "big": "TRUE", "small": "FALSE"})
+    options = {"steps": ["lags", "calendar", "fill", "encode", "scale"]}
+    run = nnstudio.train(table[:-40], target="y", time="day", series="shop", model="ridge", options=options)
+    rows = table[-40:].drop(columns="y").replace({"007": "7", "020": "20", "TRUE": "1", "FALSE": "0"})
+    agrees(run, table, rows, "python")
