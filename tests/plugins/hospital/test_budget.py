@@ -234,3 +234,25 @@ def test_the_surplus_says_what_it_is_made_of_and_warns_if_income_looks_gross(cha
     views = trained(pd.DataFrame({"Month": months, **amounts})).analyse("budget")
     (note,) = (view for view in views if isinstance(view, Note) and "surplus" in view.text)
     assert "as booked (1) less the expense lines (2)" in note.text and note.level == level
+
+
+def test_an_approved_budget_keeps_its_scenarios_overrides_and_caps_after_retraining(run, whole_ledger, tmp_path):
+    def figures(run):
+        run.export("budget-workbook", tmp_path / "budget.xlsx")
+        sheets = pd.read_excel(tmp_path / "budget.xlsx", sheet_name=None, header=1, engine="openpyxl")
+        caps = rows(run, "budget-assumptions", 1, names=1)["Whole hospital"]
+        return sheets["Scenarios"].iloc[:, :4].to_csv(), sheets["Overrides"].to_csv(), caps
+
+    run = act(edit(run, "cells", DRUGS, JANUARY, "200", "新药"), "budget-assumptions", "caps", (0, 2, "-2%"))
+    grown = whole_ledger.assign(金额=1.5 * whole_ledger["金额"])
+    grown = pd.concat([grown[grown["科室"] == "内科"].assign(科室="ICU"), grown])
+    later = act(retrained(act(run, "budget", "approve"), grown), "budget-assumptions", "changes", (0, 2, "+30%"))
+    later.save(tmp_path / "budget.nnstudio")
+    assert figures(nnstudio.load(tmp_path / "budget.nnstudio")) == figures(run)
+
+
+def test_actuals_with_marks_for_nothing_are_saved_with_the_project(run, actuals, tmp_path):
+    actuals.assign(备注="/").to_csv(tmp_path / "actuals.csv", index=False)
+    project = run._study(tables={"actuals": tmp_path / "actuals.csv"}).project
+    replace(run, _project=project).save(tmp_path / "budget.nnstudio")
+    assert rows(nnstudio.load(tmp_path / "budget.nnstudio"), "budget-execution", -1)

@@ -7,7 +7,7 @@ import numpy as np
 from nnstudio.sdk import Array, Text
 from nnstudio.sdk.scenarios import Change
 from nnstudio_plugins.domains.hospital.books import ASSUMPTIONS, BUDGET, PAY, Books
-from nnstudio_plugins.domains.hospital.decisions import Fixed
+from nnstudio_plugins.domains.hospital.decisions import SCENARIOS, Fixed, Outcome
 from nnstudio_plugins.domains.hospital.ledger import Account, Ledger
 from nnstudio_plugins.domains.hospital.money import apportioned
 from nnstudio_plugins.domains.hospital.pay import Payroll, payrolls, planned
@@ -49,11 +49,36 @@ def budget_of(books: Books, year: int) -> Budget:
     if (approval := options.approved.get(year)) is None or len(approval.amounts[0]) != books.fiscal.per_year:
         return draft(books, year, options.scenario)
     drivers = {name: np.where(np.array(each) == 0, np.nan, each) for name, each in approval.drivers.items()}
-    frozen = Ledger(approval.accounts, books.fiscal.first(year), np.array(approval.amounts), drivers)
     budget = draft(books, year, approval.scenario, approval.accounts)
-    plan = frozen.part(budget.accounts, frozen.first, books.fiscal.per_year)
-    ticks = books.money.rounded(plan.amounts)
-    return replace(budget, plan=replace(budget.plan, drivers=plan.drivers), ticks=ticks, approved=True, warnings=())
+
+    def frozen(amounts: list[list[float]]) -> Ledger:
+        ledger = Ledger(approval.accounts, books.fiscal.first(year), np.array(amounts), drivers)
+        ledger = ledger.part(budget.accounts, ledger.first, books.fiscal.per_year)
+        return replace(ledger, amounts=np.nan_to_num(ledger.amounts))
+
+    ticks, uncapped = (books.money.rounded(frozen(each).amounts) for each in (approval.amounts, approval.uncapped))
+    return replace(budget, plan=frozen(approval.forecast), uncapped=uncapped, ticks=ticks, approved=True, warnings=())
+
+
+def outcomes_of(books: Books, budget: Budget) -> dict[str, Outcome]:
+    """Of each scenario as it stands, for the budget's accounts."""
+    drafts = {scenario: draft(books, budget.year, scenario, budget.accounts) for scenario in SCENARIOS}
+    return {
+        scenario: Outcome(
+            changes=changes_of(books, scenario), totals=(each.ticks.sum(axis=1) * books.money.tick).tolist()
+        )
+        for scenario, each in drafts.items()
+    }
+
+
+def approved_outcomes(books: Books, budget: Budget) -> dict[str, Outcome]:
+    """As they stood at approval. Accounts that are newer come last, and had nothing."""
+    approval = books.study.analysis(BUDGET).options.approved[budget.year]
+    newer = [0.0] * (len(budget.accounts) - len(approval.accounts))
+    outcomes = {scenario: each.changed(totals=[*each.totals, *newer]) for scenario, each in approval.outcomes.items()}
+    # In another unit than that of the approval, the periods are rounded anew.
+    totals = (budget.ticks.sum(axis=1) * books.money.tick).tolist()
+    return outcomes | {budget.scenario: outcomes[budget.scenario].changed(totals=totals)}
 
 
 def draft(books: Books, year: int, scenario: str, more: list[Account] | None = None) -> Budget:

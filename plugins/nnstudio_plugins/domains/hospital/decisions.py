@@ -3,6 +3,7 @@
 from typing import Literal
 
 from nnstudio.sdk import Options, Text
+from nnstudio.sdk.scenarios import Change
 from nnstudio_plugins.domains.hospital.ledger import Account
 
 Scenario = Literal["base", "high", "low"]
@@ -27,8 +28,20 @@ class PayPlan(Options):
     performance: float | None = None
 
 
+class Outcome(Options):
+    """Of one scenario."""
+
+    changes: list[Change]
+    totals: list[float]  # for each account
+
+
 class Approval(Options):
+    """With the figures that the budget came from, which retraining would change too."""
+
     scenario: Scenario
     accounts: list[Account]
     amounts: list[list[float]]
     drivers: dict[str, list[list[float]]]  # 0 where there was no plan
+    forecast: list[list[float]]  # before any cell was fixed
+    uncapped: list[list[float]]
+    outcomes: dict[Scenario, Outcome]

@@ -9,7 +9,7 @@ from nnstudio.sdk import Cell, Exporter, Grid, Label, Study, Text
 from nnstudio.sdk.formats import write_text
 from nnstudio.sdk.text import translate
 from nnstudio_plugins.domains.hospital.books import DOMAIN, EXECUTION, Books
-from nnstudio_plugins.domains.hospital.budget import Budget, budget_of
+from nnstudio_plugins.domains.hospital.budget import Budget, approved_outcomes, budget_of, outcomes_of
 from nnstudio_plugins.domains.hospital.decisions import SCENARIOS
 from nnstudio_plugins.domains.hospital.execution import execution_of
 from nnstudio_plugins.domains.hospital.statement import Row, by_department, by_line, departments
@@ -44,9 +44,10 @@ class Workbook(Exporter):
 
         books = Books(study)
         budget = budget_of(books, books.year())
+        outcomes = approved_outcomes(books, budget) if budget.approved else outcomes_of(books, budget)
         sheets = {
             Text("Overrides"): [overrides(books, budget)] * bool(budget.fixed),
-            Text("Scenarios"): [scenario_grid(books, budget.year)],
+            Text("Scenarios"): [scenario_grid(books, budget, outcomes)],
             Text("Pay"): pay_grids(books, budget),
         }
         if books.latest >= budget.plan.first:

@@ -15,9 +15,9 @@ from nnstudio_plugins.domains.hospital.budget import (
     Budget,
     budget_of,
     changes_of,
-    draft,
+    outcomes_of,
 )
-from nnstudio_plugins.domains.hospital.decisions import SCENARIOS
+from nnstudio_plugins.domains.hospital.decisions import SCENARIOS, Outcome
 from nnstudio_plugins.domains.hospital.statement import WORKLOAD, departments, hospital
 from nnstudio_plugins.domains.hospital.tabs.edits import typed_amount
 from nnstudio_plugins.domains.hospital.tabs.tab import (
@@ -51,7 +51,7 @@ class Assumptions(BudgetTab):
             notes.append(Note(Text("The approved budget stays as it is, whatever is changed here."), "info"))
         if study.model.plugin.id == LAST_YEAR_MODEL:
             notes.append(Note(Text("This run is last year plus growth, which no driver moves."), "warning"))
-        return [*notes, scenario_grid(books, budget.year), self._caps(books, budget)]
+        return [*notes, scenario_grid(books, budget, outcomes_of(books, budget)), self._caps(books, budget)]
 
     def respond(self, study: Study, event: Event) -> Response:
         books = Books(study)
@@ -91,9 +91,9 @@ class Assumptions(BudgetTab):
         return Grid(title, header, tuple(rows), digits=money.digits, id="caps", wide=True)
 
 
-def scenario_grid(books: Books, year: int) -> Grid:
+def scenario_grid(books: Books, budget: Budget, outcomes: dict[str, Outcome]) -> Grid:
     """The changes to type, and below them what they lead to."""
-    typed = [{each.column: each.typed for each in changes_of(books, scenario)} for scenario in SCENARIOS]
+    typed = [{each.column: each.typed for each in outcomes[scenario].changes} for scenario in SCENARIOS]
     tip = Text("A change from the expected course: +5% or, for a driver, +20 or =300 in each department and period.")
     rows: list[tuple[Any, ...]] = [
         (
@@ -103,10 +103,10 @@ def scenario_grid(books: Books, year: int) -> Grid:
         )
         for name in _changeable(books)
     ]
-    drafts = [draft(books, year, scenario) for scenario in SCENARIOS]
-    table = np.column_stack([*(each.ticks.sum(axis=1) for each in drafts), drafts[0].last_year])
-    rows += [plain_cells(row, books.money.shown(row.of(table)).tolist())[1:] for row in hospital(drafts[0].kinds)]
-    title = Text("Scenarios for {year} · {unit}", year=books.fiscal.name(year), unit=books.money.title)
+    totals = (books.money.ticks(np.array(outcomes[scenario].totals)) for scenario in SCENARIOS)
+    table = np.column_stack([*totals, budget.last_year])
+    rows += [plain_cells(row, books.money.shown(row.of(table)).tolist())[1:] for row in hospital(budget.kinds)]
+    title = Text("Scenarios for {year} · {unit}", year=books.fiscal.name(budget.year), unit=books.money.title)
     header = (Text("Change in"), *SCENARIOS.values(), last_year_title(books))
     return Grid(title, header, tuple(rows), digits=books.money.digits, id="changes", wide=True)
 

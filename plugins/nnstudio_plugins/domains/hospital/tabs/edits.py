@@ -6,7 +6,7 @@ import numpy as np
 
 from nnstudio.sdk import Entry, Event, Text, UserError
 from nnstudio_plugins.domains.hospital.books import Books
-from nnstudio_plugins.domains.hospital.budget import Budget
+from nnstudio_plugins.domains.hospital.budget import Budget, outcomes_of
 from nnstudio_plugins.domains.hospital.decisions import Approval, Fixed
 from nnstudio_plugins.domains.hospital.ledger import Account
 from nnstudio_plugins.domains.hospital.money import Money, apportioned
@@ -85,7 +85,8 @@ def new_account(budget: Budget, answer: str) -> Account:
 
 def approval(books: Books, budget: Budget) -> Approval:
     drivers = {name: np.nan_to_num(values).round(4).tolist() for name, values in budget.plan.drivers.items()}
-    amounts = (budget.ticks * books.money.tick).tolist()
+    amounts, uncapped = ((each * books.money.tick).tolist() for each in (budget.ticks, budget.uncapped))
+    sources = {"forecast": budget.plan.amounts.tolist(), "uncapped": uncapped, "outcomes": outcomes_of(books, budget)}
     return Approval.model_validate(
-        {"scenario": budget.scenario, "accounts": budget.accounts, "amounts": amounts, "drivers": drivers}
+        {"scenario": budget.scenario, "accounts": budget.accounts, "amounts": amounts, "drivers": drivers} | sources
     )
