@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 import numpy as np
-from pandas import Categorical, DataFrame, Index, concat
+from pandas import Categorical, DataFrame, Index, Series, concat
 
 from nnstudio.core.clustering import CLUSTER
 from nnstudio.core.domains import analyses_allowed, domain_of
@@ -36,9 +36,11 @@ FLAGS = "flags"
 class Prediction:
     added: DataFrame
     notes: tuple[str, ...]
+    own: Mapping[str, Series[Any]] = field(default_factory=dict)  # given columns, with what reading blanked put back
 
     def beside(self, given: DataFrame) -> DataFrame:
         """The given columns, then the new ones. A given column that has a new one's name is kept under another."""
+        given = given.assign(**self.own)
         taken = [*map(str, given.columns), *self.added.columns]
         result = given.rename(columns={name: fresh_name(name, taken) for name in self.added.columns if name in given})
         return concat([result, self.added.set_axis(result.index)], axis=1)
@@ -52,7 +54,9 @@ def choices_for(run: RunRecord, choices: ReadChoices, mapping: Mapping[str, str]
     """
     kinds = {mapping.get(seen.name, seen.name): seen.kind for seen in (*run.given, *run.others) if seen.kind == "text"}
     given = {name: value for name in choices.model_fields_set if (value := getattr(choices, name)) is not None}
-    return run.reading.changed(**{"merge_labels": False, "as_written": True} | given | {"kinds": kinds | choices.kinds})
+    fahrenheit = [mapping.get(name, name) for name in run.reading.fahrenheit or ()]
+    usual = {"merge_labels": False, "as_written": True, "fahrenheit": fahrenheit}
+    return run.reading.changed(**usual | given | {"kinds": kinds | choices.kinds})
 
 
 def predict(run: RunRecord, table: Table, mapping: Mapping[str, str], study: Study) -> Prediction:

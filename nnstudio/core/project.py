@@ -41,7 +41,7 @@ class Project:
 
     def with_attached(self, slot: str, table: Table | None) -> Self:
         others = {id: each for id, each in self.attached.items() if id != slot}
-        return replace(self, attached=others | ({slot: table} if table else {}))
+        return replace(self, attached=others | ({slot: replace(table, blanked={})} if table else {}))
 
     def without_run(self, number: int) -> Self:
         return replace(self, runs=tuple(run for run in self.runs if run.number != number))

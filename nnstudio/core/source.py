@@ -147,6 +147,8 @@ class ReadChoices(Options):
     keep: list[str] = Field(default_factory=list)  # columns that are never taken for samples or pixels
     only: list[str] = Field(default_factory=list)  # of a folder: the files and folders in it that were dropped
     like: Likeness | None = None  # for new rows
+    fahrenheit: list[str] | None = None  # the columns in °F, so that new rows in another unit are not taken for them
+    unpivot: bool | None = None  # headings that are months or quarters become rows
     as_written: bool = False  # a column with any unreadable cell stays text, so that it can be written back whole
 
     @property
@@ -165,6 +167,8 @@ class ReadChoices(Options):
             "window",
             "picture_side",
             "like",
+            "fahrenheit",
+            "unpivot",
         )
         return ReadChoices(**{name: getattr(self, name) for name in kept})
 

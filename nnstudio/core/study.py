@@ -18,11 +18,12 @@ from nnstudio.core.layout import Layout, as_floats, lay_out, setup_of, tidy, wit
 from nnstudio.core.lookback import as_if_steady, lookbacks
 from nnstudio.core.memory import remembered
 from nnstudio.core.option_checks import BadOption
+from nnstudio.core.own_cells import own_columns
 from nnstudio.core.pipeline import inverted, labels_of, transformed, without_media
 from nnstudio.core.plan import Plan, plan_of
 from nnstudio.core.prediction import Prediction
 from nnstudio.core.project import Project
-from nnstudio.core.reading import from_frame
+from nnstudio.core.reading import from_frame, match_names
 from nnstudio.core.registry import blame, registry
 from nnstudio.core.retesting import relearn, retest
 from nnstudio.core.run import RunRecord
@@ -107,6 +108,11 @@ class RunStudy(Study):
         return self._tidy(future) if self.run.recipe.time in future else future
 
     def prediction(self, table: Table, mapping: Mapping[str, str]) -> Prediction:
+        names = [*(seen.name for seen in (*self.run.given, *self.run.others)), *mapping.values()]
+        own = own_columns(table, match_names(names, table.frame.columns).values())
+        return replace(self._prediction(table, mapping), own=own)
+
+    def _prediction(self, table: Table, mapping: Mapping[str, str]) -> Prediction:
         if self.run.timeline is None:
             return prediction.predict(self.run, table, mapping, self)
         rows = conform(self.run, table, mapping, self.notes, setup_of(self.run.recipe).keys, rest=True)

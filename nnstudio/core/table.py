@@ -10,7 +10,7 @@ from nnstudio.core.source import Source
 from nnstudio.sdk import Kind, kind_of, media_names
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
+    from pandas import DataFrame, Series
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,8 @@ class Table:
     excluded: tuple[int, ...] = ()  # rows of `frame` that do not train, in order
     pasted: str = ""  # the text of rows that came from the clipboard
     revision: str = field(default_factory=lambda: uuid4().hex)  # new with each reading and edit
+    # Of rows to be written back, and never of a project's: by column and row, the cells that were read as blanks.
+    blanked: dict[str, Series[str]] = field(default_factory=dict)
 
     @property
     def media(self) -> set[Kind]:

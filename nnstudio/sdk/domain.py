@@ -127,6 +127,7 @@ class Domain(Plugin, ABC):
     tabs: ClassVar[tuple[str, ...]] = ()  # the ids of general analyses that come first here, as its own do
     without_tabs: ClassVar[tuple[str, ...]] = ()  # and of those that would only mislead here
     reading: ClassVar[Mapping[str, Any]] = {}  # how its files are read, with the keys of `--read`
+    periods_across: ClassVar[bool] = False  # whether headings such as 2022-01 become rows of a month and an amount
     default_for: ClassVar[Kind | None] = None  # it takes the tables of recordings, or pictures, that name no domain
     headings: ClassVar[tuple[Text, ...]] = ()  # the names of the columns that `finish` adds, to show translated
     score: ClassVar[str] = ""  # the id of the score that heads the list of runs

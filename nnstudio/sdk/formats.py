@@ -153,7 +153,8 @@ class TableWriter(Plugin, ABC):
 
 def guarded(text: str) -> str:
     """An apostrophe keeps a spreadsheet from running text as a formula. Reading takes it off again."""
-    return f"'{text}" if text.lstrip("' \t\r\n").startswith(("=", "+", "-", "@")) else text
+    formula = text.lstrip("' \t\r\n").startswith(("=", "+", "-", "@")) and text.strip("-")  # dashes alone run nothing
+    return f"'{text}" if formula else text
 
 
 def write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:

@@ -417,3 +417,12 @@ def test_months_that_are_dated_by_their_ends_meet_those_dated_by_their_starts(sh
     ends = sheet(pd.DataFrame({"date": pd.date_range("2024", periods=3, freq="ME"), "load": 1}))
     starts = Join(path=file("date,n\n2024-01-01,1\n2024-02-01,2\n"), keys={"date": "date"})
     assert values(edited(ends, starts)[0], "n") == [1, 2, None]
+
+
+def test_a_column_in_fahrenheit_takes_no_celsius_whether_typed_or_added(table, file):
+    table = edited(table, Join(path=file("day,T\n2024-01-01,41°F\n", "weather.csv"), keys={"day": "day"}))[0]
+    more = Append(path=file("day,city,load,T\n2024-01-04,Baoji,40,50℉\n"))
+    assert values(edited(table, typing(table, 1, "T", "45°F"), more)[0], "T") == [41, 45, None, 50]
+    for edit in (typing(table, 1, "T", "5℃"), Append(path=file("day,city,load,T\n2024-01-04,Baoji,40,5℃\n"))):
+        with pytest.raises(UserError, match="5℃"):
+            edited(table, edit)

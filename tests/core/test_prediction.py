@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 
 import nnstudio
+from nnstudio.core.registry import new_context
+from nnstudio.core.writing import write_table
 
 
 @pytest.fixture
@@ -115,3 +117,37 @@ def test_many_blocks_give_what_one_does(model, numbers, monkeypatch):
     whole = run.predict(many).y_predicted.to_numpy()
     monkeypatch.setattr("nnstudio.core.prediction.BLOCK_ROWS", 5000)
     assert run.predict(many).y_predicted.to_numpy() == pytest.approx(whole, rel=1e-6)
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_marks_for_nothing_are_blanks_to_the_model_but_are_saved_as_they_came(run, tmp_path, suffix):
+    own = {
+        "site": ["north", "/", "south", "north"],
+        "remark": ["/", "--", "late", "N/A"],
+        "unused": ["/"] * 4,
+        "paid": [1.5, "缺测", 3, -999],
+        "due": ["2024-01-05", "--", "2024-01-06", "无"],
+    }
+    pd.DataFrame({"a": 0, "b": 50} | own).to_csv(tmp_path / "new.csv", index=False)
+    result = run.predict(tmp_path / "new.csv", blanks=["-999"])
+    assert result["flags"][1] == "site is blank"
+    write_table(result, path := tmp_path / f"out{suffix}", new_context())
+    if suffix == ".csv":
+        saved, own["paid"] = pd.read_csv(path, dtype=str, keep_default_na=False), list(map(str, own["paid"]))
+    else:
+        saved = pd.read_excel(path, engine="openpyxl", dtype=object, keep_default_na=False)
+    assert saved[list(own)].to_dict("list") == own
+
+
+@pytest.mark.parametrize(("unit", "other"), [("°F", "℃"), ("℃", "°F"), ("", "°F")])
+def test_new_temperatures_must_be_in_the_unit_of_training(numbers, unit, other):
+    def written(sign):
+        return numbers.assign(a=[f"{value:.2f}{sign}" for value in numbers.a])
+
+    run = nnstudio.train(written(unit), target="y", model="ridge")
+    expected = run.predict(numbers.round({"a": 2})).y_predicted.to_numpy()
+    assert run.predict(written(unit)).y_predicted.to_numpy() == pytest.approx(expected)
+    renamed = written(unit).rename(columns={"a": "T"})
+    assert run.predict(renamed, columns={"a": "T"}).y_predicted.to_numpy() == pytest.approx(expected)
+    with pytest.raises(nnstudio.UserError, match=f"row 1 has “.*{other}”"):
+        run.predict(written(other))

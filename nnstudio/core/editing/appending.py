@@ -106,7 +106,9 @@ def _joined_too(table: Table, first: int, notes: list[str], ctx: Context) -> pd.
             continue
         if join.every_row:
             brought = {*join.keys, *made}.union(*(each.added for each in joins))
-            frame = _into_waiting_rows(frame, first, list(join.keys), [name for name in frame if name not in brought])
+            frame = _into_waiting_rows(
+                frame, first, list(join.keys), [name for name in frame.columns if name not in brought]
+            )
     return frame
 
 

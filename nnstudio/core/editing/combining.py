@@ -41,7 +41,8 @@ class Join(Edit):
         other, frame = self._file(table, ctx), table.frame
         notes += other.source.notes
         if self.every_row:
-            return united(table, other, self.keys), self.bringing(_new_names(other, self.keys, frame.columns))
+            added = _new_names(other, self.keys, list(frame.columns))
+            return _with_units(united(table, other, self.keys), other, added), self.bringing(added)
         # An empty column, such as the one that waits for classes, is there to be filled.
         taken = [name for name in frame.columns if name not in other.frame or frame[name].count()]
         added = _new_names(other, self.keys, taken)
@@ -57,7 +58,7 @@ class Join(Edit):
         frame = frame.copy(deep=False)
         for name, source in added.items():
             frame[name] = found[source]
-        return replace(table, frame=frame), self.bringing(added)
+        return _with_units(replace(table, frame=frame), other, added), self.bringing(added)
 
     def bringing(self, added: dict[str, str]) -> Self:
         return self.model_copy(update={"added": added})  # `changed` would take `keys` for a mapping's method
@@ -117,6 +118,14 @@ def _new_names(other: Table, keys: dict[str, str], taken: Collection[str]) -> di
     for name in other.frame.columns.drop(list(keys.values())):
         names[fresh_name(name, [*taken, *names])] = name
     return names
+
+
+def _with_units(table: Table, other: Table, added: dict[str, str]) -> Table:
+    ours, theirs = table.source.taken, other.source.taken
+    if not (ours and theirs and theirs.fahrenheit):
+        return table
+    names = [*(ours.fahrenheit or ()), *(name for name, source in added.items() if source in theirs.fahrenheit)]
+    return replace(table, source=replace(table.source, taken=ours.changed(fahrenheit=names)))
 
 
 def _keyed_like(ours: pd.DataFrame, other: Table, keys: dict[str, str], added: dict[str, str]) -> pd.DataFrame:

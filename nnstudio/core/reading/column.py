@@ -13,6 +13,7 @@ from nnstudio.core.reading.cells import LONG_INTEGER, Cells
 from nnstudio.core.reading.date_numbers import DATES, dates_from_numbers, evident_dates
 from nnstudio.core.reading.date_words import is_date
 from nnstudio.core.reading.dates import Moments, read_moments
+from nnstudio.core.reading.degrees import in_the_other_unit
 from nnstudio.core.reading.findings import Findings, excerpt
 from nnstudio.core.reading.labels import as_labels
 from nnstudio.core.reading.numbers import MARKS, Readings, is_number, read_number, which_mark
@@ -60,7 +61,9 @@ class Column:
 
     @cached_property
     def _readings(self) -> Readings:
-        return Readings(self._cells.words, self._in_steps(lambda words: np.array([read_number(w) for w in words]), 2))
+        values = self._in_steps(lambda words: np.array([read_number(w) for w in words]), 2)
+        values[in_the_other_unit(self.name, self._cells, self.choices.fahrenheit, self.findings)] = np.nan
+        return Readings(self._cells.words, values)
 
     @cached_property
     def _moments(self) -> Moments:

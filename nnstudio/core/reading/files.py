@@ -10,10 +10,11 @@ from nnstudio.core.reading.media.gathering import gathered
 from nnstudio.core.reading.media.members import Member, folder_members, zip_members
 from nnstudio.core.reading.opening import UnknownFormat, file_request, importer_for, request_for
 from nnstudio.core.reading.sheets import sheet_frame
+from nnstudio.core.reading.unpivoting import unpivoted
 from nnstudio.core.registry import registry
 from nnstudio.core.source import FOLDER, ReadChoices, Source
 from nnstudio.core.table import Table
-from nnstudio.sdk import Context, Importer, Text, UserError
+from nnstudio.sdk import Context, Importer, Text, UserError, media_names
 from nnstudio.sdk.formats import Request
 from nnstudio.sdk.media import MediaKind
 
@@ -53,11 +54,13 @@ def _read(importer: Importer, request: Request, path: str | None, choices: ReadC
         member = Member((request.name,), len(request.data), lambda: request.data)
         return _read_files(Source(request.name, path, importer.title), [member], choices, ctx, importer.holds)
     frame, sheet, findings = sheet_frame(importer, request, choices, ctx)
+    rows = len(frame)
+    frame = unpivoted(frame, findings) if choices.unpivot else frame
     frame = gathered(request.name, frame, choices, findings, ctx, sheet.rate)
     ctx.report(1)
-    return Table(
-        frame, findings.added_to(Source(request.name, path, importer.title, sheets=tuple(sheet.sheets)), choices)
-    )
+    source = findings.added_to(Source(request.name, path, importer.title, sheets=tuple(sheet.sheets)), choices)
+    kept = [name for name in findings.blanked if name in frame and name not in media_names(frame)]
+    return Table(frame, source, blanked={name: findings.blanked[name] for name in kept if len(frame) == rows})
 
 
 def _read_files(

@@ -19,6 +19,8 @@ class Findings:
     unreadable: list[Unreadable] = field(default_factory=list)
     taken: dict[str, Any] = field(default_factory=dict)  # the ReadChoices values that were worked out
     periods: dict[str, int] = field(default_factory=dict)
+    blanked: dict[str, Any] = field(default_factory=dict)  # as in a Table
+    fahrenheit: set[str] = field(default_factory=set)
     levels: tuple[float, float] | None = None  # black and white in a table of pixels
 
     def note(self, note: str) -> None:
@@ -33,10 +35,11 @@ class Findings:
             self.offers.append(Offer(message, button, values))
 
     def added_to(self, source: Source, choices: ReadChoices) -> Source:
+        found = self.taken | {"fahrenheit": sorted({*self.fahrenheit, *(choices.fahrenheit or ())})}
         return replace(
             source,
             asked=choices,
-            taken=choices.changed(**{option: value for option, value in self.taken.items() if value is not None}),
+            taken=choices.changed(**{option: value for option, value in found.items() if value is not None}),
             notes=_thinned(self.notes),
             offers=tuple(self.offers),
             unreadable=tuple(self.unreadable[:MAX_UNREADABLE]),

@@ -18,6 +18,7 @@ from nnstudio.core.reading.findings import Findings
 from nnstudio.core.reading.grid import values_of
 from nnstudio.core.reading.media.gathering import gathered
 from nnstudio.core.reading.names import unique_names
+from nnstudio.core.reading.unpivoting import unpivoted
 from nnstudio.core.registry import new_context
 from nnstudio.core.source import ReadChoices, Source
 from nnstudio.core.table import Table
@@ -64,6 +65,7 @@ def from_frame(
         result[name] = values
     if choices.join_dates:
         result = join_dates(result, given, findings)
+    result = unpivoted(result, findings) if choices.unpivot else result
     result = gathered(Text("Table"), result, choices, findings, ctx)
     return Table(result, findings.added_to(Source(Text("Table")), choices))
 

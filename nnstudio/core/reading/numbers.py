@@ -12,8 +12,9 @@ from nnstudio.sdk import Array, Text
 
 _PLAIN = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _CURRENCY = r"(?:(?:US|HK|NT|[ACR])?[$¥€£₩₹₽]|RMB|CNY|USD|EUR|GBP|CHF|元)"
-# NFKC turns ℃ into °C. Fahrenheit is left unread, so that it is never mixed with Celsius or taken for it.
-_DEGREES = r"(?:° ?[Cc]?|oC|摄氏度)"
+# NFKC turns ℃ into °C, ℉ into °F and º into o.
+CELSIUS, FAHRENHEIT = r"(?:° ?[Cc]|oC|摄氏度)", r"(?:° ?[Ff]|oF|华氏度)"
+_DEGREES = rf"(?:{CELSIUS}|{FAHRENHEIT}|° ?)"
 _DRESSED = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+])? ?(?:{_CURRENCY} ?)?(?P<inner>[-+(])?"
     r"(?P<digits>[0-9.,](?:[0-9.,' ]*[0-9.])?)(?P<power>[eE][-+]?[0-9]{1,3})?"

@@ -12,6 +12,7 @@ from nnstudio.core.reading.columns import given_kinds, read_columns
 from nnstudio.core.reading.date_parts import join_dates
 from nnstudio.core.reading.findings import Findings
 from nnstudio.core.reading.grid import Grid, gather
+from nnstudio.core.reading.labels import unguarded
 from nnstudio.core.reading.layout import find_table
 from nnstudio.core.reading.media.headings import unnamed
 from nnstudio.core.reading.names import unique_names
@@ -48,6 +49,9 @@ def sheet_frame(
     asked = {name: kind for name, kind in choices.kinds.items() if not (choices.like and unnamed(name))}
     kinds = {**sheet.kinds, **given_kinds(names, asked)}
     values = read_columns(columns, kinds, sheet.taken.get("separator"), ctx.between(0.8, 1))
+    for column in columns if choices.as_written else ():
+        if len(rows := np.flatnonzero(pd.isna(values[column.name]) & column.written.filled())):
+            findings.blanked[column.name] = pd.Series(list(map(unguarded, column.written.texts(rows))), rows, dtype=str)
     # Copying joins the columns into blocks, without which pandas is slow on wide tables and warns of it.
     frame = pd.DataFrame(values, copy=len(values) > 80)
     if choices.join_dates:

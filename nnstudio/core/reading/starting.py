@@ -11,7 +11,8 @@ from nnstudio.sdk import Domain, kind_of, media_names
 
 def with_reading_of(domain: str | None, choices: ReadChoices) -> ReadChoices:
     """What the user chose comes first."""
-    reading = registry().find("domain", domain).reading if domain else {}
+    cls = registry().find("domain", domain) if domain else Domain
+    reading = {**cls.reading, "unpivot": True} if cls.periods_across else cls.reading
     return (
         choices.changed(
             **{k: v for k, v in validated(ReadChoices, reading) if k in reading and getattr(choices, k) is None}

@@ -63,6 +63,9 @@ def _cells(column: Series[Any], date_unit: Any, mark: str) -> list[str]:
         # The shortest digits that read back exactly, as from `repr` but much sooner.
         numbers = (to_json(column.fillna(0).tolist()).decode()[1:-1] + ",").replace(".0,", ",")
         cells = (numbers.replace(",", ";").replace(".", ",") if mark == ";" else numbers).split(mark)[:-1]
+    elif column.dtype == object and any(numeric := [type(cell) is float for cell in column]):
+        figures = iter(_cells(column[numeric].astype(float), None, mark))
+        cells = [next(figures) if type(cell) is float else _quoted(str(cell), mark) for cell in column]
     else:
         codes, texts = column.astype(str).factorize(use_na_sentinel=False)
         cells = np.array([_quoted(str(text), mark) for text in texts], object)[codes].tolist()

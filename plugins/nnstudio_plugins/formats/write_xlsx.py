@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from math import isfinite
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
@@ -102,7 +103,8 @@ def _cells(column: Series[Any]) -> list[Any]:
         sizes = np.abs(column.to_numpy(float, na_value=np.nan))
         cells, unfit = column.tolist(), np.isinf(sizes) if column.dtype.kind == "f" else sizes >= 1e15
     else:
-        cells, unfit = list(map(str, column.tolist())), np.zeros(0, bool)
+        cells = [cell if type(cell) is float and isfinite(cell) else str(cell) for cell in column.tolist()]
+        unfit = np.zeros(0, bool)
     for row in np.flatnonzero(unfit).tolist():
         cells[row] = str(column.iloc[row])
     for row in np.flatnonzero(column.isna()).tolist():

@@ -107,3 +107,12 @@ def test_day_counts_of_excel_are_months_if_they_keep_to_the_calendar(column, nam
 @pytest.mark.parametrize(("word", "value"), [("10,742元", 10742), ("￥1,234", 1234), ("1,200万", 12e6)])
 def test_a_comma_in_yuan_parts_thousands(word, value):
     assert [each for each in read_number(word) if each == each] == [value]
+
+
+def test_fahrenheit_is_read_unconverted_and_never_together_with_celsius(column, read):
+    assert column("41°F", "-4℉", "50.5 °F", "32ºF", "70华氏度") == [41, -4, 50.5, 32, 70]
+    assert column("41°F", "42°F", "43°F", "44°F", "5℃") == [41, 42, 43, 44, None]
+    assert column(3, 4.5, 5, 6, "41°F") == [3, 4.5, 5, 6, None]
+    assert column(40, 44.5, "41°F", name="气温(℉)") == [40, 44.5, 41]
+    mixed = read("n,T\n1,41°F\n2,42°F\n3,5℃\n4,6℃\n")
+    assert mixed.frame["T"][0] == "41°F" and any("all in °C or all in °F" in note for note in mixed.source.notes)

@@ -390,3 +390,18 @@ def test_months_across_take_new_actuals_and_their_total_is_neither_amount_nor_dr
         run, "budget-execution", "Actual", tables={"actuals": across(actuals)}, options={"budget.unit": "wan"}
     )
     assert not run.inputs and done == sums(actuals[actuals["月份"] >= "2026"])
+
+
+@pytest.mark.parametrize("heading", ["{y}年{m}月", "{y}-{m:02}", "{y}{m:02}", "{m}/1/{y}", "{day:%b-%y}"])
+def test_months_across_with_their_year_are_read_as_the_long_ledger(ledger, actuals, tmp_path, heading):
+    def across(rows, name):
+        table = rows.pivot(index=KEYS[1:], columns="月份", values="金额")
+        table.columns = [heading.format(y=day.year, m=day.month, day=day) for day in table.columns]
+        table = table.assign(月均=table.mean(axis=1), 合计=table.sum(axis=1)).reset_index()
+        table.assign(科室=table["科室"].mask(table["科室"].duplicated())).to_csv(tmp_path / name, index=False)
+        return tmp_path / name
+
+    run = train(across(ledger, "ledger.csv"))
+    assert not run.inputs and budget_totals(run) == pytest.approx(budget_totals(train(ledger[[*KEYS, "金额"]])))
+    done = column_of(run, "budget-execution", "Actual", tables={"actuals": across(actuals, "actuals.csv")})
+    assert done == sums(actuals[actuals["月份"] >= "2026"])

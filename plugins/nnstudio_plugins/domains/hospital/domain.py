@@ -40,6 +40,7 @@ class HospitalBudget(Domain):
     group = Text("Health")
     order = 1
     score = "wape"
+    periods_across = True
     presets = (CLASSIC, LAST_YEAR)
     comparison = ("classic", "last-year")
     yardsticks = (LAST_YEAR,)

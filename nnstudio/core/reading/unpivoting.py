@@ -1,0 +1,51 @@
+"""Ledgers with a column for each month or quarter, such as 2022年1月."""
+
+import numpy as np
+import pandas as pd
+
+from nnstudio.core.reading.date_numbers import DATES, dates_from_numbers
+from nnstudio.core.reading.date_words import ORDERS, months_in, read_moment
+from nnstudio.core.reading.findings import Findings, listed
+from nnstudio.sdk import Array, Text, fresh_name, kind_of, names_of
+
+
+def unpivoted(frame: pd.DataFrame, findings: Findings) -> pd.DataFrame:
+    """A row for each row and period. Unlike a swap, this keeps the department and the line apart."""
+    names = [str(name) for name in frame.columns]
+    dates = _dates_of(names)
+    across = [name for name, date in zip(names, dates, strict=True) if not np.isnat(date)]
+    if not across or names_of(frame, "date"):
+        return frame
+    # Numbers among the periods or after them are totals and averages, which would give the amounts away.
+    later = names[names.index(across[0]) :]
+    sums = [name for name in later if name not in across and kind_of(frame[name]) == "number"]
+    rest = frame.drop(columns=[*across, *sums])
+    time, amount = (
+        fresh_name(name, rest.columns)
+        for name in (("Month", "Amount") if "".join(names).isascii() else ("月份", "金额"))
+    )
+    amounts = pd.concat([frame[name] for name in across], ignore_index=True)
+    result = rest.iloc[np.tile(np.arange(len(frame)), len(across))].reset_index(drop=True)
+    result[time] = dates[~np.isnat(dates)].repeat(len(frame))
+    result[amount] = amounts if kind_of(amounts) == "number" else amounts.astype(str).astype("category")
+    message = Text(
+        "The columns {names} became rows of “{time}” and “{amount}”.", names=listed(across, 3), time=time, amount=amount
+    )
+    findings.note(message)
+    if sums:
+        findings.note(Text("Other numbers beside the periods were left out: {names}.", names=listed(sums)))
+    findings.offers = [offer for offer in findings.offers if "transpose" not in offer.values]
+    findings.unreadable = [cell for cell in findings.unreadable if cell.column in rest]
+    return result
+
+
+def _dates_of(names: list[str]) -> Array:
+    """NaT for a heading that is no date, or a whole year. 1/2/2022 is read in the order that gives the most months."""
+    days = np.array([read_moment(name)[: len(ORDERS)] for name in names]).reshape(-1, len(ORDERS))
+    dates = max(days.T.astype("M8[D]"), key=lambda each: len(np.unique(each.astype("M8[M]")))).astype(DATES)
+    for place, name in enumerate(names):
+        if (months := months_in([name])) == 12:
+            dates[place] = None
+        elif months and name.isdecimal():
+            dates[place] = dates_from_numbers(np.array([float(name)]))[0]
+    return dates
