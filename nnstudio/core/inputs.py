@@ -86,7 +86,9 @@ def _seen(name: str, column: Series[Any]) -> Input:
     if not len(values):
         return Input(name, kind)
     low, typical, high = map(float, np.quantile(values, [0, 0.5, 1], method="lower"))
-    return Input(name, kind, low, high, typical=typical)
+    return Input(
+        name, kind, low, high, typical=typical, whole=kind == "number" and bool((values == values.round()).all())
+    )
 
 
 def _as_trained(

@@ -14,7 +14,8 @@ from nnstudio.sdk.views import Cell, Grid
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from nnstudio.sdk.analysis import Event
+    from nnstudio.sdk.analysis import Entry, Event
+    from nnstudio.sdk.study import Input
 
 
 class Change(Options):
@@ -60,19 +61,21 @@ def scenario_grid(id: str, columns: Sequence[str], scenarios: Sequence[Scenario]
     return Grid(Text("Changes"), header, rows, id=id, hint=Text("type +5, -10% or =20"))
 
 
-def typed_scenarios(event: Event, columns: Sequence[str], scenarios: Sequence[Scenario]) -> list[Scenario]:
-    """The scenarios after the user typed in their grid."""
+def typed_scenarios(event: Event, inputs: Sequence[Input], scenarios: Sequence[Scenario]) -> list[Scenario]:
+    """The scenarios after the user typed in their grid, which has a row for each of the `inputs`."""
     result = list(scenarios)
     for cell in event.cells:
-        scenario, column, amount = result[cell.column - 1], columns[cell.row], cell.number()
-        changes = [change for change in scenario.changes if change.column != column]
-        if amount is not None:
-            changes.append(typed_change(column, cell.text, amount))
+        scenario, seen = result[cell.column - 1], inputs[cell.row]
+        changes = [change for change in scenario.changes if change.column != seen.name]
+        if typed := typed_change(seen, cell):
+            changes.append(typed)
         result[cell.column - 1] = scenario.changed(changes=changes)
     return result
 
 
-def typed_change(column: str, text: str, value: float) -> Change:
-    """From what was typed in a grid, and the number in it."""
-    how: Literal["add", "share", "set"] = "share" if text.endswith(("%", "％")) else "add"
-    return Change(column=column, how="set" if text.startswith(("=", "＝")) else how, amount=value)
+def typed_change(seen: Input, cell: Entry) -> Change | None:
+    """None for an empty cell."""
+    sets = cell.text.startswith(("=", "＝"))
+    amount = cell.number_of(seen.name, seen.largest) if sets else cell.number()
+    how: Literal["add", "share", "set"] = "set" if sets else "share" if cell.text.endswith(("%", "％")) else "add"
+    return None if amount is None else Change(column=seen.name, how=how, amount=amount)

@@ -37,6 +37,12 @@ class Input:
     formula: str = ""  # if it is worked out from other columns
     used: bool = True  # False if it only feeds a formula
     typical: float = 0.0  # the median
+    whole: bool = False  # every value was a whole number
+
+    @property
+    def largest(self) -> float:
+        """In size, whatever its sign."""
+        return max(abs(self.low), abs(self.high))
 
 
 @dataclass(frozen=True)

@@ -1,3 +1,5 @@
+import numpy as np
+import pandas as pd
 import pytest
 from PySide6.QtWidgets import QLineEdit
 
@@ -47,3 +49,17 @@ def test_a_budget_is_overridden_capped_retrained_approved_followed_and_saved(rob
     robot.settle()
     assert nnstudio.read(tmp_path / "budget.xlsx", sheet="Budget")["Budget"][1] == pytest.approx(cap)
     assert nnstudio.read(tmp_path / "budget.xlsx", sheet="Overrides")["Reason"].tolist() == ["New clinic"] * 2
+
+
+def test_months_across_become_rows_when_the_job_is_chosen_after_the_file(robot, tmp_path):
+    months = [f"{year}年{month}月" for year in (2023, 2024) for month in range(1, 13)]
+    ledger = pd.DataFrame(np.arange(72.0).reshape(3, 24) + 100, columns=months)
+    ledger.insert(0, "科室", ["内科", "外科", "儿科"])
+    ledger.to_csv(tmp_path / "ledger.csv", index=False)
+    robot.drop(tmp_path / "ledger.csv")
+    robot.settle()
+    robot.pick(robot.page.job.picker, "Hospital budget")
+    robot.settle()
+    document = robot.window.space.document
+    assert (document.recipe.time, document.recipe.targets) == ("月份", ("金额",))
+    assert document.table.frame.set_index(["科室", "月份"])["金额"]["外科", pd.Timestamp("2024-02-01")] == 137

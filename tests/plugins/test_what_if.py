@@ -236,3 +236,17 @@ def test_importance_is_found_when_each_split_tests_only_one_value_of_an_input(op
     name, rise, *_ = run.analyse("importance")[1].rows[0]
     expected = np.sqrt(1 + 2 * 9 * table.x.var(ddof=0) / run.scores["y"]["mse"]) - 1
     assert (name, float(rise.strip("%")) / 100) == ("x", pytest.approx(expected, rel=0.2))
+
+
+@pytest.mark.parametrize("unit", [1, 100])
+def test_a_scenario_set_to_a_percentage_is_in_the_column_s_own_unit(unit):
+    share = np.linspace(0.1, 0.9, 60)
+    run = nnstudio.train(pd.DataFrame({"moisture": unit * share, "y": 50 * share}), target="y", model="ridge")
+    project = respond(run._study(), "scenarios", Event("changes", (Entry(0, 1, "=20%"),)))[0]
+    assert nnstudio.Run(project, run._record).analyse("scenarios")[2].rows[1][1] == pytest.approx(10, abs=0.1)
+
+
+def test_a_copy_without_data_still_recommends_whole_numbers_for_counts(hill):
+    copy = hill._study().project.without_data()
+    found = best(nnstudio.Run(copy, copy.run), trials=200)[0]
+    assert found["b"] == round(found["b"]) == pytest.approx(30, abs=8) and found["a"] % 1

@@ -9,13 +9,17 @@ from nnstudio.core.reading.findings import Findings, listed
 from nnstudio.sdk import Array, Text, fresh_name, kind_of, names_of
 
 
+def periods_across(frame: pd.DataFrame) -> dict[str, np.datetime64]:
+    """The headings that are periods, unless the rows have dates of their own."""
+    names = [] if names_of(frame, "date") else [str(name) for name in frame.columns]
+    return {name: date for name, date in zip(names, _dates_of(names), strict=True) if not np.isnat(date)}
+
+
 def unpivoted(frame: pd.DataFrame, findings: Findings) -> pd.DataFrame:
     """A row for each row and period. Unlike a swap, this keeps the department and the line apart."""
-    names = [str(name) for name in frame.columns]
-    dates = _dates_of(names)
-    across = [name for name, date in zip(names, dates, strict=True) if not np.isnat(date)]
-    if not across or names_of(frame, "date"):
+    if not (dates := periods_across(frame)):
         return frame
+    names, across = [str(name) for name in frame.columns], list(dates)
     # Numbers among the periods or after them are totals and averages, which would give the amounts away.
     later = names[names.index(across[0]) :]
     sums = [name for name in later if name not in across and kind_of(frame[name]) == "number"]
@@ -26,7 +30,7 @@ def unpivoted(frame: pd.DataFrame, findings: Findings) -> pd.DataFrame:
     )
     amounts = pd.concat([frame[name] for name in across], ignore_index=True)
     result = rest.iloc[np.tile(np.arange(len(frame)), len(across))].reset_index(drop=True)
-    result[time] = dates[~np.isnat(dates)].repeat(len(frame))
+    result[time] = np.repeat([*dates.values()], len(frame))
     result[amount] = amounts if kind_of(amounts) == "number" else amounts.astype(str).astype("category")
     message = Text(
         "The columns {names} became rows of “{time}” and “{amount}”.", names=listed(across, 3), time=time, amount=amount

@@ -51,13 +51,13 @@ class Scenarios(Analysis):
         scenarios: list[Scenario] = kept([{"name": "A"}, {"name": "B"}])
 
     def applies(self, study: Study) -> bool:
-        return super().applies(study) and bool(_columns(study))
+        return super().applies(study) and bool(_changeable(study))
 
     def choices(self, study: Study) -> dict[str, Sequence[tuple[Any, str]]]:
         return {"target": target_choices(study)}
 
     def views(self, study: Study) -> list[View]:
-        columns, scenarios = _columns(study), self.options.scenarios
+        columns, scenarios = [seen.name for seen in _changeable(study)], self.options.scenarios
         add = Button("add", Text("Add a scenario…"), Text("Another column of changes."), ask=Text("Its name:"))
         remove = Button("remove", Text("Remove"), Text("The scenarios of the selected cells."), grid="changes")
         grid, buttons = scenario_grid("changes", columns, scenarios), Buttons((add, remove))
@@ -89,7 +89,7 @@ class Scenarios(Analysis):
         elif event.id == "remove":
             scenarios = [each for k, each in enumerate(scenarios, 1) if all(cell.column != k for cell in event.cells)]
         else:
-            scenarios = typed_scenarios(event, _columns(study), scenarios)
+            scenarios = typed_scenarios(event, _changeable(study), scenarios)
         return Response({"scenarios": scenarios})
 
     def _forecasts(self, study: Study, cases: list[Scenario], names: list[str]) -> tuple[Grid, Plot, list[list[str]]]:
@@ -123,10 +123,9 @@ class Scenarios(Analysis):
         return table, plot, [_beyond(study, each) for each in variants]
 
 
-def _columns(study: Study) -> list[str]:
-    """The numbers that can be changed."""
+def _changeable(study: Study) -> list[sdk.Input]:
     names = (*study.drivers, *study.companions) if study.clock else [s.name for s in study.inputs if not s.formula]
-    return [s.name for s in study.inputs if s.kind == "number" and s.name in names and s.name not in study.setup.keys]
+    return [s for s in study.inputs if s.kind == "number" and s.name in names and s.name not in study.setup.keys]
 
 
 def _beyond(study: Study, rows: DataFrame) -> list[str]:

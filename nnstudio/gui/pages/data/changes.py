@@ -20,6 +20,7 @@ from nnstudio.core.editing import (
 )
 from nnstudio.core.lookback import lookbacks
 from nnstudio.core.reading.starting import default_domain, with_reading_of
+from nnstudio.core.reading.unpivoting import periods_across
 from nnstudio.core.registry import registry
 from nnstudio.core.roles import for_columns
 from nnstudio.core.settings import with_domain
@@ -108,7 +109,7 @@ class Changes:
             )
 
         if (
-            choices.gathers
+            (choices.gathers or (choices.unpivot and periods_across(table.frame)))
             and choices != asked
             and (table.pasted or (table.source.path and Path(table.source.path).exists()))
         ):

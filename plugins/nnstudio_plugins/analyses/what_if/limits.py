@@ -71,7 +71,7 @@ def typed_limits(study: Study, space: Space, event: Event, limits: dict[str, Lim
             value = next((each for each in seen.labels if each.casefold() == cell.text.casefold()), cell.text or None)
             _check_fixed(seen, value)
         elif for_inputs:
-            value = cell.number_of(name, max(abs(seen.low), abs(seen.high)))
+            value = cell.number_of(name, seen.largest)
         elif study.classes:
             if not 0 <= ((value := cell.number()) or 0) <= 1:
                 raise UserError(A_CHANCE)

@@ -47,17 +47,15 @@ class Space:
         )
         low, high, typical = ends.T / np.where(dates, 1e6, 1)
         typical = np.where([seen.name == study.setup.time for seen in inputs], high, typical)
-        sample, whole = np.empty((0, len(inputs))), text
+        sample, whole = np.empty((0, len(inputs))), text | dates | [seen.whole for seen in inputs]
         with suppress(UserError):
             table = study.table().dropna(subset=list(study.setup.targets), how="all")
             table = table.iloc[np.unique(np.linspace(0, len(table) - 1, SAMPLE_ROWS).astype(int))]
             sample = np.column_stack([_numbers(table, seen) for seen in inputs])
-            whole = (np.nan_to_num(sample) % 1 == 0).all(axis=0)
-            typical = np.where(whole, np.round(typical), typical)
         ties = Ties.of(sample, ~text & ~dates)
         sample = np.unique(np.where(np.isnan(sample), typical, sample), axis=0)
         if len(sample) < 2:
-            return cls(inputs, low, high, text, typical, sample[:0], np.ones(len(inputs)), ties)
+            return cls(inputs, low, high, whole, typical, sample[:0], np.ones(len(inputs)), ties)
         spread = np.where(dates | (sample.std(axis=0) == 0), np.inf, sample.std(axis=0))
         space = cls(inputs, low, high, whole, typical, sample, spread, ties)
         reach = max(1.25 * float(np.quantile(space.nearest(sample, 1)[1], 0.95)), LEAST_REACH)

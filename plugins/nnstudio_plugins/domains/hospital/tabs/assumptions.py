@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from nnstudio import sdk
-from nnstudio.sdk import Cell, Event, Grid, Note, Response, Study, Text, UserError, View, kept
+from nnstudio.sdk import Cell, Event, Grid, Input, Note, Response, Study, Text, UserError, View, kept
 from nnstudio.sdk.scenarios import Change, typed_change
 from nnstudio_plugins.domains.hospital.books import ASSUMPTIONS, LAST_YEAR_MODEL, Books
 from nnstudio_plugins.domains.hospital.budget import (
@@ -126,9 +126,9 @@ def _changes_after(books: Books, event: Event) -> dict[str, list[Change]]:
     for entry in event.cells:
         name, scenario = list(_changeable(books))[entry.row], list(SCENARIOS)[entry.column - 1]
         changes[scenario] = [each for each in changes[scenario] if each.column != name]
-        if (number := entry.number()) is not None:
-            typed = typed_change(name, entry.text, number)
-            if (name in PRICES and typed.how != "share") or (typed.how == "share" and not -1 <= number <= 10):
+        seen = next((seen for seen in books.study.inputs if seen.name == name), Input(name, "number"))
+        if typed := typed_change(seen, entry):
+            if (name in PRICES and typed.how != "share") or (typed.how == "share" and not -1 <= typed.amount <= 10):
                 raise UserError(Text("Type a percentage from -100% to +1000%, such as +3%."))
             changes[scenario].append(typed)
     return changes
