@@ -4,6 +4,7 @@ from PIL import Image
 from nnstudio.gui.runs_panel import RunsPanel
 from nnstudio.testing.runs import trained_example
 from nnstudio_plugins.domains.detection import drawn
+from nnstudio_plugins.domains.detection.windows import overlap
 
 
 def test_a_dropped_picture_gets_boxes_that_follow_the_thresholds(robot, tmp_path):
@@ -14,8 +15,9 @@ def test_a_dropped_picture_gets_boxes_that_follow_the_thresholds(robot, tmp_path
     tab = robot.open_tab("find")
     robot.drop(tmp_path / "two.jpg")
     robot.wait(lambda: tab.views and tab.views[0].items[0].caption == "two.jpg")
-    boxes = sorted(row[1:4] for row in tab.views[2].rows)
-    assert np.allclose(boxes, [(100, 150, 200), (600, 300, 270)], atol=30)
+    boxes = np.array([row[1:5] for row in tab.views[2].rows])
+    assert len(boxes) == 2
+    assert all(overlap(boxes, box).max() > 0.6 for box in np.array([(100, 150, 200, 200), (600, 300, 270, 270)]))
     for name in ("upper", "lower"):
         (bar := tab.controls.fields[name].bar).setValue(bar.maximum())
     robot.wait(lambda: not tab.views[0].items[0].boxes)
