@@ -1,6 +1,6 @@
 """The public verbs. See docs/python.md."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -18,7 +18,7 @@ from nnstudio.core.reading.starting import first_reading
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.registry import new_context, registry
 from nnstudio.core.settings import start_recipe, with_preset, with_settings
-from nnstudio.sdk import UserError
+from nnstudio.sdk import Text, UserError
 from nnstudio.sdk.context import Progress
 from nnstudio.sdk.options import AnalysisChoice
 
@@ -80,6 +80,8 @@ def train(
     }
     recipe = with_preset(recipe, preset) if preset and preset != "all" else recipe
     recipe = with_settings(recipe, {key: value for key, value in (options or {}).items() if key not in later})
+    if recipe.validation.column and not recipe.split_column:
+        raise UserError(Text("“validation.column” needs “validation.method” to be “column” or “groups”. Set that too."))
     project = analysing.with_analysis_options(Project(rows, recipe), later)
     assert project.table
     several = compare_all if model == "all" else compare_presets if preset == "all" else None
@@ -96,4 +98,5 @@ def load(path: FilePath) -> Run:
 
 
 def _names(names: Any) -> list[str]:
-    return [] if names is None else [str(name) for name in ([names] if isinstance(names, str | int) else names)]
+    several = isinstance(names, Iterable) and not isinstance(names, str)
+    return [] if names is None else [str(name) for name in (names if several else [names])]

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from pandas import DataFrame
 
 from nnstudio.api.tables import FilePath, Rows, Settings, table_of
 from nnstudio.core import analysing, prediction
+from nnstudio.core.atomic import check_output
 from nnstudio.core.comparison import compare
 from nnstudio.core.option_checks import validated
 from nnstudio.core.project import Project
@@ -92,8 +94,9 @@ class Run:
         self, table: Rows, *, columns: Mapping[str, str] | None = None, options: Settings | None = None, **reading: Any
     ) -> DataFrame:
         """The given rows and columns, with the predictions. `columns` maps a model's input to another column name."""
+        columns = {str(name): str(column) for name, column in (columns or {}).items()}
         rows = self._rows(table, reading, columns)
-        predicted = self._study(options).prediction(rows, columns or {})
+        predicted = self._study(options).prediction(rows, columns)
         # Samples that were gathered into cells, or cut into windows, are no longer the rows that were given.
         same = isinstance(table, DataFrame) and (len(table), media_names(table)) == (
             len(rows.frame),
@@ -144,6 +147,8 @@ class Run:
         """`options` are the format's own, or with a dot those of an analysis."""
         own = {key: value for key, value in (options or {}).items() if "." not in key}
         others = {key: value for key, value in (options or {}).items() if key not in own}
+        given = [Path(table) for table in (tables or {}).values() if isinstance(table, str | PathLike)]
+        check_output(Path(path), *self._project.files, *given)
         analysing.export(self._study(others, tables, reading), format, Path(path), own)
 
     def save(self, path: FilePath, *, data: bool = True) -> None:

@@ -110,8 +110,9 @@ def predict(
     from nnstudio.core.study import RunStudy
     from nnstudio.core.writing import write_table
 
-    check_output(output, project, file)
-    (opened, run), mapping, ctx = open_trained(project), arguments.pairs(renamed), new_context(listener=ProgressLines())
+    check_output(output, file)
+    opened, run = open_trained(project, output)
+    mapping, ctx = arguments.pairs(renamed), new_context(listener=ProgressLines())
     opened = with_analysis_options(opened, arguments.settings(settings))
     choices = validated(ReadChoices, arguments.reading(sheet, encoding, header, read))
     table = read_table(file, prediction.choices_for(run, choices, mapping), ctx.part(0, 3, Text("Reading…")))

@@ -32,12 +32,14 @@ def forecast(
     as_json: Json = False,
 ) -> None:
     """Forecast the periods after the last actual value, with no retraining."""
-    from nnstudio import api
+    from nnstudio.api import Run
+    from nnstudio.core.project_file import open_trained
     from nnstudio.core.writing import write_table
 
-    check_output(output, project, *filter(None, [history, future]))
+    check_output(output, *filter(None, [history, future]))
     reading = arguments.reading(sheet, encoding, header, read)
-    rows = api.load(project).forecast(horizon, history=history, future=future, fill=fill or None, **reading)
+    run = Run(*open_trained(project, output))
+    rows = run.forecast(horizon, history=history, future=future, fill=fill or None, **reading)
     write_table(rows, output, new_context(), arguments.settings(write))
     if as_json:
         print_json({"rows": len(rows), "columns": list(rows), "notes": rows.attrs["notes"], "files": [str(output)]})
@@ -60,11 +62,12 @@ def analyse(
     as_json: Json = False,
 ) -> None:
     """Print what one of the window's tabs shows."""
-    from nnstudio import api
+    from nnstudio.api import Run
+    from nnstudio.core.project_file import open_trained
     from nnstudio.core.summary import frame_of
     from nnstudio.core.writing import write_table
 
-    run, files = api.load(project), arguments.pairs(tables)
+    run, files = Run(*open_trained(project, output)), arguments.pairs(tables)
     if analysis is None:
         print_json(run.analyses) if as_json else print(*run.analyses, sep="\n")
         return
@@ -72,7 +75,7 @@ def analyse(
     views = run.analyse(analysis, options=arguments.settings(settings), tables=files, **reading)
     frames = [(each, frame_of(each)) for each in views if isinstance(each, Grid | HeatMap | Plot)]
     if output:
-        check_output(output, project, *map(Path, files.values()))
+        check_output(output, *map(Path, files.values()))
         if not 1 <= view <= len(frames):
             raise UserError(
                 Text("This tab has {count} tables and plots, so no number {view}.", count=len(frames), view=view)
@@ -116,7 +119,7 @@ def export(
     from nnstudio import api
 
     files, reading = arguments.pairs(tables), arguments.reading(sheet, encoding, header, read)
-    check_output(output, project, *map(Path, files.values()))
+    check_output(output, project)
     api.load(project).export(format, output, options=arguments.settings(settings), tables=files, **reading)
     print(tr("Saved {path}", path=output))
 
@@ -134,11 +137,10 @@ def report(
     from nnstudio.core.study import RunStudy
     from nnstudio.render.report import check_report_path, write_offscreen
 
-    check_output(output, project)
     check_report_path(output)
     if language:
         set_language(spoken(language))
-    opened, run = open_trained(project)
+    opened, run = open_trained(project, output)
     study = RunStudy(
         with_analysis_options(opened, arguments.settings(settings)), run, new_context(listener=ProgressLines())
     )

@@ -11,6 +11,7 @@ from nnstudio.sdk import Grid, Text
 from nnstudio.sdk.scores import SCORES
 
 FAR = 1.5
+SAME_LOG_LOSS = 0.001  # a thousandth in probability, which is all that parts runs that are sure and right
 
 
 def best_runs(runs: Sequence[RunRecord]) -> list[RunRecord]:
@@ -71,7 +72,8 @@ def _standing(run: RunRecord, best: RunRecord) -> str:
         within = gaps.mean() <= 2 * gaps.std() / np.sqrt(len(gaps))
     # A few wild predictions widen the standard error as much as the gap, but they are not luck.
     close = loss(run.result.scores) < FAR * loss(best.result.scores)
-    return Text("Within noise of the best") if within and close else Text("Worse")
+    same = run.classes and gaps.mean() < SAME_LOG_LOSS
+    return Text("Within noise of the best") if same or (within and close) else Text("Worse")
 
 
 def _flat(node: Any, key: str) -> Iterator[tuple[str, str]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Self
 
 from nnstudio.core.recipe import Recipe
@@ -24,6 +25,13 @@ class Project:
     @property
     def run(self) -> RunRecord | None:
         return next((run for run in self.runs if run.number == self.chosen), self.runs[-1] if self.runs else None)
+
+    @property
+    def files(self) -> list[Path]:
+        """Those that its rows came from. No output may replace one, since it may hold other sheets too."""
+        tables = [table for table in (self.table, *self.attached.values()) if table]
+        paths = [table.source.path for table in tables] + [edit.get("path") for table in tables for edit in table.edits]
+        return [Path(path) for path in paths if path]
 
     def with_run(self, run: RunRecord) -> Self:
         number = max((each.number for each in self.runs), default=0) + 1

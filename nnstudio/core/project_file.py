@@ -15,7 +15,7 @@ from pydantic import InstanceOf, TypeAdapter
 
 from nnstudio import __version__
 from nnstudio.core.archive import read_archive, write_archive
-from nnstudio.core.atomic import replacing, stamp
+from nnstudio.core.atomic import check_output, replacing, stamp
 from nnstudio.core.folders import is_project
 from nnstudio.core.project import Project
 from nnstudio.core.recipe import Recipe
@@ -102,8 +102,11 @@ def open_project(path: Path) -> Project:
     return Project(table, content.recipe, content.runs, content.chosen, content.analyses, attached)
 
 
-def open_trained(path: Path) -> tuple[Project, RunRecord]:
+def open_trained(path: Path, output: Path | None = None) -> tuple[Project, RunRecord]:
+    """`output` is the file that is going to be made from it."""
     project = open_project(path)
+    if output:
+        check_output(output, path, *project.files)
     if project.run is None:
         raise UserError(Text("“{path}” holds no trained model yet. Open it in the window and press Train.", path=path))
     return project, project.run

@@ -13,17 +13,24 @@ from nnstudio.core.domain_roles import GENERAL, columns_in_role, declared_roles,
 from nnstudio.core.domains import domain_class
 from nnstudio.core.editing.edit import counts_rows
 from nnstudio.core.editing.formula_columns import sources_of, worked_out_from
+from nnstudio.core.marks import only_marks_rows
 from nnstudio.core.recipe import Recipe
 from nnstudio.core.table import Table
+from nnstudio.core.targets import other_classes
 from nnstudio.sdk import Text, kind_of, names_of
 from nnstudio.sdk.media import MEDIA
 
 RoleName = Literal["input", "target", "time", "series", "ignored"]
 NAME_LISTS = ("targets", "series", "ignore", "include")  # the recipe's
 FEW_REPEATS = 0.02
+MOSTLY, MANY = 0.9, 20
 _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|no|nr|number|index|row|key|code|phone|unnamed)\b[\W\d]*$)|[a-z](Id|ID|No)$|(序|编|账|帐|卡|单|学|工)号|编码"
-    r"|(手机|电话)(号码?)?$"
+    r"|(手机|电话)(号码?)?$|(样本|样品|试样|试件|试验|实验)号$|^(?i:sample|specimen|case)$"
+)
+_MEASURE_NAME = re.compile(
+    r"(?i)(quality|mass|price|plasticity|viscosity|uv|heat|stock|reynolds|rayleigh|grashof|nusselt|prandtl|octane|cetane"
+    r"|atomic)[\W_]*(index|number|no)\b"
 )
 _KNOWN_BEFORE = re.compile(r"(?i)预[测计报]|[计规]划|[去上前昨][年月期日]|forecast|plan(ned)?\b|previous|\blast|\blag")
 
@@ -43,6 +50,7 @@ def column_roles(table: Table, recipe: Recipe) -> dict[str, Role]:
     series = recipe.series or (_series_columns(frame, recipe, time) if recipe.forecasts and time else ())
     played = {name: role for role in declared_roles(recipe) for name in recipe.roles.get(role.id, ())}
     afterwards = domain_class(recipe).afterwards
+    rivals = {name for target in recipe.targets for name in other_classes(frame, target)}
     for key, column in frame.items():
         name = str(key)
         if name in recipe.targets:
@@ -71,6 +79,11 @@ def column_roles(table: Table, recipe: Recipe) -> dict[str, Role]:
                 name=name,
             )
             roles[name] = Role("ignored", reason)
+        elif name in rivals:
+            reason = Text(
+                "“{name}” is left out because it and the target are 0/1 columns of one set of classes.", name=name
+            )
+            roles[name] = Role("ignored", reason)
         elif afterwards and re.search(afterwards, name, re.I) and not _KNOWN_BEFORE.search(name):
             reason = Text("“{name}” is left out because it is known only once the target is.", name=name)
             roles[name] = Role("ignored", reason)
@@ -78,7 +91,7 @@ def column_roles(table: Table, recipe: Recipe) -> dict[str, Role]:
             roles[name] = Role("ignored", useless)
         elif recipe.forecasts and time and _part_of_date(column, frame[time]):
             roles[name] = Role("ignored", Text("“{name}” is left out because the time already says it.", name=name))
-        elif counts_rows(column):
+        elif counts_rows(column) or _counted_rows(column):
             roles[name] = Role("ignored", Text("“{name}” is left out because it only counts the rows.", name=name))
             counters.append(name)
         else:
@@ -200,6 +213,28 @@ def _no_use(name: str, column: Series[Any]) -> str:
         return Text("“{name}” is left out because it is the same in every row.", name=name)
     if kind == "text" and distinct and (distinct == filled >= 10 or distinct > max(20, filled / 2)):
         return Text("“{name}” is left out because nearly every row has a text of its own.", name=name)
-    if kind == "number" and _ID_NAME.search(name) and column.nunique() == filled and (column.dropna() % 1 == 0).all():
+    if kind == "number" and _is_serial(name, column):
         return Text("“{name}” is left out because it looks like a serial number.", name=name)
+    if only_marks_rows(column):
+        return Text(
+            "“{name}” is left out because it marks rows for training and testing. "
+            "To test on its rows, set “Test on” to “Rows that a column marks”.",
+            name=name,
+        )
     return ""
+
+
+def _is_serial(name: str, column: Series[Any]) -> bool:
+    """A few numbers may come twice, and 序号 often starts again with each class."""
+    if not _ID_NAME.search(name) or _MEASURE_NAME.search(name) or (column.dropna() % 1).any():
+        return False
+    distinct, filled = column.nunique(), column.count()
+    return name == "序号" or distinct == filled or distinct > max(MANY, MOSTLY * filled)
+
+
+def _counted_rows(column: Series[Any]) -> bool:
+    """1, 2, 3, ... of which a few rows have been deleted since. In a sorted table it would give the answer away."""
+    if kind_of(column) != "number" or len(column) < MANY or column.iloc[0] not in (0, 1, 2):
+        return False
+    steps = np.diff(column.to_numpy(float))
+    return bool((steps >= 1).all() and not (steps % 1).any() and len(steps) >= MOSTLY * steps.sum())

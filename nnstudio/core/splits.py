@@ -5,15 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnstudio.core.domains import domain_class
+from nnstudio.core.marks import marked_rows
 from nnstudio.core.names import listed
 from nnstudio.core.plan import Plan
-from nnstudio.core.reading import convert, label_key
 from nnstudio.core.recipe import Recipe, Validation
 from nnstudio.sdk import Array, Text, UserError
 from nnstudio.sdk.dataset import deal, hold_out
 
 FEW_ROWS, FEW_GROUPS = 1000, 50
-TEST_MARKS = {"test", "testing", "holdout", "1", "true", "yes", "测试", "测试集"}
 ENOUGH_TO_SCORE = 30_000
 
 
@@ -32,7 +31,8 @@ def make_splits(plan: Plan, recipe: Recipe) -> list[Split]:
     if validation.method in ("groups", "column") and not recipe.split_column:
         raise UserError(Text("Choose the column that splits the rows."))
     if validation.method == "column":
-        return [_split(count, _marked(plan))]
+        assert plan.marks is not None
+        return [_split(count, marked_rows(plan.marks))]
     tiny = validation.method == "auto" and plan.times is None and count <= domain_class(recipe).few_rows
     if validation.method == "each" or tiny:
         validation = validation.changed(method="kfold", folds=min(count, 100))
@@ -75,18 +75,6 @@ def _split(count: int, test: Array) -> Split:
     if count - len(test) < 4:
         raise UserError(Text("That split leaves {count} rows to learn from. Test on fewer.", count=count - len(test)))
     return Split(np.delete(np.arange(count), test), test)
-
-
-def _marked(plan: Plan) -> Array:
-    assert plan.marks is not None
-    marks = convert(plan.marks, "text")[0]
-    test = np.flatnonzero(marks.isin([text for text in marks.cat.categories if label_key(text) in TEST_MARKS]))
-    if len(test) < 2:
-        message = Text(
-            "“{name}” must have “test”, 测试 or 1 in at least two rows, to mark them for testing.", name=marks.name
-        )
-        raise UserError(message)
-    return test
 
 
 def _forward(times: Array, cuts: Array, column: str | None) -> list[Split]:

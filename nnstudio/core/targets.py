@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,13 @@ from nnstudio.core.reading import convert
 from nnstudio.sdk import Array, Task, Text, UserError, kind_of, names_of
 from nnstudio.sdk.media import MEDIA
 
-MOST_CLASSES = 200
+MOST_CLASSES, MOST_CODES = 200, 30
 LARGEST_TARGET = 1e100  # squared errors must fit a float
 ClassValue = bool | int | float | str
+_CLASS_NAME = re.compile(
+    r"(?i)((?<![a-z])(class|label|category|type|species|variety|cultivar)|类别|类型|分类|种类|品种|标签)"
+    r"[\W_]*(id|no|code|number|编?号|[编代]码)?\W*([(（].*)?$"
+)
 
 
 def task_of(targets: DataFrame, asked: Task | None) -> Task:
@@ -41,11 +46,47 @@ def task_of(targets: DataFrame, asked: Task | None) -> Task:
             raise UserError(message)
     texts, several = names_of(targets, "text"), targets.shape[1] > 1
     if several and asked != "forecasting" and (texts or asked == "classification"):
+        if {*targets.columns[1:]} == {*other_classes(targets, targets.columns[0])}:
+            message = Text(
+                "The targets are a 0/1 column for each class. Give one column with each row's class instead."
+            )
+            raise UserError(message)
         raise UserError(Text("Classes are predicted one column at a time. Keep one target, or only numbers."))
     if texts and asked in ("regression", "forecasting"):
         raise UserError(Text("The target “{name}” holds text, which cannot be predicted as a number.", name=texts[0]))
-    first = targets.iloc[:, 0]
-    return asked or ("classification" if texts or (not several and first.nunique() == 2) else "regression")
+    return asked or ("classification" if texts or (not several and _holds_codes(targets.iloc[:, 0])) else "regression")
+
+
+def _holds_codes(column: Series[Any]) -> bool:
+    """Two values, or a few whole numbers under a heading such as “Fault type”, where 2 is not between 1 and 3."""
+    known, count = column.dropna(), column.nunique()
+    few = count <= min(MOST_CODES, len(known) / 2)
+    return count == 2 or bool(few and _CLASS_NAME.search(str(column.name)) and (known % 1 == 0).all())
+
+
+def other_classes(frame: DataFrame, target: str) -> list[str]:
+    """If the target is one of several 0/1 columns side by side, with a single 1 in each row, the rest of them."""
+
+    def is_flag(name: str) -> bool:
+        return kind_of(frame[name]) == "number" and bool(frame[name].dropna().isin((0, 1)).all())
+
+    if target not in frame or not is_flag(target):
+        return []
+    names, known = list(frame.columns), frame[target].notna().to_numpy()
+    at = names.index(target)
+    for first in range(at, -1, -1):
+        if not is_flag(names[first]):
+            break
+        ones = np.zeros(known.sum())
+        for last in range(first, len(names)):
+            if (
+                not is_flag(names[last])
+                or (ones := ones + frame[names[last]].fillna(0).to_numpy(float)[known]).max(initial=0) > 1
+            ):
+                break
+            if last >= at and ones.all():
+                return [name for name in names[first : last + 1] if name != target]
+    return []
 
 
 def as_numbers(targets: DataFrame) -> Array:

@@ -71,9 +71,7 @@ class Workspace(QObject):
     def ask_output(self, title: str, name: str, filters: Filters, rows: Table | None = None) -> Path | None:
         """Any file but those that the project, or these other `rows`, came from: they may hold other sheets too."""
         path, project = ask_save(self.window, title, name, filters), self.document.project
-        tables = [project.table, *project.attached.values()] if project else []
-        files = [table.source.path for table in (*tables, rows) if table]
-        files += [edit.get("path") for table in tables if table for edit in table.edits]
+        files = [*(project.files if project else []), rows.source.path if rows else None]
         try:
             if path:
                 check_output(path, *map(Path, filter(None, files)))

@@ -146,3 +146,21 @@ def test_a_forecast_is_trained_moved_on_and_analysed(tmp_path, capsys):
     assert not command("analyse @p.nnstudio backtest --json -o @steps.csv --view 2")
     assert [row["Ahead"] for row in json.loads(capsys.readouterr().out)["tables"][1]["rows"]] == [1, 2, 3]
     assert len(nnstudio.read(tmp_path / "steps.csv")) == 3
+
+
+@pytest.mark.parametrize(
+    "line", ["predict p.nnstudio data.csv", "analyse p.nnstudio scores", "export p.nnstudio --format excel"]
+)
+def test_no_output_replaces_the_workbook_that_was_trained_on(cli, tmp_path, numbers, line):
+    numbers.to_excel("data.xlsx", index=False)
+    before = (tmp_path / "data.xlsx").read_bytes()
+    cli("train data.xlsx --target y --model ridge -o p.nnstudio")
+    assert "would replace" in cli(f"{line} -o data.xlsx")[0]
+    assert (tmp_path / "data.xlsx").read_bytes() == before
+
+
+def test_columns_may_be_known_by_their_numbers(numbers):
+    table = numbers[["a", "b", "y"]].set_axis([0, 1, 2], axis=1)
+    run = nnstudio.train(table, target=table.columns[-1], model="ridge")
+    moved = run.predict(table.rename(columns={0: 7}), columns={0: 7})
+    assert moved["2_predicted"].equals(run.predict(table)["2_predicted"])

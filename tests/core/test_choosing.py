@@ -9,6 +9,7 @@ import pytest
 import nnstudio
 from nnstudio import sdk
 from nnstudio.core import engine
+from nnstudio.core.comparison import compare
 from nnstudio.core.pipeline import prepare
 from nnstudio.core.plan import make_plan
 from nnstudio.core.reading import from_frame
@@ -99,6 +100,13 @@ def test_compare_all_ranks_on_the_same_rows_and_knows_a_tie(install, falling, mo
     assert run.leaderboard.Model[0] == run._record.title and "Test set" not in run.leaderboard
 
 
+def test_runs_that_are_sure_and_right_are_a_tie():
+    x = np.random.default_rng(0).normal(np.repeat([0, 20], 30))
+    table = pd.DataFrame({"x": x, "y": np.repeat(["low", "high"], 30)})
+    runs = [nnstudio.train(table, target="y", model=model)._record for model in ("discriminant", "bp")]
+    assert [row[3] for row in compare(runs).rows] == ["Best", "Within noise of the best"]
+
+
 @pytest.mark.parametrize("count", [7, 80])
 def test_no_group_is_on_both_sides_of_any_split(numbers, count):
     table = pd.concat([numbers] * 3, ignore_index=True).assign(unit=np.arange(1200) % count)
@@ -112,11 +120,19 @@ def test_no_group_is_on_both_sides_of_any_split(numbers, count):
         assert len(judged) and not set(data.groups[learned]) & set(data.groups[judged])
 
 
-@pytest.mark.parametrize("marks", [("train", "Test "), (0, 1), ("训练", "测试")])
-def test_a_column_can_mark_the_test_rows(numbers, marks):
-    table = numbers.assign(part=np.repeat(marks, [370, 30]))
+@pytest.mark.parametrize(
+    ("name", "marks"),
+    [
+        *(("part", marks) for marks in [("train", "Test "), (0, 1), ("训练", "测试"), ("训练样本", "测试样本")]),
+        ("Train/test", ("Training set", "Test set")),
+        ("is_train", (1, 0)),
+        ("是否训练", ("是", "否")),
+    ],
+)
+def test_a_column_can_mark_the_test_rows(numbers, name, marks):
+    table = numbers.assign(**{name: np.repeat(marks, [370, 30])})
     run = nnstudio.train(
-        table, target="y", model="ridge", options={"validation.method": "column", "validation.column": "part"}
+        table, target="y", model="ridge", options={"validation.method": "column", "validation.column": name}
     )
     assert run._record.result.held_out.rows.tolist() == list(range(370, 400))
 

@@ -29,6 +29,17 @@ def plan(frame, target="y", **recipe):
         (lambda t: t, {"target": ["y", "site"]}, "one column at a time"),
         (lambda t: t, {"target": "site", "task": "regression"}, "holds text"),
         (lambda t: t, {"task": "classification"}, "400 different values"),
+        (
+            lambda t: t.assign(p=(t.a > 0) * 1, q=(t.a <= 0) * 1),
+            {"target": ["p", "q"], "task": "classification"},
+            "0/1 column for each class",
+        ),
+        (lambda t: t, {"options": {"validation.column": "site"}}, "needs “validation.method”"),
+        (
+            lambda t: t.assign(part=np.repeat([1, 2], [300, 100])),
+            {"options": {"validation.method": "column", "validation.column": "part"}},
+            "not clear which rows “part”",
+        ),
         (lambda t: t, {"task": "magic"}, "regression"),
         (lambda t: t, {"time": "site"}, "holds text"),
         (lambda t: t, {"model": "logistic"}, "target is a number"),
@@ -88,6 +99,47 @@ def test_inputs_that_give_the_answer_away_are_flagged(mixes):
 def test_task_is_inferred(numbers, values, task, outputs):
     found = plan(numbers.assign(y=np.resize(values, 400)))
     assert (found.task, found.outputs) == (task, outputs)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "task"),
+    [
+        *(
+            (name, [1, 2, 5], "classification")
+            for name in ("Class", "fault_type", "故障类型", "类别编号", "Label (1-5)")
+        ),
+        *((name, [1, 2, 5], "regression") for name in ("Class size", "Rooms", "Prototype")),
+        ("label", [1, 2, 2.5], "regression"),
+        ("label", range(90), "regression"),
+    ],
+)
+def test_codes_are_classes_if_the_heading_says_so(numbers, name, values, task):
+    assert plan(numbers.assign(**{name: np.resize(values, 400)}), name).task == task
+
+
+@pytest.mark.parametrize("target", ["p", "q", "r"])
+def test_the_other_columns_of_a_one_hot_target_are_no_inputs(numbers, target):
+    rng = np.random.default_rng(0)
+    classes = dict(zip("pqr", np.eye(3)[rng.integers(3, size=400)].T, strict=True))
+    table = numbers[["a"]].assign(before=rng.integers(2, size=400), **classes, after=rng.integers(2, size=400))
+    assert list(plan(table, target).inputs) == ["a", "before", "after"]
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "used"),
+    [
+        ("ID", np.r_[101:500, 499], False),
+        ("样本号", np.arange(400) * 3, False),
+        ("序号", np.r_[1:301, 1:101], False),
+        ("试样", np.delete(np.arange(1, 404), [7, 90, 91]), False),
+        ("set", np.resize(["Train", "Train", "Test"], 400), False),
+        ("Reynolds number", np.arange(400) * 37 + 2000, True),
+        ("Week number", np.arange(400) % 52 + 1, True),
+        ("Travel", np.resize(["Train", "Bus"], 400), True),
+    ],
+)
+def test_what_only_numbers_or_marks_the_rows_is_no_input(numbers, name, values, used):
+    assert (name in plan(numbers.assign(**{name: values})).inputs) == used
 
 
 cells = st.one_of(st.floats(), st.sampled_from([0.0, 1.0, 2.0, np.nan]))
