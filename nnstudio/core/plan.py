@@ -70,7 +70,7 @@ def plan_of(layout: Layout, recipe: Recipe) -> Plan:
     if recipe.forecasts:
         task_of(frame[list(setup.targets)], "forecasting")
         wanted = layout.inputs if getattr(registry().find("model", recipe.model.id), "uses_inputs", True) else []
-        lattice, timeline = first_lattice(frame, setup, wanted, steps, recipe.forecast, notes)
+        lattice, timeline = first_lattice(frame, setup, wanted, steps, recipe, notes)
         if layout.inputs and not wanted:
             notes.append(
                 Text(

@@ -116,7 +116,7 @@ class RunStudy(Study):
         if self.run.timeline is None:
             return prediction.predict(self.run, table, mapping, self)
         rows = conform(self.run, table, mapping, self.notes, setup_of(self.run.recipe).keys, rest=True)
-        added = forecast_rows(self, rows, self.future_from(replace(table, frame=rows)))
+        added = forecast_rows(self, rows, self.future_from(replace(table, frame=rows)), self.notes)
         return Prediction(added, tuple(dict.fromkeys(self.notes)))
 
     def predict(self, rows: DataFrame) -> DataFrame:

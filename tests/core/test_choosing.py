@@ -103,7 +103,7 @@ def test_compare_all_ranks_on_the_same_rows_and_knows_a_tie(install, falling, mo
 def test_runs_that_are_sure_and_right_are_a_tie():
     x = np.random.default_rng(0).normal(np.repeat([0, 20], 30))
     table = pd.DataFrame({"x": x, "y": np.repeat(["low", "high"], 30)})
-    runs = [nnstudio.train(table, target="y", model=model)._record for model in ("discriminant", "bp")]
+    runs = [nnstudio.train(table, target="y", model=model)._record for model in ("lda", "bp")]
     assert [row[3] for row in compare(runs).rows] == ["Best", "Within noise of the best"]
 
 

@@ -68,7 +68,7 @@ def put_plans(grid: Grid, future: Arrays, setup: Setup, timeline: Timeline, hori
     """A future with no series columns holds for every series, and one with no times begins with the next period."""
     time, clock, series = str(setup.time), timeline.clock, [name for name in setup.series if name in future]
     first = int(clock.periods(grid[time][0, -horizon:])[0])
-    future = some_rows(future, ~blank_cells(future[time])) if time in future else future
+    future = some_rows(future, ~blank_cells(future[time]) & clock.holds(future[time])) if time in future else future
     names = [name for name in future if name in grid and name not in (*setup.keys, *timeline.constants)]
     steps = clock.periods(future[time]) - first if time in future else np.zeros(count_rows(future), int)
     plans, counts = dict[Any, Any](), dict[Any, int]()

@@ -74,11 +74,13 @@ class ForecastModel:
                 row=int(early.argmax()) + 1,
             )
             raise UserError(message)
-        ahead = self._ahead(history, rows, horizon := int(steps.max(initial=1)))
+        held = clock.holds(rows[time])
+        ahead = self._ahead(history, rows, horizon := int(steps[held].max(initial=1)))
         firsts = {key: row - horizon + 1 for row, key in enumerate(row_keys(ahead, series))}
         keys = zip(row_keys(rows, series), steps, strict=True)
         places = [firsts[key] + step - 1 if key in firsts else -1 for key, step in keys]
-        return {name: np.append(ahead[name], np.nan)[places] for name in ahead if name not in self.setup.keys}
+        found = np.where(held, places, -1).astype(int)
+        return {name: np.append(ahead[name], np.nan)[found] for name in ahead if name not in self.setup.keys}
 
     def _history(self, history: Given | None) -> Arrays:
         setup, rows = self.setup, self.past
@@ -91,6 +93,7 @@ class ForecastModel:
                 kept &= rows[str(setup.time)] <= times.max()
             by_month = self.timeline.clock.unit == "month"
             rows = continued(some_rows(rows, kept), self._actual(rows)[kept], given, setup, by_month)
+        rows = some_rows(rows, self.timeline.clock.holds(rows[str(setup.time)]))
         if not self._actual(rows).any():
             raise UserError(Text("There is no history to forecast from. Give the latest rows as history."))
         return some_rows(rows, ~np.any([blank_cells(rows[name]) for name in setup.keys], axis=0))

@@ -9,7 +9,7 @@ from pandas import DataFrame, concat
 from nnstudio.core.editing.formula_columns import with_formulas
 from nnstudio.core.forecasting.bands import margins, sizes_of
 from nnstudio.core.forecasting.drivers import filled, missing_cells
-from nnstudio.core.forecasting.irregular import gap_notes
+from nnstudio.core.forecasting.irregular import gap_notes, placed
 from nnstudio.core.forecasting.lattice import Lattice, lead_start, regular
 from nnstudio.core.forecasting.panels import first_needed, floors_after, in_user_units, panel_of
 from nnstudio.core.forecasting.plans import Ahead, over_skipped_hour, put, with_plans
@@ -32,7 +32,7 @@ def ahead_of(run: RunRecord, history: DataFrame, future: DataFrame | None, horiz
     if not 1 <= horizon <= LONGEST_HORIZON:
         raise UserError(Text("The horizon must be from 1 to {most} periods.", most=LONGEST_HORIZON))
     names = list(dict.fromkeys([*setup.keys, *targets, *(seen.name for seen in run.inputs)]))
-    history = history.reindex(columns=names).dropna(subset=setup.keys)
+    history = placed(history.reindex(columns=names), setup, clock, notes)
     periods = clock.periods(history[setup.time].to_numpy())
     actual = periods[history[targets].notna().any(axis=1)]
     if not len(actual):

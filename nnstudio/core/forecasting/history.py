@@ -20,6 +20,12 @@ def history_rows(run: RunRecord, table: Table, notes: list[str]) -> DataFrame:
     rows = conform(run, table, {}, notes, [*needed, *setup.targets[: len(setup.targets) == 1]], rest=True)
     if not any(name in rows for name in setup.targets):
         raise MissingColumns(setup.targets, [name for name in table.frame.columns if name not in rows])
+    for name in () if run.recipe.domain else setup.keys:  # a domain may still fill them in
+        if (blank := rows[name].isna() & rows.filter(items=setup.targets).notna().any(axis=1)).any():
+            values = {"name": name, "count": blank.sum(), "row": int(blank.argmax()) + 1}
+            notes.append(
+                Text("Actual values with no “{name}” are left out: {count}, the first in row {row}.", **values)
+            )
     return rows
 
 
@@ -55,7 +61,7 @@ def cut_at(past: DataFrame, given: DataFrame, setup: Setup) -> DataFrame:
     return past[MultiIndex.from_frame(past[series]).isin(MultiIndex.from_frame(given[series]))] if series else past
 
 
-def forecast_rows(study: Study, rows: DataFrame, future: DataFrame) -> DataFrame:
+def forecast_rows(study: Study, rows: DataFrame, future: DataFrame, notes: list[str]) -> DataFrame:
     """The forecast for each of some later rows, which carry their own drivers."""
     clock, time, series = study.clock, str(study.setup.time), list(study.setup.series)
     assert clock
@@ -71,7 +77,11 @@ def forecast_rows(study: Study, rows: DataFrame, future: DataFrame) -> DataFrame
             time=key_text(rows[time].iloc[early.argmax()]),
         )
         raise UserError(message)
-    ahead = study.forecast(int(periods.max() - clock.periods(first)[0]) + 1, future=future)
+    closed = ~clock.holds(rows[time].to_numpy())
+    ahead = study.forecast(int((periods[~closed] - clock.periods(first)).max(initial=0)) + 1, future=future)
     ahead[time] = clock.periods(ahead[time].to_numpy())
     found = rows[series].assign(**{time: periods}).merge(ahead, how="left", on=[time, *series])
-    return found.iloc[:, -3 * len(study.setup.targets) - 1 :]
+    if closed.any():
+        note = Text("Rows on days or at hours that training never had are not forecast: {count}.", count=closed.sum())
+        notes.append(note)
+    return found.iloc[~closed, -3 * len(study.setup.targets) - 1 :].reindex(found.index)

@@ -32,6 +32,22 @@ def check_spacing(times: Array, clock: Clock, name: str) -> None:
     raise UserError(message)
 
 
+def placed(history: DataFrame, setup: Setup, clock: Clock, notes: list[str]) -> DataFrame:
+    """The rows that belong to a series and a period."""
+    time = str(setup.time)
+    history = history.dropna(subset=setup.keys)
+    inside = clock.holds(history[time].to_numpy())
+    if (lost := ~inside & history[list(setup.targets)].notna().any(axis=1)).any():
+        message = Text(
+            "Actual values on days or at hours that training never had are left out: {count}, such as {time}. "
+            "To use them, add them to the table and train again.",
+            count=lost.sum(),
+            time=key_text(history[time][lost].iloc[0]),
+        )
+        notes.append(message)
+    return history[inside]
+
+
 def once_each(
     frame: DataFrame, cells: Array, times: Series[Any], setup: Setup, how: str, notes: list[str]
 ) -> tuple[DataFrame, Array]:
@@ -93,7 +109,7 @@ def gap_notes(Y: Array, times: Array, clock: Clock) -> list[str]:
 
 def skipped_hours(Y: Array, times: Array, clock: Clock) -> Array:
     """Like `Y`: the gaps that summer time leaves. One on a Sunday night is such only if it lasts just that hour."""
-    if clock.unit != "microsecond" or clock.step > HOUR:
+    if clock.unit not in ("microsecond", "timetable") or clock.step > HOUR:
         return np.zeros(Y.shape, bool)
     before, after = neighbours(Y)
     hour = (before >= 0) & (after < len(times)) & ((after - before - 1) * clock.step == HOUR)

@@ -7,9 +7,10 @@ import numpy as np
 from pandas import DataFrame, Index
 
 from nnstudio.core.forecasting.irregular import check_spacing, gap_notes, once_each
+from nnstudio.core.forecasting.timetable import with_timetable
 from nnstudio.core.lookback import with_lookbacks
 from nnstudio.core.reading import convert
-from nnstudio.core.recipe import Forecasting
+from nnstudio.core.recipe import Recipe
 from nnstudio.core.run import Timeline
 from nnstudio.sdk import Array, Clock, Lookback, Setup, Text, UserError, kind_of
 from nnstudio.sdk.picking import series_numbers
@@ -55,10 +56,10 @@ class Lattice:
 
 
 def first_lattice(
-    frame: DataFrame, setup: Setup, inputs: list[str], steps: list[Lookback], options: Forecasting, notes: list[str]
+    frame: DataFrame, setup: Setup, inputs: list[str], steps: list[Lookback], recipe: Recipe, notes: list[str]
 ) -> tuple[Lattice, Timeline]:
     """Of the training table, from its first actual value to its last. Earlier rows only feed the `steps`."""
-    time, targets = str(setup.time), list(setup.targets)
+    time, targets, options = str(setup.time), list(setup.targets), recipe.forecast
     for name in setup.keys:
         if (blank := frame[name].isna() & frame[targets].notna().any(axis=1)).any():
             values = {"name": name, "count": blank.sum(), "row": frame.index[int(blank.argmax())] + 1}
@@ -73,7 +74,8 @@ def first_lattice(
             count=count,
         )
         raise UserError(message)
-    clock = Clock.of(times)
+    # A domain's tabs count on whole days, and it has its own way with the hours when nothing is recorded.
+    clock = Clock.of(times) if recipe.domain else with_timetable(Clock.of(times), times)
     check_spacing(times, clock, time)
     horizon, ends = setup.horizon or clock.usual_horizon, clock.periods(np.array([times.min(), times.max()]))
     if setup.horizon and horizon > (count := ends[1] - ends[0] + 1):
@@ -116,7 +118,7 @@ def regular(
         )
         raise UserError(message)
     periods = clock.periods(frame[time].to_numpy()) - start
-    inside = (periods >= 0) & (periods < count)
+    inside = (periods >= 0) & (periods < count) & clock.holds(frame[time].to_numpy())
     moving = frame.drop(columns=[*setup.keys, *timeline.constants])
     moving, cells = once_each(
         moving[inside], (codes * count + periods)[inside], frame[time][inside], setup, repeats, notes

@@ -41,6 +41,7 @@ def with_plans(ahead: Ahead, future: DataFrame, run: RunRecord, origin: int) -> 
     names = [name for name in rows.columns if name in future and name not in run.setup.keys]
     if time in future:
         future = future.dropna(subset=[time])
+        future = future[clock.holds(future[time].to_numpy())]
         periods = clock.periods(future[time].to_numpy())
     else:
         periods = origin + (

@@ -124,3 +124,12 @@ def test_series_and_inputs_that_a_spreadsheet_made_numbers_find_their_kept_rows(
     run = nnstudio.train(table[:-40], target="y", time="day", series="shop", model="ridge", options=options)
     rows = table[-40:].drop(columns="y").replace({"007": "7", "020": "20", "TRUE": "1", "FALSE": "0"})
     agrees(run, table, rows, "python")
+
+
+def test_a_forecast_passes_over_closed_days(sales, agrees):
+    table = sales.loc[sales.shop == "west", ["day", "heat", "y"]].dropna()
+    past = table[:-20][table.day[:-20].dt.day_of_week < 6]
+    run = nnstudio.train(past, target="y", time="day", horizon=4, model="ridge")
+    rows = pd.DataFrame({"day": pd.date_range(past.day.max(), periods=15)[1:], "heat": np.arange(14.0)})
+    rows = rows[: rows.day.dt.day_of_week[::-1].idxmax() + 1]  # to the last Sunday
+    agrees(run, past, rows, "python")
