@@ -11,7 +11,7 @@ import numpy as np
 from nnstudio.core.reading.blanks import NO_NUMBER, without_blanks, without_codes
 from nnstudio.core.reading.cells import LONG_INTEGER, Cells
 from nnstudio.core.reading.date_numbers import DATES, dates_from_numbers, evident_dates
-from nnstudio.core.reading.date_words import is_date
+from nnstudio.core.reading.date_words import YEAR_POINT_MONTH, is_date, months_with_points
 from nnstudio.core.reading.dates import Moments, read_moments
 from nnstudio.core.reading.degrees import in_the_other_unit
 from nnstudio.core.reading.findings import Findings, excerpt
@@ -23,7 +23,6 @@ from nnstudio.sdk import Array, Context, Kind, Text
 _CODE_NAME = re.compile(r"\b(?:code|account|line|item|id|no)\b|编码|代码|编号|序号|科目", re.I)
 _ITEM = re.compile(r"\d+(?:\.[1-9]\d?)?")
 _CODE = re.compile(r"0\d+|\d{16,}")
-_YEAR_POINT_MONTH = re.compile(r"(?:19|20)\d\d\.(?:0[1-9]|1[0-2])")
 _MONTH_NAME = re.compile(r"\b(?:date|month|period)\b|日期|时间|月份|年月", re.I)
 STEP = 10_000  # words between two checks for Cancel
 
@@ -72,11 +71,11 @@ class Column:
     @cached_property
     def _months_with_points(self) -> Cells | None:
         """2021.01 to 2021.12 below a name such as 月份, respelled as 2021-01."""
-        if not (_MONTH_NAME.search(self.name) and any(map(_YEAR_POINT_MONTH.fullmatch, self._cells.words[:1]))):
+        if not (_MONTH_NAME.search(self.name) and any(map(YEAR_POINT_MONTH.fullmatch, self._cells.words[:1]))):
             return None
         cells = self._as_written()
-        months = all(map(_YEAR_POINT_MONTH.fullmatch, cells.words))
-        return replace(cells, words=[word.replace(".", "-") for word in cells.words]) if months else None
+        months = months_with_points(cells.words)
+        return replace(cells, words=[months[word] for word in cells.words]) if months.keys() >= {*cells.words} else None
 
     def _in_steps(self, read: Callable[[list[str]], Array], width: int) -> Array:
         words, parts = self._cells.words, [np.empty((0, width))]

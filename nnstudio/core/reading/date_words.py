@@ -39,6 +39,7 @@ _FORMS = [
 _IN_ANY_ORDER = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)")
 _COMPACT = re.compile(r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)")
 _PERIOD_NUMBER = re.compile(r"(?P<year>(?:19|20)\d\d)(?:\.?(?P<month>0[1-9]|1[0-2]))?")
+YEAR_POINT_MONTH = re.compile(r"(?:19|20)\d\d\.(?:0?[1-9]|1[0-2])")
 _CLOCK_START = re.compile(r"(?:[上下]午 ?)?(?<![0-9])[0-9]{1,2}(?:[:：时点]|(?<= \d\d)\.\d\d\.\d\d$)")
 _CLOCK = re.compile(
     r"(?P<half>[上下]午)? ?(?P<hour>\d\d?)(?:[:.时点](?P<minute>[0-5]?\d)分?|[时点])"
@@ -72,6 +73,16 @@ def months_in(words: Iterable[str]) -> int | None:
             return None
         found.add(3 if "quarter" in parts else 12 if parts == {"year"} else 1)
     return min(found, default=None)
+
+
+def months_with_points(words: Iterable[str]) -> dict[str, str]:
+    """Words such as 2021.03, respelled as 2021-03. Without a .01 to .10 among them, they could be quarters."""
+    parts = {word: word.split(".") for word in words if YEAR_POINT_MONTH.fullmatch(word)}
+    months = {month for _, month in parts.values()}
+    if not any("0" in month for month in months):
+        return {}
+    shortened = {} if "10" in months else {"1": "10"}  # Excel shows 2021.10 as 2021.1
+    return {word: f"{year}-{shortened.get(month, month):0>2}" for word, (year, month) in parts.items()}
 
 
 @lru_cache(maxsize=100_000)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nnstudio.core.reading.date_words import months_with_points
 from nnstudio.core.reading.grid import Grid
 from nnstudio.core.reading.numbers import read_number
 from nnstudio.core.reading.survey import DATE, EMPTY, NUMBER, TEXT, Rows
@@ -115,11 +116,14 @@ def _first_row_of_text_table(top: Rows, row: int) -> int | None:
 
 
 def _is_axis(top: Rows, row: int, only_years: bool = False) -> bool:
-    """Whether a row of numbers names the columns: years, or even steps such as 0, 1, 2."""
+    """Whether a row of numbers names the columns: years, months, or even steps such as 0, 1, 2."""
 
     def steps(index: int) -> tuple[bool, bool]:
         cells = np.flatnonzero((top.sorts[index] == NUMBER) & (top.usual == NUMBER))
-        numbers = np.array([np.fmin(*read_number(top.texts[index][cell])) for cell in cells])
+        words = [top.texts[index][cell] for cell in cells]
+        if len(months := months_with_points(words)) == len(words):
+            words = [months[word].replace("-", "") for word in words]
+        numbers = np.array([np.fmin(*read_number(word)) for word in words])
         gaps = np.diff(numbers) if (np.abs(numbers) < 1e15).all() else numbers[:0]
         if len(gaps) == 0 or not ((gaps > 0).all() or (gaps < 0).all()):
             return False, False

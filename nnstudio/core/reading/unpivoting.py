@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from nnstudio.core.reading.date_numbers import DATES, dates_from_numbers
-from nnstudio.core.reading.date_words import ORDERS, months_in, read_moment
+from nnstudio.core.reading.date_words import ORDERS, months_in, months_with_points, read_moment
 from nnstudio.core.reading.findings import Findings, listed
 from nnstudio.sdk import Array, Text, fresh_name, kind_of, names_of
 
@@ -45,6 +45,8 @@ def unpivoted(frame: pd.DataFrame, findings: Findings) -> pd.DataFrame:
 
 def _dates_of(names: list[str]) -> Array:
     """NaT for a heading that is no date, or a whole year. 1/2/2022 is read in the order that gives the most months."""
+    respelled = months_with_points(names)
+    names = [respelled.get(name, name) for name in names]
     days = np.array([read_moment(name)[: len(ORDERS)] for name in names]).reshape(-1, len(ORDERS))
     dates = max(days.T.astype("M8[D]"), key=lambda each: len(np.unique(each.astype("M8[M]")))).astype(DATES)
     for place, name in enumerate(names):

@@ -32,7 +32,9 @@ def test_what_only_looks_like_a_date_stays_text(column, word):
 def test_numbers_are_dates_only_under_a_telling_name(column):
     assert column("45292", "45293.5", name="Date") == [Timestamp("2024-01-01"), Timestamp("2024-01-02 12:00")]
     assert column("202112", "202201", name="月份") == [Timestamp("2021-12"), Timestamp("2022-01")]
-    assert column("2021.01", "2021.10", name="月份") == [Timestamp("2021-01"), Timestamp("2021-10")]
+    for january, october in [("2021.01", "2021.10"), ("2021.01", "2021.1"), ("2021.1", "2021.10")]:
+        assert column(january, october, name="月份") == [Timestamp("2021-01"), Timestamp("2021-10")]
+    assert column("2021.1", "2021.2", name="period") == [2021.1, 2021.2]
     assert column("45292", "45293", name="income") == [45292, 45293]
     assert column("20210101", "20210102", "20210103", name="学号")[0] == 20210101
 

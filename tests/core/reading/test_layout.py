@@ -108,6 +108,21 @@ def test_years_across_the_page_can_be_swapped(read):
     assert "newest first" in said(table)
 
 
+@pytest.mark.parametrize(
+    ("form", "shown"), [("{}-{:02}", str), ("{}{:02}", str), ("{}.{:02}", str), ("{}.{:02}", float), ("{}.{}", str)]
+)
+def test_months_across_the_page_become_rows_however_they_are_written(read, form, shown):
+    months = pd.date_range("2022-01", "2023-12", freq="MS")
+    names = [shown(form.format(month.year, month.month)) for month in months]
+    rows = [
+        ["科室", *names],
+        *([name, *(7 * place % 11 + add for place in range(24))] for name, add in (("内科", 1), ("外科", 20))),
+    ]
+    frame = read("".join(",".join(map(str, row)) + "\n" for row in rows), unpivot=True).frame
+    assert list(frame["月份"]) == list(months.repeat(2))
+    assert list(frame["金额"][:4]) == [1, 20, 8, 27]
+
+
 def test_a_total_with_no_label_is_pointed_out(read):
     text = HEAD + ROWS + ",,11.25,106\n"
     (offer,) = read(text).source.offers
