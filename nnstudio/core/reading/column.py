@@ -71,11 +71,14 @@ class Column:
     @cached_property
     def _months_with_points(self) -> Cells | None:
         """2021.01 to 2021.12 below a name such as 月份, respelled as 2021-01."""
-        if not (_MONTH_NAME.search(self.name) and any(map(YEAR_POINT_MONTH.fullmatch, self._cells.words[:1]))):
+        if not _MONTH_NAME.search(self.name):
             return None
-        cells = self._as_written()
+        filled = self._cells.filled()
+        if not any(map(YEAR_POINT_MONTH.fullmatch, self._cells.texts(np.flatnonzero(filled)[:1]))):
+            return None
+        cells = Cells.of([np.where(filled, np.array(self._as_written().texts(np.arange(len(filled))), object), "")])
         months = months_with_points(cells.words)
-        return replace(cells, words=[months[word] for word in cells.words]) if months.keys() >= {*cells.words} else None
+        return replace(cells, words=[months[word] for word in cells.words]) if months.keys() == {*cells.words} else None
 
     def _in_steps(self, read: Callable[[list[str]], Array], width: int) -> Array:
         words, parts = self._cells.words, [np.empty((0, width))]
@@ -92,10 +95,10 @@ class Column:
         stored, counts = int(np.count_nonzero(~np.isnan(cells.numbers))), cells.counts()
         if self._holds_numbered_items():
             return "text"
-        if not cells.words:
-            return "number" if stored or not without_blanks(self.written).words else "text"
         if self._months_with_points:
             return "date"
+        if not cells.words:
+            return "number" if stored or not without_blanks(self.written).words else "text"
         # A sample spares a million names from being tried as numbers and as dates.
         sample = cells.words[:: len(cells.words) // 50 + 1]
         if any(not is_number(word) and is_date(word) for word in sample):

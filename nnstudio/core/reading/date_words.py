@@ -38,7 +38,7 @@ _FORMS = [
 ]
 _IN_ANY_ORDER = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)")
 _COMPACT = re.compile(r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)")
-_PERIOD_NUMBER = re.compile(r"(?P<year>(?:19|20)\d\d)(?:\.?(?P<month>0[1-9]|1[0-2]))?")
+_PERIOD_NUMBER = re.compile(r"(?P<year>(?:19|20)\d\d)(?P<month>\.?(?:0[1-9]|1[0-2])|\.[1-9])?")
 YEAR_POINT_MONTH = re.compile(r"(?:19|20)\d\d\.(?:0?[1-9]|1[0-2])")
 _CLOCK_START = re.compile(r"(?:[上下]午 ?)?(?<![0-9])[0-9]{1,2}(?:[:：时点]|(?<= \d\d)\.\d\d\.\d\d$)")
 _CLOCK = re.compile(

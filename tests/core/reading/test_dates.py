@@ -2,9 +2,10 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pandas import Timestamp
+from pandas import DataFrame, Timestamp
 
-from nnstudio.core.reading import convert
+from nnstudio.core.reading import convert, read_table
+from nnstudio.core.registry import new_context
 from nnstudio.core.source import Ambiguous, ReadChoices
 
 
@@ -97,3 +98,11 @@ def test_parts_in_separate_columns_are_joined(read, text, name, date):
 def test_any_moment_reads_back(moments, form):
     words = pd.Series([moment.strftime(form) for moment in moments])
     assert convert(words, "date", ReadChoices(date_order="day-first"))[0].tolist() == moments
+
+
+def test_months_with_points_that_excel_stored_as_numbers_are_dates(tmp_path):
+    DataFrame({"月份": [2021.09, 2021.1, None, 2022.01], "收入": [5, 3, 8, 1]}).to_excel(
+        path := tmp_path / "a.xlsx", index=False
+    )
+    table = read_table(path, ReadChoices(), new_context())
+    assert table.frame["月份"].dropna().tolist() == [Timestamp("2021-09"), Timestamp("2021-10"), Timestamp("2022-01")]
