@@ -14,8 +14,9 @@ from nnstudio.core.jobs import Job
 from nnstudio.gui import warm_up
 from nnstudio.sdk import Context
 
-TICK = 33  # milliseconds
-TURN = 0.04  # seconds for which a job runs without hearing from the window
+TICK = 0.03  # seconds between two showings of progress
+BEAT = 8  # milliseconds between two looks at a job
+TURN = 0.012  # seconds for which a job runs without hearing from the window, and so the longest that it can shut it out
 Work = Callable[[Context], Any]
 Failed = Callable[[BaseException], object]
 
@@ -37,6 +38,7 @@ class Worker(QObject):
         super().__init__(parent)
         self.job: Job | None = None
         self._failed, self._began, self._patient, self._awaited = failed, 0.0, patient, 0
+        self._ticked = 0.0
         self._orders: deque[_Order] = deque()
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._tick)
@@ -90,7 +92,7 @@ class Worker(QObject):
                 return work(ctx)
 
             self.job, self._began = Job(warmed), time.monotonic()
-            self.job.control.allow(TURN)
+            self.job.control.allow(TICK + TURN)
             self._timer.start(2)  # most jobs are over before a frame is
         else:
             self._timer.stop()
@@ -101,19 +103,22 @@ class Worker(QObject):
         if job is None:
             return
         if not job.wait(0):
-            if time.monotonic() - self._began < TICK / 1000:
+            if (now := time.monotonic()) - self._began < TICK:
                 return
-            self._timer.setInterval(TICK if not self.young else 8)
+            self._timer.setInterval(BEAT)
             job.control.allow(0)
-            self.ticked.emit()
-            QTimer.singleShot(0, lambda: job.control.allow(TURN))  # by then, what the tick changed has been painted
+            if due := self.young or now - self._ticked >= TICK:
+                self._ticked = now
+                self.ticked.emit()
+            # A plot asks to be painted only on the event loop's next round, which a timer of 0 ms would overtake.
+            QTimer.singleShot(1 if due else 0, lambda: job.control.allow(TURN))
             return
         if (
             self._patient
             and not self._awaited
             and (QApplication.activeModalWidget() or QApplication.activePopupWidget())
         ):
-            self._timer.setInterval(TICK)
+            self._timer.setInterval(BEAT)
             return
         order, self.job = self._orders.popleft(), None
         try:
