@@ -73,8 +73,9 @@ def predict(run: RunRecord, table: Table, mapping: Mapping[str, str], study: Stu
         frame, inputs = frame[new], inputs[new]
     used = [seen for seen in run.inputs if seen.used]
     Y = predicted(run, inputs, study.ctx)
-    added = _columns(run, frame, Y) | _of_analyses(run, frame, Y, study)
-    added[FLAGS] = flags(doubts_about(used, frame, run.recipe.time) | doubts, len(frame))
+    doubts = doubts_about(used, frame, run.recipe.time) | doubts
+    added = _columns(run, Y, _newly_blank(used, doubts, len(frame))) | _of_analyses(run, frame, Y, study)
+    added[FLAGS] = flags(doubts, len(frame))
     result = DataFrame(added, copy=False).set_axis(frame.index - earlier)
     if domain:
         with blame(domain):
@@ -100,13 +101,14 @@ def predicted(run: RunRecord, inputs: DataFrame, ctx: Context) -> Array:
     """(rows, outputs), a block on each core at a time so that memory does not grow with the rows."""
     names = run.result.outputs
     Y = np.empty((len(inputs), len(names)))
+    size = min(max(len(inputs) // 10, BLOCK_ROWS), 2 * BLOCK_ROWS)  # pandas holds the GIL for a while in each block
 
     def block(starts: range, index: int) -> None:
-        rows = slice(starts[index], starts[index] + BLOCK_ROWS)
+        rows = slice(starts[index], starts[index] + size)
         X = features(run.preparation, inputs.iloc[rows])
         Y[rows] = outputs(run.preparation, ctx.create(run.model), run.state, X, names)
 
-    every = range(0, len(inputs), BLOCK_ROWS)
+    every = range(0, len(inputs), size)
     with own_threads() if len(every) > 1 else nullcontext(1) as threads:
         for first in range(0, len(every), threads):
             ctx.check()
@@ -116,16 +118,19 @@ def predicted(run: RunRecord, inputs: DataFrame, ctx: Context) -> Array:
     return calibrated(Y, run.conclusion.state)
 
 
-def _columns(run: RunRecord, frame: DataFrame, Y: Array) -> dict[str, Any]:
+def _newly_blank(used: Sequence[Input], doubts: Mapping[str, Array], count: int) -> Array:
+    """The share of each row's inputs that are blank, though they never were in training."""
+    rows = np.concatenate([np.empty(0, np.intp), *(doubts[_is_blank(seen)] for seen in used if not seen.blanks)])
+    return np.bincount(rows, minlength=count) / len(used) if len(rows) else np.zeros(1)
+
+
+def _columns(run: RunRecord, Y: Array, lost: Array) -> dict[str, Any]:
     result, added = run.result, dict[str, Any]()
     if run.classes:
         added[f"{result.targets[0]}_predicted"] = Index(run.classes).take(Y.argmax(axis=1))
         added |= {f"probability_{label}": Y[:, k] for k, label in enumerate(result.outputs)}
     if result.task == "clustering":
         added |= {CLUSTER: Y.argmax(axis=1) + 1, "membership": Y.max(axis=1)}
-    used = [seen for seen in run.inputs if seen.used]
-    blank = frame[[seen.name for seen in used if not seen.blanks]].isna().to_numpy()
-    lost = blank.sum(axis=1) / len(used) if blank.any() else np.zeros(1)
     for k in range(len(result.margins)):
         name, values, margin = result.targets[k], Y[:, k], band_margin(run, k, lost)
         added |= {f"{name}_predicted": values, f"{name}_lower": values - margin, f"{name}_upper": values + margin}
@@ -155,29 +160,39 @@ def band_margin(run: RunRecord, k: int, lost: Array) -> Array:
 
 
 def doubts_about(inputs: Sequence[Input], frame: DataFrame, time: str | None) -> dict[str, Array]:
-    """The rows to which each doubt applies."""
+    """The positions of the rows to which each doubt applies."""
     doubts: dict[str, Array] = {}
     for seen in inputs:
         column = frame[seen.name]
-        blank = column.isna().to_numpy()
-        doubts[Text("{name} is blank", name=seen.name)] = blank
         if seen.kind == "text":
-            doubts[Text("{name} has a new value", name=seen.name)] = ~column.isin(seen.labels).to_numpy() & ~blank
-        elif seen.kind not in MEDIA and seen.name != time:  # later times are what the model is for
-            values = column.to_numpy().view(np.int64) if seen.kind == "date" else column.to_numpy()
-            outside = ((values < seen.low) | (values > seen.high)) & ~blank
-            doubts[Text("{name} is outside the training range", name=seen.name)] = outside
+            doubt, odd = Text("{name} has a new value", name=seen.name), ~column.isin(seen.labels).to_numpy()
+        else:
+            doubt, odd = Text("{name} is outside the training range", name=seen.name), _out_of_range(seen, column, time)
+        rows = np.flatnonzero(odd)  # the blanks are among these few, which spares a pass over all
+        blank = column.array[rows].isna()
+        doubts |= {_is_blank(seen): rows[blank], doubt: rows[~blank]}
     return doubts
 
 
+def _is_blank(seen: Input) -> str:
+    return Text("{name} is blank", name=seen.name)
+
+
+def _out_of_range(seen: Input, column: Series[Any], time: str | None) -> Array:
+    """Or blank."""
+    if seen.kind in MEDIA or seen.name == time:  # later times are what the model is for
+        return column.isna().to_numpy()
+    values = column.to_numpy().view(np.int64) if seen.kind == "date" else column.to_numpy()
+    return ~((values >= seen.low) & (values <= seen.high))
+
+
 def flags(doubts: Mapping[str, Array], count: int) -> Categorical[str]:
-    # Rows with the same doubts share one text, so that a million rows need only a few.
+    """Each doubt has a mask or positions. Rows with the same doubts share one text, so a million need only a few."""
     codes: Array = np.zeros(count, np.intp)
     texts = [""]
     for doubt, rows in doubts.items():
-        if rows.any():
-            before, which = np.unique(codes[rows], return_inverse=True)
-            codes[rows] = len(texts) + which
-            texts += ["; ".join(filter(None, [texts[code], translate(doubt)])) for code in before]
+        before, which = np.unique(codes[rows], return_inverse=True)
+        codes[rows] = len(texts) + which
+        texts += ["; ".join(filter(None, [texts[code], translate(doubt)])) for code in before]
     used = np.bincount(codes, minlength=len(texts)) > 0
     return Categorical.from_codes((used.cumsum() - 1)[codes], Index(texts)[used], validate=False)
