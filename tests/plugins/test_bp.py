@@ -108,7 +108,9 @@ def test_the_search_never_sees_the_validation_rows(monkeypatch):
 @pytest.mark.parametrize(
     "design", [((10,), "tansig"), ((4, 7, 3, 5), "tansig", True), ((6, 2), "silu"), ((3,), "logsig", True), ((),)]
 )
-def test_stacked_errors_equal_those_of_each_network_alone(task, outputs, design):
+@pytest.mark.parametrize("fitted", [False, True])
+def test_stacked_errors_equal_those_of_each_network_alone(task, outputs, design, fitted, monkeypatch):
+    monkeypatch.setattr("nnstudio_plugins.models.bp.population.FIT_TANH", fitted)
     data = easy_problem(task, outputs, rows=2501)
     network = Network.for_shape(data.shape, *design)
     population = np.random.default_rng(0).uniform(-1, 1, (9, network.size))

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.lib.introspect import opt_func_info
 
 from nnstudio.sdk import Array, Dataset
 from nnstudio.sdk.neural import Network
@@ -15,6 +16,9 @@ BLOCK_ROWS = 1024
 # Python number anew on every call.
 A, B, C, D, E = (np.array(value, np.float32) for value in (0.05145522, 2.0226403, 2.4814068, 4.2812314, 32.137721))
 EDGE = 5.1
+# With AVX-512, which later NumPys call X86_V4, their own tanh is quicker than that fit.
+_LOOPS = opt_func_info("^tanh$").get("tanh", {}).values()
+FIT_TANH = not any(loop["current"].startswith(("AVX512", "X86_V4")) for loop in _LOOPS)
 
 
 def quick_tanh(x: Array, first: Array, second: Array) -> None:
@@ -65,7 +69,7 @@ class Scorer:
         sums = buffer(0, layers[0].shape[1])
         np.matmul(layers[0].reshape(-1, len(X)), X, sums.reshape(-1, rows))
         for index, (units, layer) in enumerate(zip(self.network.hidden, layers[1:], strict=True), 1):
-            if self.network.activation == "tansig":
+            if self.network.activation == "tansig" and FIT_TANH:
                 quick_tanh(sums, buffer(index, units), buffer(index + 1, units))
             else:
                 ACTIVATIONS[self.network.activation].apply(sums, buffer(index, units))
