@@ -14,6 +14,7 @@ from nnstudio.sdk.text import tr, translate
 
 Choices = Sequence[tuple[Any, str]]
 PAUSE_MILLISECONDS = 600
+TYPING = "typing"
 
 
 class Ticks(QListWidget):
@@ -113,8 +114,10 @@ def make_field(info: FieldInfo, choices: Choices | None, edited: Callable[[Any],
         return tick
     line = QLineEdit(placeholderText=translate(nothing) or tr("None") * (info.default == []))
     pause = QTimer(line, singleShot=True, interval=PAUSE_MILLISECONDS)
+    pause.setObjectName(TYPING)
 
     def typed() -> None:
+        pause.stop()
         if line.isModified():
             edited(line.text().strip() or (None if optional else ""))
 
@@ -122,6 +125,13 @@ def make_field(info: FieldInfo, choices: Choices | None, edited: Callable[[Any],
     line.textEdited.connect(lambda: pause.start())
     line.editingFinished.connect(typed)
     return line
+
+
+def finish_typing(window: QWidget) -> None:
+    """Take values now that wait for a pause in typing, by which time another project might be open."""
+    for pause in window.findChildren(QTimer, TYPING):
+        if pause.isActive() and isinstance(line := pause.parent(), QLineEdit):
+            line.editingFinished.emit()
 
 
 def show_value(field: Field, value: Any) -> None:

@@ -12,6 +12,7 @@ from nnstudio.core.atomic import check_output
 from nnstudio.core.folders import home
 from nnstudio.gui.banner import Button, Message, failure
 from nnstudio.gui.document import Document
+from nnstudio.gui.fields import finish_typing
 from nnstudio.gui.forms import ask_options
 from nnstudio.gui.worker import Worker
 from nnstudio.render.dialogs import Filters, ask_save, table_filters
@@ -63,6 +64,7 @@ class Workspace(QObject):
         """Make a value that is still being typed count, as leaving its field would."""
         if isinstance(focused := QApplication.focusWidget(), QLineEdit):
             focused.clearFocus()
+        finish_typing(self.window)
         self.chores.finish()
 
     def go(self, page: str) -> None:

@@ -1,6 +1,7 @@
 from unittest.mock import patch
 
 import pandas as pd
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QScrollArea
 
 from nnstudio.core.project_file import open_project
 from nnstudio.core.source import ReadChoices
+from nnstudio.gui.fields import PAUSE_MILLISECONDS
 from nnstudio.gui.navigation import PAGES
 from nnstudio.gui.pages.data.plots import KINDS
 from nnstudio.sdk import Note
@@ -200,3 +202,18 @@ def test_nothing_is_saved_over_a_file_that_the_rows_came_from(trained, numbers, 
         trained.settle()
         assert "which is being read" in trained.window.banner.text()
         assert (tmp_path / name).read_bytes() == before
+
+
+@pytest.mark.parametrize("with_data", [False, True])
+def test_an_option_still_being_typed_does_not_reach_the_next_project(trained, with_data):
+    window, document = trained.window, trained.window.space.document
+    following = document.project if with_data else document.project.without_data()
+    window.space.go("data")
+    trained.click("Reading options")
+    trained.page.reading.fields["header",].insert("3")  # as in a window that is not active, where no focus is lost
+    window.space.take_in_typing()
+    assert document.table.source.asked.header == 3
+    window.files.show(following, None)
+    trained.pause(PAUSE_MILLISECONDS + 100)
+    trained.settle()
+    assert document.project is following and not window.banner.message
