@@ -23,8 +23,12 @@ class Screen:
         return []
 
     def wait_for(self, title: str) -> None:
-        wait_until(lambda: any(title in shown for shown in self.titles()), f"no window is called “{title}”")
-        wait_until(self.shows_text, f"the window “{title}” is blank")
+        try:
+            wait_until(lambda: any(title in shown for shown in self.titles()), f"no window is called “{title}”")
+            wait_until(self.shows_text, f"the window “{title}” is blank")
+        except RuntimeError as error:
+            self.picture(name := f"failed-{time.strftime('%H%M%S')}")
+            raise RuntimeError(f"{error}. The windows are {self.titles()}: see {name}.png") from error
 
     def shows_text(self) -> bool:
         """Whether the middle third has the many shades of drawn text, and is not just a blank window."""
